@@ -10,16 +10,22 @@ from omegalens.analysis.regularizing import REGULARIZED
 from omegalens.analysis.stages import Stage
 from omegalens.analysis.training import TRAINED
 from omegalens.figures.predictions import predictions
+from omegalens.io.file import File
 from ui import display, results, saving, upload
 from ui.text import plain
 from ui.workspace import workspace
 
 work = workspace()
 
+
+def take(files: tuple[File, ...]) -> None:
+    work.untouched, work.new_samples = False, work.new_samples.replaced_by(files)
+
+
 with st.sidebar:
     st.header("Apply")
     help = "Any file that the Data page reads. Columns are matched by name or axis value."
-    upload.drop_zone("Upload new samples", help, work.take_new_samples)
+    upload.drop_zone("Upload new samples", help, take)
     saving.open_controls()
 
 has_model = work.analysis.is_fresh(TRAINED) or work.analysis.is_fresh(REGULARIZED)
@@ -32,13 +38,15 @@ if not work.opened and not has_model:
 
 predictor = work.opened.predictor if work.opened else predictor_of(work.analysis)
 fitted_on = work.opened.data_name if work.opened else work.data.name
-if work.new_samples_problem:
-    st.error(plain(f"{work.new_samples_problem} The previous samples are kept."))
-if work.new_samples is None and work.opened:
+if work.new_samples.problem:
+    st.error(plain(f"{work.new_samples.problem} The previous samples are kept."))
+if work.new_samples.data is None and work.opened:
     st.info(plain(f"The model of {fitted_on} is open. Upload samples in the sidebar to apply it."))
     st.stop()
 
-samples = work.new_samples or replace(work.data, name="its own samples, until you upload new ones")
+samples = work.new_samples.data or replace(
+    work.data, name="its own samples, until you upload new ones"
+)
 table = predictor.predict(samples)
 st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}."))
 if "missing values" in table:
@@ -50,6 +58,6 @@ with rows:
     display.table(table, "predictions", 450)
 if "margin" in table:
     st.caption("The margin runs from 0, on a border between classes, to 1, on a prototype.")
-if work.new_samples and work.new_samples.notes:
+if work.new_samples.data and work.new_samples.data.notes:
     with st.expander("How the samples were read"):
-        st.text("\n".join(work.new_samples.notes))
+        st.text("\n".join(work.new_samples.data.notes))

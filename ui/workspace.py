@@ -13,12 +13,13 @@ from omegalens.analysis.stages import Analysis
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File
-from omegalens.io.reader import read, read_with
+from omegalens.io.reader import read_with
 from omegalens.saving.saved import Saved, saved_of
 from omegalens.wording import quoted
 from ui import limits
 from ui.browsers import browser_key
 from ui.jobs import Job
+from ui.new_samples import NewSamples
 from ui.sources import ClusterSource, ExampleSource, SavedSource, Source, SpectraSource
 
 
@@ -33,8 +34,7 @@ class Workspace:
     problem: InputError | None = None
     opened: Saved | None = None
     """An analysis that was opened without its data. Its recipe applies once that is loaded."""
-    new_samples: Dataset | None = None
-    new_samples_problem: str | None = None
+    new_samples: NewSamples = field(default_factory=NewSamples)
     coefficient_file: File | None = None
     held_out_file: File | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
@@ -93,13 +93,6 @@ class Workspace:
             self.analysis, self.jobs = analysis, {}
             self.coefficient_file = self.held_out_file = None
             self.ask_for(None)
-
-    def take_new_samples(self, files: tuple[File, ...]) -> None:
-        self.untouched, self.new_samples_problem = False, None
-        try:
-            self.new_samples = read(files)
-        except InputError as error:
-            self.new_samples_problem = str(error)
 
     def saved(self) -> Saved:
         """The present work, as it would be saved."""

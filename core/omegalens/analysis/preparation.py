@@ -110,6 +110,13 @@ class Prepared:
         )
         return self._with(steps).filled()
 
+    def for_cross_validation(self) -> "Prepared":
+        """The rows that folds divide: they replace the split, but a second file stays out."""
+        own = self.rows < len(self.source.X)
+        rows, train = self.rows[own], np.arange(own.sum())
+        target = _target(self.data, rows, self.settings)
+        return replace(self, rows=rows, X=self.X[own], target=target, train=train, test=train[:0])
+
     def _with(self, settings: Preparation) -> "Prepared":
         if settings == self.settings:
             return self

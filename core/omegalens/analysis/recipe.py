@@ -47,6 +47,8 @@ class Validating:
     choose_mu: bool = True
     panels: bool = True
     permutations: int = 0
+    positive_class: str | None = None
+    """The class that sensitivity and specificity are about, or None to go by the names."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from omegalens.analysis.estimators import estimator_for
-from omegalens.analysis.preparation import PREPARED, Prepared, prepare
+from omegalens.analysis.preparation import PREPARED, Prepared
 from omegalens.analysis.stages import Analysis, Stage
 from omegalens.analysis.target import require_variation
 from omegalens.progress import Progress
@@ -20,9 +20,7 @@ class Validated:
 
 
 def _run(analysis: Analysis, progress: Progress) -> Validated:
-    prepared, recipe = analysis[PREPARED], analysis.recipe
-    if prepared.held_out_data is not None:  # a second file stays out of the folds too
-        prepared = prepare(prepared.source, prepared.settings, prepared.seed)
+    prepared, recipe = analysis[PREPARED].for_cross_validation(), analysis.recipe
     data, settings, target = prepared.source, recipe.validation, require_variation(prepared.target)
     # The folds take the place of the one split, so all usable rows go in, untouched.
     validation = validate(
