@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from omegalens.analysis.validating import VALIDATED
+from omegalens.analysis.validating import FOLDS_ALONE, VALIDATED, settled
 from ui import display, results, settings, training_controls, validation_views
 from ui.text import plain
 from ui.workspace import workspace
@@ -16,13 +16,14 @@ VIEWS = {
 }
 
 work = workspace(example="wine")
+work.analysis = settled(work.analysis)
 
 with st.sidebar:
     st.header("Validate")
     fresh = work.analysis.is_fresh(VALIDATED)
     if st.button("Validate", type="primary", width="stretch", disabled=fresh):
         work.untouched = False
-        results.begin(VALIDATED)
+        results.begin(FOLDS_ALONE)
     training_controls.show()
     with st.expander("More about validation"):
         settings.slider("Folds", "validation.folds", 2, 10, "Each is held out in turn.")
@@ -41,7 +42,7 @@ last = work.analysis.latest(VALIDATED)
 is_new = last is None or last.prepared.source is not work.data
 job = work.jobs.get(VALIDATED.name)
 unasked = is_new and work.data.X.size <= QUICK_CELLS and not (job and job.running)
-validated = results.result(VALIDATED, "Validating", start=unasked)
+validated = results.result(FOLDS_ALONE, "Validating", start=unasked)
 
 if validated:
     validation = validated.validation
@@ -50,6 +51,7 @@ if validated:
     for note in validation.notes:
         st.warning(plain(note))
     validation_views.headline(validation)
+    validation_views.shuffling_job()
     display.tabs(VIEWS, validation, key="validate view")
 else:
     validation_views.preview()

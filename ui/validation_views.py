@@ -3,15 +3,18 @@
 import streamlit as st
 
 from omegalens.analysis.preparation import PREPARED
-from omegalens.analysis.validating import VALIDATED
+from omegalens.analysis.validating import VALIDATED, shuffling, with_test
 from omegalens.arrays import Floats
 from omegalens.figures import samples
 from omegalens.figures import validation as figures
+from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Validation
 from ui import display, results
 from ui.workspace import workspace
 
 _HEIGHT = 420
+_SHUFFLES = (99, 19, 199, 999)
+_POSITIVE = "validation.positive_class"
 
 
 def preview() -> None:
@@ -26,8 +29,7 @@ def preview() -> None:
 
 
 def _positive(validation: Validation) -> int:
-    name = st.session_state.get("positive class")
-    return validation.classes.index(name) if name in validation.classes else -1
+    return positive_index(validation.classes, workspace().recipe.validation.positive_class)
 
 
 def headline(validation: Validation) -> None:
@@ -41,11 +43,12 @@ def headline(validation: Validation) -> None:
         show("AUC", lvq.auc, "The area under the ROC curve, averaged over the classes.")
         show("Sensitivity", lvq.sensitivity[:, positive], "The share of positives found.")
         show("Specificity", lvq.specificity[:, positive], "The share of the others cleared.")
-        st.session_state["positive class"] = validation.classes[positive]
+        st.session_state[_POSITIVE] = validation.classes[positive]
         st.selectbox(
             "Positive class",
             validation.classes,
-            key="positive class",
+            key=_POSITIVE,
+            on_change=lambda: workspace().change(_POSITIVE, st.session_state[_POSITIVE]),
             help="The class that sensitivity, specificity and the ROC curve are about.",
             width=190,
         )
@@ -92,17 +95,35 @@ def mu_and_uncertainty(validation: Validation) -> None:
         display.chart(figures.rejection(validation), "rejection", _HEIGHT)
 
 
+def shuffling_job() -> None:
+    """The progress of a permutation test, above whichever tab is open."""
+    stage = shuffling(st.session_state.get("shuffles", _SHUFFLES[0]))
+    results.result(stage, "The permutation test", start=False, mark_stale=False)
+    analysis = workspace().analysis
+    if analysis.is_fresh(stage) and analysis.is_fresh(VALIDATED):
+        st.rerun()  # it ended while the page was being drawn
+
+
 def permutation_test(validation: Validation) -> None:
+    work = workspace()
+    is_stale = not work.analysis.is_fresh(VALIDATED)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.selectbox(
             "Shuffles",
-            [99, 19, 199, 999],
+            _SHUFFLES,
+            key="shuffles",
+            persist_state="session",
             help="The labels are shuffled and validated this often. 99 can show p = 0.01.",
             width=140,
         )
-        if st.button("Run the permutation test"):
-            workspace().change("validation.permutations", count)
-            results.begin(VALIDATED)
+        help = "Validate first: the results are stale." if is_stale else None
+        if st.button("Run the permutation test", disabled=is_stale, help=help):
+            work.untouched = False
+            results.begin(shuffling(count))
+            st.rerun()
+        if validation.permutation and st.button("Remove the test", help="The validation stays."):
+            work.change("validation.permutations", 0)
+            work.analysis = with_test(work.analysis, None)
             st.rerun()
     if validation.permutation:
         display.chart(figures.permutation(validation.permutation), "permutation", _HEIGHT - 80)

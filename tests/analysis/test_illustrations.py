@@ -5,12 +5,17 @@ from omegalens.analysis.illustrations import rule_variants, spectra_case
 
 def test_only_the_mended_rule_reaches_the_stationary_matrix():
     errors = rule_variants(np.array([1.0, 2, 4]), np.array([0.1]))
-    assert errors.pop("+ημ")[0, -1] < 1e-3
-    assert all(not np.mean(other[0, -100:]) < 0.2 for other in errors.values())
+    assert list(errors) == ["+ημ", "−μ, as printed", "+μ"]
+    assert all(np.isfinite(error).all() for error in errors.values())
+    assert errors["+ημ"][0, -1] < 1e-3
+    assert errors["−μ, as printed"][0, -100:].mean() > 0.2
+    assert errors["+μ"][0, -100:].mean() > 0.2
 
 
 def test_strength_zero_keeps_the_predictions_with_a_smaller_norm():
     case = spectra_case()
+    assert np.isfinite(case.coefficients).all()
+    assert np.isfinite(case.sensitivities).all()
     given, shortest = case.coefficients[:2]
     centred = case.data.X - case.data.X.mean(axis=0)
     np.testing.assert_allclose(centred @ shortest, centred @ given, atol=1e-9)

@@ -11,6 +11,7 @@ from omegalens.analysis.mappings import MAPPED
 from omegalens.analysis.preparation import PREPARED
 from omegalens.analysis.ranking import COMPARED, RANKED
 from omegalens.analysis.regularizing import REGULARIZED, Regularizing
+from omegalens.analysis.sample_counts import sample_table
 from omegalens.analysis.stages import Analysis, Stage
 from omegalens.analysis.training import TRAINED, Trained
 from omegalens.analysis.validating import VALIDATED
@@ -38,9 +39,16 @@ def fresh_steps(analysis: Analysis) -> tuple[str, ...]:
     return tuple(name for name, stage in STEPS.items() if analysis.is_fresh(stage))
 
 
+def samples_of(analysis: Analysis) -> pd.DataFrame:
+    refitted = analysis[REFITTED] if analysis.is_fresh(REFITTED) else None
+    return sample_table(analysis[PREPARED], refitted)
+
+
 def tables(analysis: Analysis) -> Tables:
     """The tables of all fresh results. None has a row for each sample."""
     done, found = fresh_steps(analysis), Tables()
+    if done:
+        found["samples"] = samples_of(analysis)
     if "train" in done:
         found |= _training(analysis[TRAINED])
     if "validate" in done:
@@ -78,6 +86,9 @@ def _training(trained: Trained) -> Tables:
         }
     )
     summary = pd.DataFrame({"measure": list(measures), "value": list(measures.values())})
+    if len(names) > 1:
+        mean = f"mean over the {len(names)} local matrices"
+        summary["note"] = [mean if measure == "effective rank" else "" for measure in measures]
     return {"training": summary, "eigenvalues": spectra, "relevances": trained.relevance_table()}
 
 

@@ -61,6 +61,10 @@ def train(
     folds: Annotated[int, Option(min=2, help="Of the validation.")] = 5,
     repeats: Annotated[int, Option(min=1, help="Of the folds.")] = 3,
     permutations: Annotated[int, Option(min=0, help="Shuffles for a permutation test.")] = 0,
+    positive_class: Annotated[
+        str | None,
+        Option(help="The class that sensitivity is about.", show_default="one that is no control"),
+    ] = None,
     scaling: Scaling = None,
     held_out: HeldOut = 0.25,
     test_file: TestFile = None,
@@ -77,14 +81,16 @@ def train(
     Example: omegalens train wine.csv --target cultivar --validate --out wine.omegalens
     """
     training = {"mu": mu, "local": local, "algorithm": method, "balanced": balanced}
+    validation = {"folds": folds, "repeats": repeats, "permutations": permutations}
     settings = {
         "seed": seed,
         "preparation": {"scaling": scaling, "held_out": held_out},
         "training": training | {"prototypes_per_class": prototypes},
-        "validation": {"folds": folds, "repeats": repeats, "permutations": permutations},
+        "validation": validation | {"positive_class": positive_class},
     }
-    # A permutation test and a scheduler are of use to the validation alone.
-    steps = ["train", "validate"] if validate or permutations or scheduler else ["train"]
+    # These options are of use to the validation alone.
+    validate = validate or bool(permutations or scheduler) or positive_class is not None
+    steps = ["train", "validate"] if validate else ["train"]
     output = (out, with_data, report, as_json)
     _analyse(files, options, steps, settings, test_file, output, workers=(jobs, scheduler))
 

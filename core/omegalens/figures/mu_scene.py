@@ -30,7 +30,7 @@ def playground_scene(path: MuPath, replayed: Frames) -> Scene:
         _spectrum(path, shown, range(shown.eigenvalues.shape[1])),
         _path(path, frames, shown, range(shown.eigenvalues.shape[1])),
     ]
-    readouts = _readouts(shown, slice(None)) + _teaching_readouts(path, shown)
+    readouts = _readouts(shown) + _teaching_readouts(path, shown)
     if path.afterwards != "nothing":  # the theory says nothing of a model altered after training
         readouts = [part for part in readouts if part["label"] != "Distance to theory"]
     moments = [f"epoch {scene.number(epoch)}" for epoch in replayed.epochs]
@@ -46,7 +46,10 @@ def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
         _spectrum(path, frames, one),
         _path(path, frames, frames, one),
     ]
-    readouts = _readouts(frames, slice(metric, metric + 1))
+    readouts = _readouts(frames)
+    if frames.eigenvalues.shape[1] > 1:
+        own = [f"{rank:.2f}" for rank in effective_rank(frames.eigenvalues[:, metric])]
+        readouts.insert(1, scene.readout("This Λ alone", own, "The shown metric's effective rank."))
     return scene.scene(_slider(path, frames, place), panels, readouts, frames.sentences)
 
 
@@ -69,8 +72,8 @@ def _percent(shares: Floats) -> list[str]:
     return ["none" if np.isnan(share) else f"{share:.1%}" for share in shares]
 
 
-def _readouts(frames: Frames, metrics: slice) -> list[Part]:
-    ranks = effective_rank(frames.eigenvalues[:, metrics])
+def _readouts(frames: Frames) -> list[Part]:
+    ranks = effective_rank(frames.eigenvalues)
     mean = " (mean)" if ranks.shape[1] > 1 else ""
     return [
         scene.readout(

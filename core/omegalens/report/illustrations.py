@@ -70,11 +70,14 @@ def of_training(trained: Trained) -> list[Illustration]:
     ]
 
 
-def of_validation(result: Validation) -> list[Illustration]:
+def of_validation(result: Validation, positive: str) -> list[Illustration]:
     classes = len(result.classes)
     found = [Illustration("methods", validation.methods(result), "Each point is one fold.")]
-    for k in [1] if classes == 2 else range(min(classes, _MOST_CURVES)):
-        caption = f"Class {k + 1} of {classes} against the rest. {_SPREAD}"
+    first = result.classes.index(positive)
+    others = [k for k in range(classes) if k != first and classes > 2]
+    for k in [first, *others][:_MOST_CURVES]:
+        role = "The positive class" if k == first else "The class"
+        caption = f"{role}, “{result.classes[k]}”, against the rest. {_SPREAD}"
         found.append(Illustration(f"roc-{k + 1}", validation.roc(result, k), caption))
     found += [
         Illustration("confusion", validation.confusion(result), "Mean ± standard deviation."),

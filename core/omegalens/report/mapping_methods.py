@@ -130,19 +130,25 @@ def _whole_groups(saved: Saved) -> str:
 
 def _stability(saved: Saved) -> str:
     result, rounds = saved.results.get("stability"), saved.recipe.bands.repeats
+    # Few groups allow few distinct rounds.
+    most = "" if rounds == 1 or (result and result.resamples == 3 * rounds) else "up to "
     total = "" if result is None else f" ({result.resamples} in all)"
     return (
         f"The stability of a {_noun(saved)} is the share of resamples{total} that found it again. "
-        f"These were the training parts of {counted(rounds, 'round')} of cross-validation within "
-        f"the training rows{_whole_groups(saved)}; each repeated all steps from preprocessing on."
+        f"These were the training parts of {most}{counted(rounds, 'round')} of cross-validation "
+        f"within the training rows{_whole_groups(saved)}; each repeated all steps from "
+        "preprocessing on."
     )
 
 
 def _refit(saved: Saved) -> str:
     result = saved.results.get("refit")
     folds = "" if result is None else f"{result.columns.shape[1]}-fold "
+    samples, rows = saved.samples, "all usable samples, the held-out ones included"
+    if samples is not None and len(samples) > 1 and not samples["in the refit"].iloc[1]:
+        rows = "the first file's samples alone"
     return (
-        f"Models on the best {_noun(saved)}s alone were scored by {folds}cross-validation of all "
-        f"usable samples, the held-out ones included{_whole_groups(saved)}; preprocessing, mapping "
-        f"and {_noun(saved)}s were found inside each fold."
+        f"Models on the best {_noun(saved)}s alone were scored by {folds}cross-validation of "
+        f"{rows}{_whole_groups(saved)}; preprocessing, mapping and {_noun(saved)}s were found "
+        "inside each fold."
     )

@@ -7,12 +7,13 @@ have it, since an analysis without its data keeps nothing else.
 from importlib.metadata import version
 
 import numpy as np
+import pandas as pd
 
-from omegalens.analysis.recipe import Preparation
-from omegalens.analysis.target import known
+from omegalens.analysis.recipe import Preparation, Training
+from omegalens.lvq.gmlvq import GMLVQ
 from omegalens.preprocessing.ranges import format_ranges
 from omegalens.report import mapping_methods
-from omegalens.report.wording import counted, credit, joined
+from omegalens.report.wording import counted, credit, joined, positive_of
 from omegalens.saving.saved import Saved
 
 _GAPS = {
@@ -33,6 +34,11 @@ _STEPS = {
     "second": "a second derivative ({filter})",
     "centre": "centring on the training rows' means",
     "z-score": "z-scoring with the training rows' means and standard deviations",
+}
+_REASONS = {
+    "no target": "left out for lack of a target",
+    "missing values": "left out for missing values",
+    "excluded": "excluded by the analyst",
 }
 _UPDATES = {"lambda": "Λ", "omega": "its root Ω", "symmetric": "its symmetric root Ω"}
 
@@ -57,9 +63,11 @@ def methods_paragraph(saved: Saved) -> str:
 
 
 def _data(saved: Saved) -> list[str]:
-    data, prepared = saved.data, saved.results.get("prepare")
+    data, samples = saved.data, saved.samples
     size = counted(len(saved.predictor.feature_names), "feature")
-    if data is not None:
+    if samples is not None:
+        size = f"{counted(samples['samples'].iloc[0], 'sample')} with {size}"
+    elif data is not None:
         size = f"{counted(len(data.X), 'sample')} with {size}"
     sentences = [f"The data set “{saved.data_name}” holds {size}."]
     if source := credit(saved):
@@ -67,12 +75,22 @@ def _data(saved: Saved) -> list[str]:
     if target := data.target_name if data else saved.origin.options.target:
         kind = "class label" if saved.recipe.preparation.target_kind == "classes" else "measurement"
         sentences.append(f"The target was the {kind} “{target}”.")
-    y = None if prepared is None else prepared.whole.y
-    if y is not None and (lacking := int(np.sum(~known(y)))):
-        sentences.append(f"For lack of a target, {_were(lacking, 'sample')} left out.")
-    if excluded := len(saved.recipe.preparation.excluded):
-        sentences.append(f"By the analyst's choice, {_were(excluded, 'sample')} excluded.")
+    if samples is None:
+        if saved.recipe.preparation.excluded:
+            sentences.append("The analyst marked some samples for exclusion.")
+        return sentences
+    sentences.append(f"{_use(samples.iloc[0])}.")
+    if len(samples) > 1:
+        second = samples.iloc[1]
+        size = counted(second["samples"], "sample")
+        sentences.append(f"The held-out file holds {size}; {_use(second)}.")
     return sentences
+
+
+def _use(counts: "pd.Series[int]") -> str:
+    used = f"{_were(counts['used'], 'sample')} used"
+    left = [f"{_were(counts[key], 'sample')} {why}" for key, why in _REASONS.items() if counts[key]]
+    return f"{used}, after {joined(left)}" if left else f"{used}, and none was left out"
 
 
 def _were(count: int, noun: str) -> str:
@@ -80,13 +98,15 @@ def _were(count: int, noun: str) -> str:
 
 
 def _split(saved: Saved) -> str:
-    prepared, settings = saved.results.get("prepare"), saved.recipe.preparation
+    samples, settings = saved.samples, saved.recipe.preparation
     sizes = ""
-    if prepared is not None:
-        sizes = f" ({len(prepared.train):,} for training, {len(prepared.test):,} held out)"
+    if samples is not None:
+        sizes = (
+            f" ({samples['training'].sum():,} for training, {samples['held out'].sum():,} held out)"
+        )
     if other := saved.origin.held_out_file:
         return f"The samples of a second file, “{other}”, were held out for testing{sizes}."
-    if settings.held_out == 0 or (prepared is not None and not len(prepared.test)):
+    if settings.held_out == 0 or (samples is not None and not samples["held out"].any()):
         return "No samples were held out, so a single fit is scored on its training rows alone."
     group = saved.group_name
     units = f"groups (by “{group}”, each kept whole)" if group else "samples"
@@ -104,7 +124,10 @@ def _preprocessing(saved: Saved) -> list[str]:
             where = f"{format_ranges(ranges)} {unit}".strip()
             sentences.append(f"The channels at {where} were {fate}.")
     sets = [data for data in (saved.data, saved.held_out_data) if data is not None]
-    if not sets or any(np.isnan(data.X).any() for data in sets):
+    if steps.gaps == "drop":
+        if saved.samples is None:  # otherwise they have been counted
+            sentences.append("Any samples with missing values were left out.")
+    elif not sets or any(np.isnan(data.X).any() for data in sets):
         sentences.append(_gaps(steps, "Missing values" if sets else "Any missing values"))
     details = {
         "degree": steps.baseline_degree,
@@ -122,8 +145,6 @@ def _preprocessing(saved: Saved) -> list[str]:
 
 
 def _gaps(steps: Preparation, subject: str) -> str:
-    if steps.gaps == "drop":
-        return "Samples with missing values were left out."
     fate = "median" if steps.gaps == "keep" and not steps.keeps_gaps else steps.gaps
     return f"{subject} were {_GAPS[fate]}."
 
@@ -150,10 +171,35 @@ def _classifier(saved: Saved) -> list[str]:
     prototypes = counted(settings.prototypes_per_class, "prototype")
     weights = ", with all classes weighted equally" if settings.balanced else ""
     sentences += [f"The classifier was {name}, with {prototypes} per class and {matrix}."]
-    sentences += [f"{how}{weights}."]
+    sentences += [f"{how}{weights}.", _gmlvq_cost(settings) if is_gmlvq else _lvq1_cost(settings)]
     if settings.null_space == "keep":
         sentences.append("Λ could keep weight in directions in which the data do not vary.")
     return sentences
+
+
+def _gmlvq_cost(settings: Training) -> str:
+    penalty = "μ Σ ln det Λ" if settings.local else "μ ln det Λ"
+    mean = "weighted mean" if settings.balanced else "mean"
+    limited = settings.rank and not settings.diagonal
+    return (
+        f"The cost function was E = mean Φ((d⁺ − d⁻)/(d⁺ + d⁻)) − {penalty}, where d⁺ and d⁻ are "
+        "the squared distances (x − w)ᵀΛ(x − w) to the nearest prototype of the right and of a "
+        f"wrong class, Φ(z) = 1/(1 + exp(−{GMLVQ().slope:g}z)), and Λ has trace 1"
+        f"{'; the determinant is that of its nonzero eigenvalues' if limited else ''}. "
+        f"So μ has no unit, and weighs against the {mean} over the samples, not their sum, with no "
+        f"factor ½{'; Σ adds up the local matrices' if settings.local else ''}."
+    )
+
+
+def _lvq1_cost(settings: Training) -> str:
+    whose = "each Λ" if settings.local else "Λ"
+    rows = "the samples that its prototype wins" if settings.local else "the samples"
+    return (
+        f"LVQ1 has no overall cost function, but for fixed winners the updates of {whose} descend "
+        "the cost mean ψ(x − w)ᵀΛ(x − w) − μ ln det Λ at trace 1, where w is the nearest "
+        "prototype, and ψ is +1 if its class is right and −1 if not. So μ has the squared unit of "
+        f"the preprocessed features, and weighs against the mean over {rows}, with no factor ½."
+    )
 
 
 def _penalty(mu: float) -> str:
@@ -193,6 +239,9 @@ def _validation(saved: Saved) -> list[str]:
         "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004) and an SVM with a Gaussian "
         "kernel ran on the same folds. "
         "Scores are given as mean and standard deviation over the folds."
+    )
+    sentences.append(
+        f"Sensitivity and specificity take “{positive_of(saved)}” as the positive class."
     )
     if "panels" in tables:
         sentences.append("Smaller panels were retrained on each fold's most relevant features.")

@@ -8,7 +8,6 @@ import html
 import json
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict
 from importlib import resources
 from importlib.metadata import version
 from itertools import count
@@ -24,10 +23,14 @@ from omegalens.report.illustrations import Illustration
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import DATA_FILE, python_script, side_files
 from omegalens.report.sections import CAPTIONS, Section, headlines, sections
+from omegalens.report.settings import settings_table
 from omegalens.report.wording import STEP_TITLES
 from omegalens.saving.saved import Saved
 
 _MOST_ROWS, _MOST_COLUMNS = 15, 9
+# These list one method after another, so a cut would drop the baselines.
+_UNCUT = ("scores", "class scores", "fold scores", "confusion", "settings")
+_MOST_UNCUT_ROWS = 5000
 _MOST_ENCLOSED_VALUES = 200_000
 _LIBRARIES = (
     "omegalens",
@@ -109,10 +112,8 @@ def _figure(illustration: Illustration, number: int) -> _Markup:
     )
 
 
-def _table(
-    frame: pd.DataFrame, name: str, caption: str, number: int, most_rows: int = _MOST_ROWS
-) -> _Markup:
-    shown = frame.iloc[:most_rows, :_MOST_COLUMNS]
+def _table(frame: pd.DataFrame, name: str, caption: str, number: int) -> _Markup:
+    shown = frame.iloc[: _MOST_UNCUT_ROWS if name in _UNCUT else _MOST_ROWS, :_MOST_COLUMNS]
     sizes = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True)
     if cuts := [f"{part} of {whole:,} {noun}" for part, whole, noun in sizes if part < whole]:
         caption += f" The first {' and '.join(cuts)} are shown; the CSV has all."
@@ -155,7 +156,6 @@ def _repeating(saved: Saved, tables: Iterator[int]) -> _Markup:
         words += f"With the data loaded, the dashboard's Report page offers {DATA_FILE}. "
     links = [_link("Script", "omegalens-analysis.py", script.encode())]
     links += [_link(name, name, write()) for name, write in files.items()]
-    settings = _settings(saved)
     versions = [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in _LIBRARIES)]
     caption = "All of the recipe, including the settings of steps that were not run."
     return _tag(
@@ -163,14 +163,6 @@ def _repeating(saved: Saved, tables: Iterator[int]) -> _Markup:
         _tag("h2", "Settings and software"),
         _tag("p", words, *links),
         _tag("pre", script),
-        _table(settings, "settings", caption, next(tables), len(settings)),
+        _table(settings_table(saved.recipe), "settings", caption, next(tables)),
         _tag("p", f"This report was written with {', '.join(versions)}."),
     )
-
-
-def _settings(saved: Saved) -> pd.DataFrame:
-    rows = []
-    for section, values in asdict(saved.recipe).items():
-        pairs = (f"{k} = {v!r}" for k, v in values.items()) if isinstance(values, dict) else None
-        rows.append((section, ", ".join(pairs) if pairs else str(values)))
-    return pd.DataFrame(rows, columns=["section", "settings"])

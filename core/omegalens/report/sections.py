@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import pandas as pd
 
+from omegalens.io.account import account_of
 from omegalens.report import illustrations
 from omegalens.report.illustrations import Illustration
-from omegalens.report.wording import counted, credit
+from omegalens.report.wording import counted, credit, positive_of
 from omegalens.saving.saved import Saved
 
 CAPTIONS = {
+    "samples": "The samples used and left out. Each counts once, under its first reason.",
     "training": "The trained model. The distance to the theory is relative, in the Frobenius norm.",
     "eigenvalues": "The eigenvalues of Λ, trained and as the theory predicts them.",
     "relevances": "The diagonal of Λ, the most relevant feature first.",
@@ -55,7 +58,10 @@ def sections(saved: Saved) -> list[Section]:
     validated, regularized = results.get("validate"), results.get("regularize")
     found = [
         Section(
-            "Data", _data_notes(saved), illustrations.of_data(prepared) if prepared else [], []
+            "Data",
+            _data_notes(saved),
+            illustrations.of_data(prepared) if prepared else [],
+            tables("samples", "samples"),
         ),
         Section(
             "The learned metric",
@@ -66,7 +72,9 @@ def sections(saved: Saved) -> list[Section]:
         Section(
             "Validation",
             validated.validation.notes if validated else [],
-            illustrations.of_validation(validated.validation) if validated else [],
+            illustrations.of_validation(validated.validation, positive_of(saved))
+            if validated
+            else [],
             tables("scores", "roc"),
         ),
         Section(
@@ -92,11 +100,19 @@ def headlines(saved: Saved) -> list[tuple[str, str]]:
         own = saved.tables["scores"].frame().query("method == 'LVQ' and measure != 'accuracy'")
         for measure, mean, sd in own[["measure", "mean", "sd"]].itertuples(index=False):
             found.append((f"{measure}, cross-validated", f"{mean:.3f} ± {sd:.3f}"))
+        table, positive = saved.tables["class scores"].frame(), positive_of(saved)
+        own = table[table["class"] == positive].query("method == 'LVQ' and measure != 'AUC'")
+        for measure, mean, sd in own[["measure", "mean", "sd"]].itertuples(index=False):
+            found.append((f"{measure} for “{positive}”", f"{mean:.3f} ± {sd:.3f}"))
     if "permutation test" in saved.tables:
         found.append(("permutation p", f"{saved.tables['permutation test'].frame()['p'][0]:.3g}"))
     if "training" in saved.tables:
-        rows = saved.tables["training"].frame().dropna().itertuples(index=False)
-        found += [(measure, f"{value:.3g}") for measure, value in rows]
+        table = saved.tables["training"].frame()[["measure", "value"]].dropna()
+        mean = " (mean)" if saved.recipe.training.local else ""
+        found += [
+            (measure, f"{value:.2f}{mean}" if measure == "effective rank" else f"{value:.3g}")
+            for measure, value in table.itertuples(index=False)
+        ]
     if "regularization" in saved.tables:
         table = saved.tables["regularization"].frame().dropna()
         held_out = table["measure"].str.contains("held out|norm")
@@ -130,8 +146,11 @@ def _data_notes(saved: Saved) -> list[str]:
     if data.groups is not None:
         notes.append(f"{counted(len(set(data.groups)), 'group')}, by “{data.group_name}”.")
     if data.understood:
-        read_as = ", ".join(f"{key} {value}" for key, value in data.understood.items())
-        notes.append(f"Read with {read_as}.")
+        layout = takewhile(lambda pair: pair[0] != "Axis", account_of(data).facts.items())
+        facts = [f"{label}: {fact}." for label, fact in layout]
+        if column := data.understood.get("sample_id"):
+            facts.append(f"Sample names: from “{column}”.")
+        notes.append(f"How the file was read. {' '.join(facts)}")
     notes += data.notes
     if other := saved.held_out_data:
         notes += [f"In “{other.name}”: {note}" for note in other.notes]
@@ -153,6 +172,7 @@ def _ranking_notes(saved: Saved) -> list[str]:
         notes.append(
             f"Features whose sensitivity is zero, and which share a rank: {ranked.unmoved}."
         )
-    if refitted := saved.results.get("refit"):
-        notes += refitted.notes
-    return notes
+    for step in ("stability", "refit"):
+        if result := saved.results.get(step):
+            notes += result.notes
+    return _said(notes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from omegalens.examples import EXAMPLES
 from omegalens.saving.saved import Saved
+from omegalens.validation.positive import positive_index
 
 STEP_TITLES = {
     "prepare": "Preparation",
@@ -25,6 +26,12 @@ def counted(count: int, noun: str) -> str:
 
 def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def positive_of(saved: Saved) -> str:
+    """The positive class of the saved validation."""
+    classes = list(dict.fromkeys(saved.tables["class scores"].frame()["class"]))
+    return classes[positive_index(classes, saved.recipe.validation.positive_class)]
 
 
 def credit(saved: Saved) -> str | None:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.catalogue import STEPS, fresh_steps, tables
+from omegalens.analysis.catalogue import STEPS, fresh_steps, samples_of, tables
 from omegalens.analysis.predictor import Predictor, predictor_of
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.stages import Analysis, Result
+from omegalens.analysis.validating import settled
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.io.options import ReadOptions
@@ -57,8 +58,18 @@ class Saved:
     def group_name(self) -> str | None:
         return self.data.group_name if self.data else self.origin.options.group
 
+    @property
+    def samples(self) -> pd.DataFrame | None:
+        """The counts of samples used and left out; None if they are not known."""
+        if "samples" in self.tables:
+            return self.tables["samples"].frame()
+        analysis = self.analysis()
+        return samples_of(analysis) if analysis and self.steps else None
+
     def without_data(self) -> "Saved":
-        return replace(self, data=None, held_out_data=None, results={})
+        counts = {} if (samples := self.samples) is None else {"samples": _table(samples)}
+        kept = {**counts, **self.tables}
+        return replace(self, tables=kept, data=None, held_out_data=None, results={})
 
     def analysis(self) -> Analysis | None:
         """With every saved result fresh; None if the data was left out."""
@@ -71,6 +82,7 @@ class Saved:
 
 def saved_of(analysis: Analysis, origin: Origin) -> Saved:
     """The fresh results. Stale ones belong to a recipe that is gone."""
+    analysis = settled(analysis)
     steps = fresh_steps(analysis)
     return Saved(
         recipe=analysis.recipe,

@@ -1,11 +1,13 @@
 """The values of μ and the panel sizes that a validation tries."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import LARGEST, Floats
 from omegalens.errors import InputError
 from omegalens.lvq.estimator import PrototypeClassifier, checked_count
 from omegalens.lvq.matrix_lvq1 import MatrixLVQ1
@@ -17,15 +19,23 @@ _WIDEST_RATIO = 1e5
 _NARROWEST_RATIO = 1e2
 _NULL_VARIANCE = 1e-12
 _PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
+_MOST_LISTED = 10_000
+
+
+def bounded_count(value: object, name: str, least: int, most: int) -> int:
+    count = checked_count(value, name, least)
+    if count > most:
+        raise InputError(f"{name} is more than {most:,}, which is too many. Give at most that.")
+    return count
 
 
 def candidate_mus(mus: object, model: PrototypeClassifier, study: Study) -> tuple[float, ...]:
     """Ascending and distinct."""
     if mus is None:
-        return (checked_mu(model.get_params()["mu"]),)
+        return (_checked_mu(model.get_params()["mu"]),)
     if isinstance(mus, str) and mus == "auto":
         return _automatic_mus(model, study)
-    return tuple(sorted({checked_mu(mu) for mu in _listed(mus, "mus")}))
+    return tuple(sorted({_checked_mu(mu) for mu in _listed(mus, "mus")}))
 
 
 def candidate_sizes(sizes: object, n_features: int) -> tuple[int, ...]:
@@ -44,8 +54,20 @@ def candidate_sizes(sizes: object, n_features: int) -> tuple[int, ...]:
     return tuple(checked)
 
 
+def _checked_mu(mu: object) -> float:
+    if isinstance(mu, int | float) and LARGEST < mu < np.inf:
+        raise InputError(f"mu is above {LARGEST:g}, too large to compute with. Give less.")
+    return checked_mu(mu)
+
+
 def _listed(values: object, name: str) -> list[object]:
-    if isinstance(values, Iterable) and not isinstance(values, str) and (items := list(values)):
+    items: list[object] = []
+    if isinstance(values, Iterable) and not isinstance(values, str | bytes):
+        with suppress(TypeError):  # an array of no dimensions only claims to be iterable
+            items = list(islice(values, _MOST_LISTED + 1))
+    if len(items) > _MOST_LISTED:
+        raise InputError(f"{name} holds more than {_MOST_LISTED:,} values. Give fewer.")
+    if items:
         return items
     raise InputError(f"{name} is {values!r}. Give 'auto', a list of numbers, or None.")
 

@@ -1,6 +1,7 @@
 """Repeated, nested cross-validation of a matrix LVQ classifier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -8,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from omegalens.arrays import check_progress
 from omegalens.errors import InputError
-from omegalens.lvq.estimator import PrototypeClassifier, checked_count, generator
+from omegalens.lvq.estimator import PrototypeClassifier, generator
 from omegalens.progress import Progress, silent
 from omegalens.validation.baselines import MOST_SVM_ROWS
-from omegalens.validation.candidates import candidate_mus, candidate_sizes
+from omegalens.validation.candidates import bounded_count, candidate_mus, candidate_sizes
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import Folds, class_folds
 from omegalens.validation.markers import pooled_relevances
@@ -23,6 +25,7 @@ from omegalens.validation.scoring import performance, rejection
 from omegalens.validation.study import Part, checked_study
 
 _TIE = 1e-12
+_MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
 def validate(
@@ -57,6 +60,7 @@ def validate(
         ties go to the smaller. "auto" is 0 and five values from a collapsed metric to a nearly
         Euclidean one. None keeps the model's μ.
     folds, repeats : stratified folds, drawn `repeats` times. A small class lowers `folds`.
+        Every repeat is another split; where there are no more, there are fewer repeats.
     permutations : how often the first repeat is run again with shuffled classes, for a p-value.
         Groups swap their classes as wholes; a group of mixed classes is shuffled within.
     panel_sizes : numbers of features. Each fold keeps its most relevant ones and trains again,
@@ -77,12 +81,12 @@ def validate(
     """
     if not isinstance(model, PrototypeClassifier):
         raise InputError(f"model is {model!r}. Give a GMLVQ() or a MatrixLVQ1().")
-    if preprocessing is not None and not hasattr(preprocessing, "fit_transform"):
-        raise InputError(f"preprocessing is {preprocessing!r}. Give a scikit-learn transformer.")
-    checked_count(folds, "folds", 2)
-    checked_count(repeats, "repeats", 1)
-    checked_count(permutations, "permutations", 0)
-    seed = int(generator(random_state).integers(2**31))
+    _check_transformer(preprocessing)
+    check_progress(progress)
+    folds = bounded_count(folds, "folds", 2, _MOST_FOLDS)
+    repeats = bounded_count(repeats, "repeats", 1, _MOST_REPEATS)
+    permutations = bounded_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
+    seed = _seed(random_state)
     study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
     plan = class_folds(study.classes[study.codes], study.groups, folds, repeats, seed)
     progress(0.0)
@@ -101,7 +105,55 @@ def validate(
     tasks += [partial(procedure.null_score, i) for i in range(permutations)]
     efforts = [procedure.fits_a_fold] * len(splits) + [procedure.fits_a_permutation] * permutations
     done = run_tasks(tasks, efforts=efforts, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
-    return _assembled(procedure, plan, whole, done[: len(splits)], done[len(splits) :])
+    validation = _assembled(procedure, plan, whole, done[: len(splits)])
+    return replace(validation, permutation=_tested(validation, done[len(splits) :]))
+
+
+def permutation_test(
+    validation: Validation,
+    model: PrototypeClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    permutations: int,
+    groups: ArrayLike | None = None,
+    preprocessing: Any = None,
+    feature_names: Sequence[str] | None = None,
+    random_state: int = 0,
+    n_jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> PermutationTest | None:
+    """The test that `validate` would have added to `validation`, given the same arguments."""
+    permutations = bounded_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
+    seed, mus = _seed(random_state), tuple(validation.mu.mus.tolist())
+    study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    procedure = Procedure(study, _seeded(model, seed), mus, (), validation.folds, seed)
+    tasks = [partial(procedure.null_score, i) for i in range(permutations)]
+    scores = run_tasks(tasks, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    return _tested(validation, scores)
+
+
+def _tested(validation: Validation, null_scores: list[float]) -> PermutationTest | None:
+    if not null_scores:
+        return None
+    observed = validation.methods[0].balanced_accuracy[: validation.folds].mean()
+    null = np.array(null_scores)
+    p_value = (1 + np.sum(null >= observed - _TIE)) / (1 + len(null))
+    return PermutationTest(float(observed), null, float(p_value))
+
+
+def _check_transformer(preprocessing: Any) -> None:
+    is_one = all(hasattr(preprocessing, m) for m in ("fit_transform", "transform", "get_params"))
+    if preprocessing is not None and (not is_one or isinstance(preprocessing, type)):
+        raise InputError(
+            f"preprocessing is {preprocessing!r}. "
+            "Give a scikit-learn transformer, such as StandardScaler()."
+        )
+
+
+def _seed(random_state: Any) -> int:
+    return int(generator(random_state).integers(2**31))
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
@@ -121,17 +173,11 @@ def _assembled(
     plan: Folds,
     whole: Part,
     outcomes: list[FoldOutcome],
-    null_scores: list[float],
 ) -> Validation:
     study = procedure.study
     truths = [study.codes[test] for _, test in plan.splits()]
     scores = {name: [outcome.scores[name] for outcome in outcomes] for name in outcomes[0].scores}
     methods = tuple(performance(name, truths, scores[name]) for name in scores)
-    permutation = None
-    if null_scores:
-        observed, null = methods[0].balanced_accuracy[: plan.count].mean(), np.array(null_scores)
-        p_value = (1 + np.sum(null >= observed - _TIE)) / (1 + len(null))
-        permutation = PermutationTest(float(observed), null, float(p_value))
     return Validation(
         classes=tuple(map(str, study.classes.tolist())),
         assignment=plan.assignment,
@@ -148,7 +194,7 @@ def _assembled(
             np.array(procedure.panel_sizes, dtype=np.intp),
             np.array([outcome.panel_scores for outcome in outcomes]),
         ),
-        permutation=permutation,
+        permutation=None,
         notes=_notes(procedure, plan, outcomes),
     )
 

@@ -1,19 +1,29 @@
 """Repeated folds that keep groups whole and, for classes, hold each class in every part."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
-from omegalens.arrays import Ints, Labels
+from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
 
 _ATTEMPTS = 10
+_DRAWS = 300
+_COMPARED = 40
+
+Draw = Callable[[int], list[Ints]]
+"""From a seed to splits (n,), the best first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """`assignment` (repeats, n) gives the fold in which each row is held out."""
+    """`assignment` (repeats, n) gives the fold in which each row is held out.
+
+    No two repeats are the same split, and none depends on how many follow it.
+    """
 
     assignment: Ints
     notes: tuple[str, ...] = ()
@@ -39,20 +49,29 @@ def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed
     sizes = np.bincount(memberships % len(classes))
     rarest, least = classes.tolist()[sizes.argmin()], int(sizes.min())
     unit = "sample" if groups is None else "group"
+    if groups is not None and len(classes) > 1 and sizes.max() == 1:
+        same = units.max() + 1 == len(classes)
+        raise InputError(
+            f"{'The group equals the class' if same else 'Each class lies in one group'}, so "
+            "holding out a group leaves none of its class to train on. Group by the patient or "
+            "specimen instead, or use no groups."
+        )
     if least < 2:
         raise InputError(
             f"The class {rarest!r} has only one {unit}, but needs two: one to train on and one "
             "to hold out. Remove the class, or merge it with another."
         )
-    split = _by_unit if len(memberships) == units.max() + 1 else _by_mixed_group
+    is_mixed = len(memberships) > units.max() + 1
+    split = _by_mixed_group if is_mixed else _by_unit
     for count in range(min(folds, least), 1, -1):
-        rows = [split(codes, units, count, start) for start in _seeds(seed, repeats)]
-        if all(_is_complete(row, codes, count) for row in rows):
+        first = split(codes, units, count, _seeds(seed, 1)[0])
+        if _is_complete(first, codes, count):
             note = (
                 f"There are {count} folds instead of {folds}, so that each holds every class: "
                 f"{rarest!r} has only {least} {unit}s."
             )
-            return Folds(np.array(rows, dtype=np.intp), (note,) if count < folds else ())
+            draw = partial(_mixed_draws if is_mixed else _unmixed_draws, codes, units, count)
+            return _repeated(first, draw, units, repeats, seed, (note,) if count < folds else ())
     raise InputError(
         "No split of the groups was found that puts every class on both sides. "
         f"Remove rare classes such as {rarest!r}, or merge them with others."
@@ -67,12 +86,13 @@ def measured_folds(n: int, groups: Labels | None, folds: int, repeats: int, seed
     if available < 2:
         raise InputError(f"There is only one {unit}, so none can be held out. Give at least two.")
     count = min(folds, available)
-    rows = [
-        _assigned(KFold(count, shuffle=True, random_state=start), np.zeros(available))[units]
-        for start in _seeds(seed, repeats)
-    ]
+
+    def draw(start: int) -> list[Ints]:
+        return [_dealt(available, count, start)[units]]
+
     note = f"There are {count} folds instead of {folds}: there are only {available} {unit}s."
-    return Folds(np.array(rows), (note,) if count < folds else ())
+    [first] = draw(_seeds(seed, 1)[0])
+    return _repeated(first, draw, units, repeats, seed, (note,) if count < folds else ())
 
 
 def permuted(codes: Ints, groups: Labels | None, rng: np.random.Generator) -> Ints:
@@ -93,6 +113,62 @@ def _units(n: int, groups: Labels | None) -> Ints:
 def _seeds(seed: int, count: int) -> list[int]:
     """The first seeds do not depend on `count`."""
     return np.random.SeedSequence(seed).generate_state(count).tolist()
+
+
+def _repeated(
+    first: Ints, draw: Draw, units: Ints, repeats: int, seed: int, notes: tuple[str, ...]
+) -> Folds:
+    """`first`, and further splits for as long as new ones turn up."""
+    found = {_partition(first): first}
+    is_only_split = first.max() == units.max()
+    for start in [] if is_only_split else _seeds(seed, repeats)[1:]:
+        drawn = (row for each in (start, *_seeds(start, _DRAWS)) for row in draw(each))
+        new = next((row for row in drawn if _partition(row) not in found), None)
+        if new is None:
+            break
+        found[_partition(new)] = new
+    if (count := len(found)) < repeats:
+        notes += (
+            f"There {'is 1 repeat' if count == 1 else f'are {count} repeats'} instead of "
+            f"{repeats}: no more distinct splits into {first.max() + 1} even folds were found, "
+            "and the same split again would add nothing.",
+        )
+    return Folds(np.array(list(found.values()), dtype=np.intp), notes)
+
+
+def _partition(assignment: Ints) -> bytes:
+    """Equal for splits that differ only in how their folds are numbered."""
+    first_rows = np.unique(assignment, return_index=True)[1]
+    return first_rows[assignment].tobytes()
+
+
+def _unmixed_draws(codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
+    return [_by_unit(codes, units, count, seed)]
+
+
+def _mixed_draws(codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
+    # StratifiedGroupKFold sorts the groups after shuffling them, and so repeats itself.
+    shares = np.zeros((units.max() + 1, codes.max() + 1))
+    np.add.at(shares, (units, codes), 1 / np.bincount(codes)[codes])
+    rng = np.random.default_rng(seed)
+    tries = _COMPARED if len(shares) < 100 else 2  # many groups even out by themselves
+    splits = [_filled_evenly(shares, count, rng) for _ in range(tries)]
+    splits.append(_dealt(len(shares), count, seed))  # reaches splits that filling never gives
+    splits.sort(key=lambda split: np.sum((np.eye(count)[split].T @ shares) ** 2))
+    return [split[units] for split in splits if _is_complete(split[units], codes, count)]
+
+
+def _filled_evenly(shares: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Groups, with their shares (G, classes), each join the fold that has least of their kind."""
+    loads, folds = np.zeros((count, shares.shape[1])), np.empty(len(shares), dtype=np.intp)
+    for group in rng.permutation(len(shares)):
+        folds[group] = np.argmin(loads @ shares[group])
+        loads[folds[group]] += shares[group]
+    return folds
+
+
+def _dealt(n: int, count: int, seed: int) -> Ints:
+    return _assigned(KFold(count, shuffle=True, random_state=seed), np.zeros(n))
 
 
 def _by_unit(codes: Ints, units: Ints, count: int, seed: int) -> Ints:

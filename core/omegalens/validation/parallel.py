@@ -16,6 +16,7 @@ Task = Callable[[Progress], T]
 """Picklable work that depends on no other task and on no global random state."""
 
 _CONNECT_SECONDS = 5
+_MOST_PROCESSES = 1024
 # A task runs between two reports, so it is never batched with others.
 _STREAMING = {"return_as": "generator", "batch_size": 1}
 
@@ -32,8 +33,12 @@ def run_tasks(
 
     Run serially, each task reports its own progress; otherwise there is one report a task.
     """
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise InputError(f"n_jobs is {n_jobs!r}. Give a number of processes, or -1 for all cores.")
+    if not isinstance(n_jobs, Integral) or not 0 < abs(int(n_jobs)) <= _MOST_PROCESSES:
+        raise InputError(
+            f"n_jobs is {n_jobs!r}. Give up to {_MOST_PROCESSES} processes, or -1 for all cores."
+        )
+    if not isinstance(scheduler, str | None):
+        raise InputError(f"scheduler is {scheduler!r}. Give its address as text, or leave it out.")
     marks = [0.0]
     for effort in [1.0] * len(tasks) if efforts is None else efforts:
         marks.append(marks[-1] + effort)

@@ -1,7 +1,7 @@
 """The checked data of a validation, and their preprocessing inside a fold."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,8 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.utils import check_array
-from sklearn.utils.multiclass import type_of_target
 
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats, Ints, Labels, check_magnitude
 from omegalens.errors import InputError
 
 
@@ -105,12 +104,13 @@ def checked_study(
 ) -> Study:
     try:
         samples = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"X must be a table of numbers, one row a sample ({error}). Remove what is not."
         ) from error
+    check_magnitude(samples, "X")
     classes, codes = _encoded(y, "y", len(samples))
-    if classes.dtype.kind == "f" and type_of_target(classes) == "continuous":
+    if classes.dtype.kind == "c" or (classes.dtype.kind == "f" and not _are_whole(classes)):
         raise InputError(f"y holds measured values, from {classes[0]:g} up. Give classes.")
     if len(classes) < 2:
         raise InputError(f"y holds only the class {classes.tolist()[0]!r}. Give at least two.")
@@ -122,8 +122,15 @@ def checked_study(
     return Study(samples, classes, codes, units, names, preprocessing, is_frame)
 
 
+def _are_whole(values: Floats) -> bool:
+    return bool(np.all((np.abs(values) < 2**53) & (values == np.round(values))))
+
+
 def _encoded(values: ArrayLike, name: str, n: int) -> tuple[Labels, Ints]:
-    labels = np.asarray(values)
+    try:
+        labels = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} holds lists of unequal lengths. Give one value a row.") from error
     if labels.shape != (n,):
         raise InputError(f"{name} has shape {labels.shape}, but X has {n} rows. Give one a row.")
     # NumPy would turn a NaN among texts into the text "nan".
@@ -139,6 +146,8 @@ def _encoded(values: ArrayLike, name: str, n: int) -> tuple[Labels, Ints]:
 def _checked_names(names: Sequence[str] | None, count: int) -> tuple[str, ...]:
     if names is None:
         return tuple(f"x{i}" for i in range(count))
+    if isinstance(names, str) or not isinstance(names, Sized) or getattr(names, "ndim", 1) != 1:
+        raise InputError(f"feature_names is {names!r}. Give a list with a name for each column.")
     if len(names) != count:
         raise InputError(
             f"There are {len(names)} feature names for {count} columns. Give one each."

@@ -157,7 +157,7 @@ class Summariser:
             obstacles[int(t)] = obstacle(
                 theory.c[t, m], theory.kappa[t, m], shares[t, m], time, changing
             )
-        ranks = np.sum(effective_rank(frames.eigenvalues) * active, axis=1) / active.sum(axis=1)
+        ranks = effective_rank(frames.eigenvalues).mean(axis=1)
         negative = np.any(frames.lowest_c < -_ROUNDING * np.abs(theory.c).max(axis=2), axis=1)
         mahalanobis = np.any(np.abs(frames.kappa) < _ZERO_KAPPA * frames.lowest_c, axis=1)
         findings = (

@@ -1,0 +1,43 @@
+"""The class that sensitivity, specificity and the ROC curve are about."""
+
+import re
+from collections.abc import Sequence
+
+from omegalens.errors import InputError
+from omegalens.wording import listed, quoted
+
+_CONTROL = re.compile(
+    r"controls?|ctrl?|ctl|hc|healthy?|normal|benign|wt|wild|wildtype|sham|mock|placebo|vehicle"
+    r"|reference|baseline|naive|un(treated|affected|infected|exposed)"
+)
+_NEGATION = re.compile(r"no|not|non.*|never|without|free|absent|false|neg|.*negatives?|0+(\.0+)?")
+_BARE_CONTROLS = ("n", "-1", "+/+", "con", "ref", "other", "others", "rest")
+
+
+def positive_class(classes: Sequence[str], chosen: str | None = None) -> str:
+    """`chosen`, or else the last of the classes whose names sound least like a control's."""
+    if chosen is None:
+        return min(reversed(classes), key=_likeness_to_control)
+    if chosen not in classes:
+        raise InputError(
+            f"The positive class is {quoted(chosen)}, but the classes are {listed(classes)}. "
+            "Name one of them, or leave it out."
+        )
+    return chosen
+
+
+def positive_index(classes: Sequence[str], chosen: str | None) -> int:
+    """For showing a result: a choice that was made for another target counts as none."""
+    return classes.index(positive_class(classes, chosen if chosen in classes else None))
+
+
+def _likeness_to_control(name: str) -> int:
+    """Graded, so that "non-healthy" and "triple negative" are still positive beside "healthy"."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).strip().casefold().replace("−", "-")
+    whole = name.strip().casefold()
+    words = {whole, *re.findall(r"[^\W\d_]+|\d+(?:\.\d+)?", f"{text} {whole}")}
+    is_control = text in _BARE_CONTROLS or any(map(_CONTROL.fullmatch, words))
+    has_minus = text.endswith(("-", "-ve", "(-)")) and "/" not in text
+    if has_minus or any(map(_NEGATION.fullmatch, words)):
+        return 1 if is_control else 2
+    return 3 if is_control else 0
