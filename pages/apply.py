@@ -5,27 +5,41 @@ from typing import Any
 
 import streamlit as st
 
-from omegalens.analysis.predictor import predictor_of
+from omegalens.analysis.predictor import Predictor, predictor_of
 from omegalens.analysis.regularizing import REGULARIZED
 from omegalens.analysis.stages import Stage
 from omegalens.analysis.training import TRAINED
 from omegalens.figures.predictions import predictions
 from omegalens.io.file import File
+from omegalens.io.options import ReadOptions
+from omegalens.record import options_for
 from ui import display, results, saving, upload
+from ui.new_samples import NewSamples
 from ui.text import plain
 from ui.workspace import workspace
 
 work = workspace()
 
 
+def model() -> tuple[Predictor, ReadOptions]:
+    predictor = work.opened.predictor if work.opened else predictor_of(work.analysis)
+    return predictor, options_for(predictor, (work.opened or work.source).origin)
+
+
 def take(files: tuple[File, ...]) -> None:
-    work.untouched, work.new_samples = False, work.new_samples.replaced_by(files)
+    work.untouched, work.new_samples = False, work.new_samples.replaced_by(files, model()[1])
+
+
+def clear() -> None:
+    work.new_samples = NewSamples()
 
 
 with st.sidebar:
     st.header("Apply")
     help = "Any file that the Data page reads. Columns are matched by name or axis value."
     upload.drop_zone("Upload new samples", help, take)
+    if work.new_samples.data or work.new_samples.problem:
+        st.button("Clear the samples", on_click=clear)
     saving.open_controls()
 
 has_model = work.analysis.is_fresh(TRAINED) or work.analysis.is_fresh(REGULARIZED)
@@ -36,10 +50,12 @@ if not work.opened and not has_model:
     if not work.analysis.is_fresh(stage):
         st.stop()
 
-predictor = work.opened.predictor if work.opened else predictor_of(work.analysis)
+predictor, options = model()
+work.new_samples = work.new_samples.read_for(options)
 fitted_on = work.opened.data_name if work.opened else work.data.name
 if work.new_samples.problem:
-    st.error(plain(f"{work.new_samples.problem} The previous samples are kept."))
+    kept = " The previous samples are kept." if work.new_samples.data else ""
+    st.error(plain(work.new_samples.problem + kept))
 if work.new_samples.data is None and work.opened:
     st.info(plain(f"The model of {fitted_on} is open. Upload samples in the sidebar to apply it."))
     st.stop()

@@ -47,6 +47,15 @@ def test_a_model_saved_without_data_runs_again_on_its_file():
     assert command("run m.omegalens --json")["tables"] == first["tables"]
 
 
+def test_predict_names_the_samples_as_training_did(files):
+    table = pd.read_csv("iris.csv").assign(tube=[f"{row:03}" for row in range(150)], other="x")
+    table.to_csv("tubes.csv", index=False)
+    command("train tubes.csv --target species --sample-id tube --no-data --out m.omegalens")
+    assert command("predict m.omegalens tubes.csv --json")[7]["sample"] == "007"
+    assert command("predict m.omegalens tubes.csv --sample-id other --json")[7]["sample"] == "x"
+    assert command("predict m.omegalens iris.csv --json")[7]["sample"] == 8
+
+
 TRAIN, RANK = "train iris.csv --target species", "rank nir.csv --target concentration"
 
 
@@ -73,7 +82,11 @@ def test_validation_and_coefficients_reach_the_summary(files):
     assert "Shrinkage LDA" in (files / "r.html").read_text("utf-8")
     (files / "b.txt").write_text("0.5\n" * 40)
     found = command(f"{RANK} --coefficients b.txt --json")["tables"]["regularization"]
-    assert found[1] == {"measure": "squared norm", "before": 10, "after": found[1]["after"]}
+    data = ol.read("nir.csv", "concentration")
+    same = ol.analyze(data, "regularize", coefficients=[0.5] * 40).tables["regularization"]
+    after = pytest.approx(same["after"][1])
+    assert found[1] == {"measure": "squared norm", "before": 10, "after": after}
+    assert 0 < found[1]["after"] < 10
 
 
 @pytest.mark.parametrize(
@@ -82,6 +95,10 @@ def test_validation_and_coefficients_reach_the_summary(files):
         ("train iris.csv", "--target"),
         ("train absent.csv --target x", "absent.csv"),
         (f"{TRAIN} --out no/such/place.omegalens", "Cannot write"),
+        (f"{TRAIN} --out {'x' * 300}", "name too long"),
+        (f"inspect {'x' * 300}", "name too long"),
+        (f"{TRAIN} --jobs {10**12}", "n_jobs"),
+        (f"{TRAIN} --prototypes {10**12}", "prototypes_per_class"),
         (f"{RANK} --p 0", "p must be"),
         ("predict iris.csv iris.csv", "no saved analysis"),
         ("run iris.csv", "no JSON"),

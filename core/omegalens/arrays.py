@@ -1,16 +1,21 @@
-"""Array types, and the check that every public function applies to its input."""
+"""Array types, and the checks that every public function applies to its input."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from omegalens.errors import InputError
+from omegalens.wording import quoted
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Labels = NDArray[Any]
+
+# Beyond these, squared distances leave the range of a float.
+LARGEST, SMALLEST = 1e100, 1e-100
 
 
 def finite_array(values: ArrayLike, name: str) -> Floats:
@@ -19,7 +24,7 @@ def finite_array(values: ArrayLike, name: str) -> Floats:
         if np.iscomplexobj(values):
             raise TypeError("it holds complex numbers")
         array = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{name} must be a rectangular array of real numbers ({error}). "
             "Remove or encode what is not a number."
@@ -43,4 +48,32 @@ def finite_matrix(values: ArrayLike, name: str = "X") -> Floats:
             f"{name} must have one row a sample and one column a feature, "
             f"but its shape is {array.shape}. Reshape it to two dimensions."
         )
+    check_magnitude(array, name)
     return array
+
+
+def check_magnitude(values: Floats, name: str, columns: Sequence[str] = ()) -> None:
+    """Raise if a value is too large to square, or all are too small. Gaps and zeros pass."""
+    flat = values.ravel(order="K")
+    largest = max(np.fmax.reduce(flat, initial=0), -np.fmin.reduce(flat, initial=0))
+    if largest > LARGEST:
+        where = ""
+        if columns:
+            row, column = np.argwhere(np.abs(values) == largest)[0]
+            where = f" in row {row + 1} of {quoted(columns[column])}"
+        raise InputError(
+            f"{name} holds a value of size {largest:g}{where}, too large to square. "
+            f"Correct it, or rescale the values to below {LARGEST:g}."
+        )
+    if 0 < largest < SMALLEST:
+        raise InputError(
+            f"{name} holds no value above {largest:g} in size, which is too small to square. "
+            f"Rescale the values to above {SMALLEST:g}."
+        )
+
+
+def check_progress(progress: object) -> None:
+    if not callable(progress):
+        raise InputError(
+            f"progress is {progress!r:.60}. Give a function of the share done, or leave it out."
+        )

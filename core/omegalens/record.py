@@ -3,21 +3,28 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from omegalens.analysis.catalogue import STEPS
+from omegalens.analysis.predictor import Predictor
 from omegalens.analysis.stages import Analysis, Workers
+from omegalens.arrays import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import Source, load_files
 from omegalens.io.options import ReadOptions
-from omegalens.io.reader import how_read, read_with
+from omegalens.io.reader import how_read, read_new_samples
+from omegalens.io.stacking import as_text
 from omegalens.progress import Progress, portion, silent
 from omegalens.saving import container, recipes
 from omegalens.saving.saved import Origin, Saved, saved_of
+from omegalens.wording import quoted
+
+_MOST_JOBS = 1024
 
 
 class Record:
@@ -46,8 +53,16 @@ class Record:
 
         Their columns are matched by name or axis value, and preprocessed as the model's were.
         """
-        data = samples if isinstance(samples, Dataset) else read_with(samples, ReadOptions())
-        return self._saved.predictor.predict(data)
+        predictor = self._saved.predictor
+        first = options_for(predictor, self._saved.origin)
+        if not isinstance(samples, Dataset):
+            return predictor.predict(read_new_samples(samples, first, ReadOptions()))
+        names = samples.metadata.get(first.sample_id or "")
+        if names is None and first.sample_id in samples.feature_names:
+            names = samples.X[:, samples.feature_names.index(first.sample_id)]
+        if names is not None and how_read(samples)[1].sample_id is None:
+            samples = replace(samples, sample_ids=as_text(names))
+        return predictor.predict(samples)
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the report: one HTML file that opens offline."""
@@ -89,11 +104,19 @@ def analyze(
     """
     if not isinstance(data, Dataset):
         raise InputError(f"data is a {type(data).__name__}. Give what omegalens.read returns.")
-    recipe = recipes.recipe_for(data, settings or {})
+    if held_out is not None:
+        if not isinstance(held_out, Dataset):
+            raise InputError(
+                f"held_out is {held_out!r:.60}. Give what omegalens.read returns, or set a share "
+                'with {"preparation": {"held_out": 0.25}}.'
+            )
+        check_magnitude(held_out.X, quoted(held_out.name or "held_out"), held_out.feature_names)
+    check_progress(progress)
+    recipe = recipes.recipe_for(data, {} if settings is None else settings)
     mapping = recipes.linear_map(coefficients, intercept)
     if mapping is not None:
         recipe = recipe.changed("mapping.source", "file")
-    workers = Workers(n_jobs, scheduler)
+    workers = checked_workers(n_jobs, scheduler)
     analysis = Analysis(data, recipe, mapping, held_out_data=held_out, workers=workers)
     origin = Origin(*how_read(data))
     if held_out is not None:
@@ -110,6 +133,22 @@ def load(path: Source) -> Record:
 
 def load_saved(path: Source) -> Saved:
     return container.from_bytes(load_files(path)[0])
+
+
+def options_for(predictor: Predictor, origin: Origin) -> ReadOptions:
+    """What the reader of new samples should know of the model's own data."""
+    sample_id = origin.options.sample_id or predictor.sample_id
+    return replace(origin.options, sample_id=sample_id).for_second_file(predictor.feature_names)
+
+
+def checked_workers(n_jobs: object, scheduler: object) -> Workers:
+    if not isinstance(n_jobs, Integral) or not 0 < abs(int(n_jobs)) <= _MOST_JOBS:
+        raise InputError(
+            f"n_jobs is {n_jobs!r:.60}. Give from 1 to {_MOST_JOBS} processes, or -1 for all cores."
+        )
+    if not isinstance(scheduler, str | None):
+        raise InputError(f"scheduler is {scheduler!r:.60}. Give its address as text, or None.")
+    return Workers(int(n_jobs), scheduler)
 
 
 def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> Analysis:

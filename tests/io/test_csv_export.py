@@ -30,3 +30,20 @@ def test_an_export_reads_back_exactly():
     X[1, 0] = np.nan
     data = read(File("export.csv", csv_bytes(pd.DataFrame(X, columns=["a", "b"]))))
     np.testing.assert_array_equal(data.X, X)
+
+
+SIGNS = ["-/-", "+/+", "+/-", "-", "+", "++", "--", "+ / -"]
+
+
+@pytest.mark.parametrize("text", SIGNS)
+def test_signs_alone_are_not_guarded(text):
+    assert csv_bytes(pd.DataFrame({text: [text]})).decode("utf-8-sig") == f'"{text}"\n' * 2
+
+
+def test_labels_and_names_survive_export_and_reading():
+    labels = [*SIGNS, "-ve", "+/-A1", "=1+1", "@x", "'=x", "'-/-", "'tis"] * 2
+    frame = pd.DataFrame({"-log p": np.arange(len(labels)) / 3, "class": labels})
+    data = read(File("export.csv", csv_bytes(frame)), "class")
+    assert data.y.tolist() == labels
+    assert data.feature_names == ("-log p",)
+    assert b"\"'+/-A1" in csv_bytes(frame)

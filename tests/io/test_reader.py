@@ -105,7 +105,7 @@ def test_gaps_are_counted_and_blank_columns_noted():
     assert_array_equal(data.y, [1, np.nan, 3])
     assert data.notes == (
         'Left out 1 column without values: "c".',
-        'Found 2 missing values in "a", written as "NA".',
+        'Found 2 missing values in "a": 1 empty, 1 written as "NA".',
         'The target "y" is missing in 1 row.',
     )
 

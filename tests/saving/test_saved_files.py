@@ -70,7 +70,12 @@ def test_without_the_data_no_array_has_a_row_for_each_sample(record, tmp_path):
     assert_same_tables(opened.tables, record.tables)
     with zipfile.ZipFile(path) as packed:
         kinds = {entry["kind"] for entry in json.loads(packed.read("manifest.json"))["objects"]}
+        arrays = [np.load(io.BytesIO(packed.read(n))) for n in packed.namelist() if ".npy" in n]
     assert not kinds & {"dataset", "prepared", "target", "validation", "refitted"}
+    prepared = record._saved.results["prepare"]
+    counts = {len(prepared.rows), len(prepared.train)}
+    assert len(arrays) > 20
+    assert [array.shape for array in arrays if counts & set(array.shape)] == []
 
 
 def test_a_file_of_version_1_opens_whole():
@@ -82,8 +87,9 @@ def test_a_file_of_version_1_opens_whole():
     assert predicted["predicted class"].tolist() == expected["predicted class"]
     for column in ("margin", "direction 1", "predicted concentration"):
         np.testing.assert_allclose(predicted[column], expected[column], rtol=1e-9)
-    for name, table in tables(analysis).items():
-        stored = saved.tables[name].frame().select_dtypes("number")
+    present = tables(analysis)
+    for name in saved.tables:
+        table, stored = present[name], saved.tables[name].frame().select_dtypes("number")
         np.testing.assert_allclose(table[stored.columns].astype(float), stored, rtol=1e-9)
 
 

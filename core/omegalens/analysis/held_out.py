@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from omegalens.analysis.matching import find_columns
-from omegalens.arrays import Ints, Labels
+from omegalens.analysis.matching import find_columns, set_aside
+from omegalens.arrays import Floats, Labels
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.wording import listed, quoted
@@ -13,7 +13,7 @@ from omegalens.wording import listed, quoted
 
 def joined(data: Dataset, other: Dataset) -> Dataset:
     """The rows of `data`, then those of `other`, with the features in the order of `data`."""
-    columns = _matching_columns(data, other)
+    X = _matched(data, other)
     has_ids = data.sample_ids is not None or other.sample_ids is not None
     groups = None
     if data.groups is not None:
@@ -21,7 +21,7 @@ def joined(data: Dataset, other: Dataset) -> Dataset:
     ids = [_or_numbered(part.sample_ids, part) for part in (data, other)]
     return replace(
         data,
-        X=np.vstack([data.X, other.X[:, columns]]),
+        X=np.vstack([data.X, X]),
         y=None if data.y is None else np.concatenate([data.y, _target_like(data.y, data, other)]),
         sample_ids=np.concatenate(ids) if has_ids else None,
         groups=groups,
@@ -29,10 +29,15 @@ def joined(data: Dataset, other: Dataset) -> Dataset:
     )
 
 
-def _matching_columns(data: Dataset, other: Dataset) -> Ints:
+def _matched(data: Dataset, other: Dataset) -> Floats:
     columns = find_columns(data.feature_names, data.axis, data.axis_unit, quoted(data.name), other)
-    lacking = [data.feature_names[i] for i in np.flatnonzero(columns < 0)]
+    absent = [data.feature_names[i] for i in np.flatnonzero(columns < 0)]
+    aside = set_aside(absent, other)
+    lacking = [name for name in absent if name not in aside]
+    # What is no feature of the first file may pass for one in a few rows.
+    known = {*data.metadata, data.understood.get("sample_id"), *(n.split(" = ")[0] for n in aside)}
     extra = [other.feature_names[i] for i in np.setdiff1d(range(other.X.shape[1]), columns)]
+    extra = [name for name in extra if name not in known]
     if lacking or extra:
         faults = [
             f"{verb} {len(names)} ({listed(names)})"
@@ -43,7 +48,8 @@ def _matching_columns(data: Dataset, other: Dataset) -> Ints:
             f"Against the {len(columns)} features of {quoted(data.name)}, {quoted(other.name)} "
             f"{' and '.join(faults)}. Give both files the same features."
         )
-    return columns
+    pairs = zip(data.feature_names, columns, strict=True)
+    return np.column_stack([other.X[:, at] if at >= 0 else aside[name] for name, at in pairs])
 
 
 def _target_like(y: Labels, data: Dataset, other: Dataset) -> Labels:
@@ -51,6 +57,11 @@ def _target_like(y: Labels, data: Dataset, other: Dataset) -> Labels:
         raise InputError(
             f"{quoted(other.name)} lacks the target {quoted(data.target_name)}. Add that column."
         )
+    if y.dtype.kind == "U" and other.y.dtype.kind == "f":
+        # Of the stages 1, 2 and 2a, a few rows may hold only those that are numbers.
+        text = np.array(["" if np.isnan(value) else f"{value:.15g}" for value in other.y])
+        if np.isin(text[text != ""], y).all():
+            return text
     if (y.dtype.kind in "fiu") != (other.y.dtype.kind in "fiu"):
         raise InputError(
             f"{quoted(data.target_name)} holds values such as {quoted(y[0])} in "

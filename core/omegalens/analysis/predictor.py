@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.matching import find_columns
+from omegalens.analysis.matching import find_columns, set_aside
 from omegalens.analysis.regularizing import REGULARIZED, Regularizing
 from omegalens.analysis.stages import Analysis
 from omegalens.analysis.training import TRAINED
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Floats, Labels, check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.external.least_squares import pseudoinverse
@@ -76,6 +76,8 @@ class Predictor:
     axis_unit: str
     classifier: Classifier | None
     projector: Projector | None
+    sample_id: str | None = None
+    """The column that named the samples of its data."""
 
     def predict(self, data: Dataset) -> pd.DataFrame:
         """A row for each sample. A column counts its missing values, if any sample has some."""
@@ -85,6 +87,7 @@ class Predictor:
         kept = parts[0].preprocessing.kept
         X = np.full((len(data.X), len(self.feature_names)), np.nan)
         X[:, kept] = self._matched(data, kept.tolist())
+        check_magnitude(X, quoted(data.name), self.feature_names)
         ids = np.arange(1, len(X) + 1) if data.sample_ids is None else data.sample_ids
         columns: dict[str, Labels] = {"sample": ids}
         for part in parts:
@@ -98,12 +101,7 @@ class Predictor:
         names = [self.feature_names[index] for index in kept]
         axis = None if self.axis is None else self.axis[kept]
         places = find_columns(names, axis, self.axis_unit, "the model", data)
-        # The reader may have set a feature aside, and an encoded value need not occur again.
-        aside = {name: v for name, v in data.metadata.items() if v.dtype.kind == "f"}
-        for name in names:
-            column, _, value = name.partition(" = ")
-            if value and (text := data.metadata.get(column)) is not None and text.dtype.kind == "U":
-                aside[name] = np.where(text == "", np.nan, text == value)
+        aside = set_aside([n for n, at in zip(names, places, strict=True) if at < 0], data)
         lacking = [
             n for n, place in zip(names, places, strict=True) if place < 0 and n not in aside
         ]
@@ -127,7 +125,8 @@ def predictor_of(analysis: Analysis) -> Predictor:
     if analysis.is_fresh(REGULARIZED):
         projector = _projector(analysis[REGULARIZED])
     data = analysis.data
-    return Predictor(data.feature_names, data.axis, data.axis_unit, classifier, projector)
+    named_by = data.understood.get("sample_id")
+    return Predictor(data.feature_names, data.axis, data.axis_unit, classifier, projector, named_by)
 
 
 def _projector(result: Regularizing) -> Projector:

@@ -12,7 +12,7 @@ from rich.console import Console
 from omegalens.analysis.catalogue import STEPS
 from omegalens.analysis.mappings import MAPPED
 from omegalens.analysis.preparation import PREPARED
-from omegalens.analysis.stages import Analysis, Workers
+from omegalens.analysis.stages import Analysis
 from omegalens.analysis.training import TRAINED
 from omegalens.analysis.validating import VALIDATED
 from omegalens.cli.output import say, say_json
@@ -22,9 +22,9 @@ from omegalens.io.coefficients import read_coefficients
 from omegalens.io.csv_export import csv_bytes
 from omegalens.io.file import load_files
 from omegalens.io.options import ReadOptions
-from omegalens.io.reader import read_with
+from omegalens.io.reader import read_new_samples, read_with
 from omegalens.progress import Progress
-from omegalens.record import Record, load_saved, with_steps
+from omegalens.record import Record, checked_workers, load_saved, options_for, with_steps
 from omegalens.saving import container, recipes
 from omegalens.saving.recipes import Instructions
 from omegalens.saving.saved import Origin, Saved, saved_of
@@ -48,7 +48,7 @@ def from_files(
     data = read_with(files, instructions.read)
     held_out, second = None, instructions.held_out_file
     if second is not None:
-        held_out = read_with(second, instructions.read.for_second_file())
+        held_out = read_with(second, instructions.read.for_second_file(data.feature_names))
     recipe = recipes.recipe_for(data, instructions.settings)
     given = recipes.linear_map(instructions.coefficients, instructions.intercept)
     analysis = Analysis(data, recipe, given, held_out_data=held_out)
@@ -85,7 +85,7 @@ def from_recipe(path: Path, files: Sequence[Path]) -> tuple[Analysis, Origin, Se
 def run_steps(
     analysis: Analysis, steps: Sequence[str], jobs: int, scheduler: str | None
 ) -> Analysis:
-    analysis = replace(analysis, workers=Workers(jobs, scheduler))
+    analysis = replace(analysis, workers=checked_workers(jobs, scheduler))
     for step in steps:
         with _bar(STEPS[step].name.capitalize()) as progress:
             analysis = with_steps(analysis, [step], progress)
@@ -141,8 +141,9 @@ def finish(
 def predict(
     saved: Path, files: Sequence[Path], options: ReadOptions, out: Path | None, as_json: bool
 ) -> None:
-    predictor = load_saved(saved).predictor
-    table = predictor.predict(read_with(files, options))
+    model = load_saved(saved)
+    first = options_for(model.predictor, model.origin)
+    table = model.predictor.predict(read_new_samples(files, first, options))
     if out is not None:
         container.write_atomically(out, csv_bytes(table))
     if as_json:

@@ -29,7 +29,7 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
     cells = 0
     for file in files:
         try:
-            parts[file] = replace(read_one(file, each), name=file.name)
+            parts[file] = _part(read_one(file, each), file.name, options.sample_id)
         except InputError as error:
             failures[file] = error
         else:
@@ -48,6 +48,13 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
             reason = failures.get(file) or "None of its columns holds the names of the samples."
             data = replace(data, notes=(f"{quoted(file.name)} is left out. {reason}", *data.notes))
     return with_roles(data, options)
+
+
+def _part(data: Dataset, name: str, sample_id: str | None) -> Dataset:
+    """The chosen names stay a column, also where the file's reader took them for its own."""
+    if sample_id and data.sample_ids is not None and data.understood.get("sample_id") == sample_id:
+        data = replace(data, metadata={**data.metadata, sample_id: data.sample_ids})
+    return replace(data, name=name)
 
 
 def _samples(parts: dict[File, Dataset]) -> dict[File, Dataset]:

@@ -4,15 +4,13 @@ import csv
 
 import pandas as pd
 
-from omegalens.io.tables.cells import is_plain_number
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+from omegalens.io.tables.formulas import guarded
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """`frame` without its index, as UTF-8 with the byte-order mark that Excel needs.
 
-    Text that starts like a formula gets a leading apostrophe. All text is quoted, so that a
+    Text that could run as a formula gets a leading apostrophe. All text is quoted, so that a
     spreadsheet which splits at semicolons or tabs cannot start a new cell inside it.
     """
     safe = frame.astype(object).map(_as_text)
@@ -24,9 +22,4 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    # A spreadsheet takes "-inf" for a formula, and "-1.5" for the number that it is.
-    plain_number = is_plain_number(cell) and not cell[-1].isalpha()
-    runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if runs and not plain_number else cell
+    return guarded(cell) if isinstance(cell, str) else cell

@@ -28,8 +28,11 @@ def each_source(sources: Source | Iterable[Source]) -> list[Source]:
 def load_files(sources: Source | Iterable[Source]) -> list[File]:
     """The files given, with each folder replaced by all that it holds."""
     found: list[File | tuple[Path, str]] = []
-    for source in each_source(sources):
-        found += [source] if isinstance(source, File) else _paths(source)
+    try:
+        for source in each_source(sources):
+            found += [source] if isinstance(source, File) else _paths(source)
+    except OSError as error:
+        raise _unreadable(error) from error
     if not found:
         raise InputError("There is no file to read. Give a file, or a folder that holds some.")
     limits.FILES.check(len(found), "The selection")
@@ -41,9 +44,25 @@ def load_files(sources: Source | Iterable[Source]) -> list[File]:
         limits.UNPACKED_MB.check(sum(sizes) / limits.MEGABYTE, "The selection")
         return [each if isinstance(each, File) else _read(*each) for each in found]
     except OSError as error:
-        raise InputError(
-            f"Cannot open {error.filename}: {error.strerror}. Give the path of a readable file."
-        ) from error
+        raise _unreadable(error) from error
+
+
+def _unreadable(error: OSError) -> InputError:
+    return InputError(
+        f"Cannot open {error.filename!s:.200}: {error.strerror}. Give the path of a readable file."
+    )
+
+
+def checked_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file, but got a {type(path).__name__}.")
+    try:
+        usable = b"\0" not in os.fsencode(path)
+    except UnicodeError:
+        usable = False
+    if not usable:
+        raise InputError(f"The path {path!r:.200} holds a character that no name can. Remove it.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def is_litter(name: str) -> bool:
@@ -54,9 +73,7 @@ def is_litter(name: str) -> bool:
 
 
 def _paths(source: object) -> list[tuple[Path, str]]:
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"Expected the path of a file, but got a {type(source).__name__}.")
-    path = Path(source).expanduser()
+    path = checked_path(source)
     if not path.is_dir():
         return [(path, path.name)]
     inside = []

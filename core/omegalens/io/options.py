@@ -27,10 +27,14 @@ class ReadOptions:
     axis_unit: str | None = None
     numbers_needed: bool = True
     """False for a table of reference values, which may hold names and labels alone."""
+    expected: tuple[str, ...] = ()
+    """The features of a first file. A few rows cannot show which columns these are."""
 
-    def for_second_file(self) -> "ReadOptions":
+    def for_second_file(self, expected: tuple[str, ...] = ()) -> "ReadOptions":
         """For more samples of the same kind, in a file that may be laid out otherwise."""
-        return replace(self, orientation=None, header=None, separator=None, sheet=None)
+        return replace(
+            self, orientation=None, header=None, separator=None, sheet=None, expected=expected
+        )
 
     def layout(self) -> "ReadOptions":
         """The options that find the cells, without those that give the columns their roles."""

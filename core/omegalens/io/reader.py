@@ -1,11 +1,17 @@
 """`read`: the one way in, for the library, the dashboard and the commands."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Literal
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from omegalens.dataset import Dataset
+from omegalens.errors import InputError
 from omegalens.io import archive, limits
 from omegalens.io.collection import read_collection
 from omegalens.io.file import File, Source, each_source, is_litter, load_files
@@ -67,9 +73,9 @@ def read(
         target=target,
         group=group,
         sample_id=sample_id,
-        ignore=_names(ignore),
-        features=_names(features),
-        encode=_names(encode),
+        ignore=_names(ignore, "ignore"),
+        features=_names(features, "features"),
+        encode=_names(encode, "encode"),
         merge_labels=merge_labels,
         orientation=orientation,
         header=header,
@@ -79,6 +85,7 @@ def read(
         sheet=sheet,
         axis_unit=axis_unit,
     )
+    _check_types(options)
     sources = each_source(source)
     data = read_with(sources, options)
     names = (each.name if isinstance(each, File) else Path(each).name for each in sources)
@@ -108,9 +115,44 @@ def read_with(source: Source | Iterable[Source], options: ReadOptions) -> Datase
     return read_collection(files, options, _read_one)
 
 
+def read_new_samples(
+    source: Source | Iterable[Source], first: ReadOptions, given: ReadOptions
+) -> Dataset:
+    """Samples for a model whose data was read with `first`, which holds as far as it fits them."""
+    files, given = load_files(source), replace(given, expected=first.expected)
+    given = replace(given, merge_labels=given.merge_labels or first.merge_labels)
+    named = replace(given, sample_id=given.sample_id or first.sample_id)
+    attempts = [
+        replace(options, decimal=given.decimal or decimal)
+        for options in (named, given)
+        for decimal in (first.decimal, None)
+    ]
+    *hopeful, last = dict.fromkeys(attempts)
+    for options in hopeful:
+        with suppress(InputError):
+            return read_with(files, options)
+    return read_with(files, last)
+
+
 def _read_one(file: File, options: ReadOptions) -> Dataset:
     return (reader_for(file) or from_text)(file, options)
 
 
-def _names(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _names(names: object, keyword: str) -> tuple[str, ...]:
+    if isinstance(names, str):
+        return (names,)
+    if not isinstance(names, Iterable) or isinstance(names, bytes):
+        raise InputError(f"{keyword} is {names!r:.60}. Give a list of column names.")
+    return tuple(map(str, names))
+
+
+def _check_types(options: ReadOptions) -> None:
+    for keyword in ("target", "group", "sample_id", "sheet"):
+        # A channel or a sheet may be named by its number.
+        if not isinstance(value := getattr(options, keyword), str | Real | None):
+            raise InputError(f"{keyword} is {value!r:.60}. Give one name, as text.")
+    for keyword in ("orientation", "separator", "decimal", "encoding", "axis_unit"):
+        if not isinstance(value := getattr(options, keyword), str | None):
+            raise InputError(f"{keyword} is {value!r:.60}. Give text, or None for a guess.")
+    if not isinstance(options.merge_labels, int | np.bool_ | None):
+        raise InputError(f"merge_labels is {options.merge_labels!r:.60}. Give True or False.")

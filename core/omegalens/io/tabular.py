@@ -23,10 +23,10 @@ from omegalens.io.tables.cells import is_number, reads_two_ways
 from omegalens.io.tables.columns import type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows
-from omegalens.io.tables.layout import Layout, find_layout
+from omegalens.io.tables.layout import Layout, find_layout, line_naming
 from omegalens.io.tables.numbers import Notation, find_notation
 from omegalens.io.tables.roles import assign_roles
-from omegalens.io.tables.splitting import find_separator, split
+from omegalens.io.tables.splitting import find_separator, separator_between, split
 from omegalens.io.tables.upright import find_upright
 
 if TYPE_CHECKING:
@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 def from_text(file: File, options: ReadOptions) -> Dataset:
     """The table in a text file of any common dialect."""
     content, encoding = decode(file, options.encoding)
-    separator = find_separator(content, options.separator)
+    given = options.separator
+    if given is None and options.expected:
+        given = separator_between(content, options.expected)
+    separator = find_separator(content, given)
     layout, notation = _lay_out_text(file.name, content, separator, options)
     data = _interpret(layout, notation, options)
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
@@ -109,7 +112,9 @@ def _lay_out_text(
         # Whatever is wrong with the excerpt is found again in the whole, on its true line.
         with suppress(InputError):
             layout, notation = lay_out(part)
-            features = assign_roles(type_columns(layout, notation), options).features
+            features = assign_roles(
+                type_columns(layout, notation, options.expected), options
+            ).features
             numeric = {column.place for column in features if not names_an_id(column.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
@@ -124,14 +129,21 @@ def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
     if options.header is not None and not str(options.header).isdecimal():
         raise InputError(f"The header is {options.header!r}. Give its line, or 0 for no header.")
     header = None if options.header is None else int(options.header)
+    if (
+        options.expected
+        and header is None
+        and options.orientation != "columns"
+        and (line := line_naming(grid, options.expected))
+    ):
+        return find_layout(grid, notation, line)
     upright = find_upright(grid, notation, replace(options, header=header))
     return upright or find_layout(grid, notation, header)
 
 
 def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
-    table = type_columns(layout, notation)
+    table = type_columns(layout, notation, options.expected)
     roles = assign_roles(table, options)
-    data = assemble(table, roles, options.merge_labels)
+    data = assemble(table, roles, options)
     understood = {"header": str(layout.header), "orientation": layout.orientation}
     if roles.ids is not None:
         understood["sample_id"] = roles.ids.name

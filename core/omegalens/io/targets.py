@@ -8,6 +8,7 @@ import numpy as np
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.io.names import names_a_label, names_an_id
+from omegalens.io.tables.cells import is_gap
 
 _MOST_CLASSES = 30
 _MOST_NUMBERED_CLASSES = 10
@@ -44,7 +45,13 @@ def suggest_target(data: Dataset) -> str | None:
 
 def _columns(data: Dataset) -> dict[str, Labels]:
     features = dict(zip(data.feature_names, data.X.T, strict=True)) if data.axis is None else {}
-    return {**data.metadata, **features}
+    return {name: v for name, v in data.metadata.items() if not _is_empty(v)} | features
+
+
+def _is_empty(values: Labels) -> bool:
+    if values.dtype.kind != "U":
+        return bool(np.isnan(values).all())
+    return is_gap(values[0]) and len(set(values.tolist()) - {""}) <= 1 and is_gap(max(values))
 
 
 def _is_text(values: Labels) -> bool:

@@ -18,14 +18,12 @@ from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from omegalens.arrays import Floats, Ints, Labels, finite_matrix
+from omegalens.arrays import SMALLEST, Floats, Ints, Labels, finite_matrix
 from omegalens.errors import InputError
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.weights import by_class
 
-# Beyond these, squared distances leave the range of a float.
-_LARGEST_VALUE = 1e100
-_SMALLEST_RANGE = 1e-100
+_MOST_PROTOTYPES = 1000  # of one class
 
 
 class PrototypeClassifier(
@@ -134,11 +132,7 @@ class PrototypeClassifier(
         present = samples
         if get_tags(self).input_tags.allow_nan:
             present = np.where(np.isnan(samples), 0.0, samples)
-        largest = np.abs(finite_matrix(present)).max()
-        if largest > _LARGEST_VALUE:
-            raise InputError(
-                f"X holds a value of size {largest:g}, too large to square. Rescale it."
-            )
+        finite_matrix(present)
         return samples
 
     def _labelled(self, X: ArrayLike, y: ArrayLike, *, reset: bool) -> tuple[Floats, Labels]:
@@ -169,7 +163,7 @@ class PrototypeClassifier(
                 "Give samples of at least two classes."
             )
         widest = np.nan_to_num(np.fmax.reduce(samples) - np.fmin.reduce(samples)).max()
-        if widest < _SMALLEST_RANGE:
+        if widest < SMALLEST:
             raise InputError(
                 f"The samples do not differ: no feature varies by more than {widest:g}. "
                 "Give features that vary, or rescale them."
@@ -195,14 +189,18 @@ def prototype_labels(per_class: int | Mapping[Any, int], classes: Labels) -> Int
     counts = [per_class] * len(classes)
     if isinstance(per_class, Mapping):
         counts = by_class(per_class, classes, "prototypes_per_class")
-    repeats = [checked_count(count, "prototypes_per_class") for count in counts]
+    repeats = [
+        checked_count(count, "prototypes_per_class", most=_MOST_PROTOTYPES) for count in counts
+    ]
     return np.repeat(np.arange(len(classes)), repeats)
 
 
-def checked_count(value: object, name: str, least: int = 1) -> int:
-    """`value`, if it is a whole number from `least` up."""
+def checked_count(value: object, name: str, least: int = 1, most: int = 10**7) -> int:
+    """`value`, if it is a whole number from `least` to `most`."""
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} is {value!r}. Give a whole number from {least} up.")
+    if int(value) > most:
+        raise InputError(f"{name} is {value!r}, which is too many. Give at most {most:,}.")
     return int(value)
 
 
@@ -229,5 +227,5 @@ def _as_input_error() -> Iterator[None]:
     """Keep scikit-learn's wording, on which its own checks rely."""
     try:
         yield
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from error

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
-from omegalens.arrays import Floats, Ints, Labels, finite_array
+from omegalens.arrays import Floats, Ints, Labels, check_magnitude, check_progress, finite_array
 from omegalens.errors import InputError
 from omegalens.lvq.cost import Cost
 from omegalens.lvq.estimator import (
@@ -117,6 +117,7 @@ class GMLVQ(PrototypeClassifier):
         A `sample_weight` (n,) of 2 counts a sample twice, and one of 0 leaves it out.
         """
         mu = checked_mu(self.mu)
+        check_progress(progress)
         classes, problem = problem_of(self, X, y, sample_weight)
         states = []
         for state in problem.run(mu):
@@ -195,6 +196,7 @@ def _checked_homes(given: ArrayLike | None, labels: Ints, n_features: int) -> Fl
             f"initial_prototypes has shape {homes.shape}, but the model has {len(labels)} "
             f"prototypes of {n_features} features. Give one row for each prototype."
         )
+    check_magnitude(homes, "initial_prototypes")
     return homes
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Labels
+from omegalens.arrays import Labels, check_progress
 from omegalens.errors import InputError
 from omegalens.lvq.course import UPDATES, Course, plan_course
 from omegalens.lvq.estimator import (
@@ -87,6 +87,7 @@ class MatrixLVQ1(PrototypeClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
         """Train on samples X (n, F) of classes y (n,), telling `progress` the share done."""
         mu = checked_mu(self.mu)
+        check_progress(progress)
         classes, arguments = self._arguments(X, y)
         training = train_online(**arguments, mu=mu, progress=progress)
         self.classes_ = classes

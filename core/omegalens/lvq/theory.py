@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import entr
 
-from omegalens.arrays import Floats, Ints, finite_array
+from omegalens.arrays import Floats, Ints, check_magnitude, finite_array
 from omegalens.errors import InputError
 
 _ROUNDING = 1e-13
@@ -63,6 +63,7 @@ def stationary_matrix(C: ArrayLike, mu: float) -> Floats:
     matrix = finite_array(C, "C")
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"C has shape {matrix.shape}. Give a square matrix.")
+    check_magnitude(matrix, "C")
     asymmetry = np.abs(matrix - matrix.T)
     if asymmetry.max() > _ASYMMETRY * np.abs(matrix).max():
         i, j = np.unravel_index(asymmetry.argmax(), matrix.shape)

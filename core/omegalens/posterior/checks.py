@@ -5,7 +5,7 @@ from numbers import Real
 
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats, finite_array, finite_matrix
+from omegalens.arrays import Floats, check_magnitude, finite_array, finite_matrix
 from omegalens.errors import InputError
 
 
@@ -17,6 +17,7 @@ def coefficient_matrix(omega: ArrayLike) -> Floats:
             f"omega has shape {array.shape}. Give a vector with one coefficient a feature, "
             "or a matrix with one row a feature and one column an output."
         )
+    check_magnitude(array, "omega")
     return array.reshape(len(array), -1)
 
 

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats, finite_array
+from omegalens.arrays import Floats, check_progress, finite_array
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
 from omegalens.posterior.checks import data_and_coefficients, is_finite_number, positive_number
@@ -175,6 +175,9 @@ def regularize(
     progress : called with the share of the work done.
     """
     data, columns = data_and_coefficients(X, omega)
+    check_progress(progress)
+    if not isinstance(center, int | np.bool_):
+        raise InputError(f"center is {center!r:.60}. Give True or False.")
     offsets = _offsets(offset, columns.shape[1])
     automatic = isinstance(strength, str) and strength == "auto"
     _check_method(method, automatic, strength, alpha)
@@ -209,7 +212,7 @@ def _offsets(offset: ArrayLike, outputs: int) -> Floats:
 
 
 def _check_method(method: str, automatic: bool, strength: object, alpha: float | None) -> None:
-    if method not in ("svd", "lagrange"):
+    if not isinstance(method, str) or method not in ("svd", "lagrange"):
         raise InputError(f'method is {method!r}. Choose "svd" or "lagrange".')
     if method == "lagrange" and not automatic:
         raise InputError(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, check_progress
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
 from omegalens.posterior.checks import data_and_coefficients, positive_number
@@ -50,6 +50,7 @@ def sensitivity(
     (F,) scores, from 0 up. A higher score marks a more influential attribute.
     """
     data, columns = data_and_coefficients(X, omega)
+    check_progress(progress)
     p = positive_number(p, "p", "Use 0.5 for distances, or 1 for squared distances.")
     if len(data) < 2:
         raise InputError("X has 1 sample, but sensitivity compares pairs. Give at least 2.")

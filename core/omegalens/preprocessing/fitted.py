@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats, Ints, Labels, check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing import spectral
@@ -60,6 +60,7 @@ class Preprocessing:
     def _until_scatter(self, X: Floats) -> Floats:
         steps, at = self.steps, self.axis[self.kept]
         X = X.take(self.kept, axis=-1)
+        check_magnitude(X, "The data")
         X = _logarithm(X if steps.keeps_gaps else np.where(np.isnan(X), self.fill, X), steps.log)
         if steps.baseline == "polynomial":
             return spectral.detrended(X, at, steps.baseline_degree)

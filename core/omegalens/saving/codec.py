@@ -50,8 +50,8 @@ class Encoder:
         return self._places[key]
 
 
-def decode(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> object:
-    """The last of `objects`."""
+def decode(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> list[object]:
+    """All of `objects`, of which the last is the whole."""
     done: list[object] = []
 
     def value_of(content: Any) -> Any:
@@ -71,4 +71,4 @@ def decode(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> obj
     for entry in objects:
         values = {name: value_of(content) for name, content in entry["fields"].items()}
         done.append(built(KINDS[entry["kind"]], values, entry["kind"]))
-    return done[-1]
+    return done

@@ -6,9 +6,9 @@ import math
 import os
 import secrets
 import zipfile
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from omegalens.analysis.catalogue import STEPS, tables
 from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive
-from omegalens.io.file import File
+from omegalens.io.file import File, checked_path
 from omegalens.saving.codec import Encoder, decode
 from omegalens.saving.saved import Saved
 from omegalens.saving.schema import VERSION
+from omegalens.saving.shapes import check_shapes
 
 _MANIFEST = "manifest.json"
 _FORMAT = "omegalens analysis"
@@ -32,6 +33,7 @@ def to_bytes(saved: Saved) -> bytes:
         "format": _FORMAT,
         "version": VERSION,
         "written by": version("omegalens"),
+        "shapes": [array.shape for array in encoder.arrays],
         "objects": encoder.objects,
     }
     buffer = io.BytesIO()
@@ -69,15 +71,21 @@ def from_bytes(file: File) -> Saved:
         raise _damaged(file, error) from error
     try:
         array = cache(lambda place: _array(content(f"arrays/{place}.npy")))
-        return _checked(decode(manifest["objects"], array))
+        for place, shape in enumerate(manifest.get("shapes", ())):
+            if list(array(place).shape) != shape:
+                raise ValueError(f"array {place} has the shape {array(place).shape}, not {shape}")
+        objects = decode(manifest["objects"], array)
+        if "shapes" not in manifest:
+            check_shapes(objects)
+        return _checked(objects[-1])
     except Exception as error:  # whatever a damaged file sets off, the cure is the same
         raise _damaged(file, error) from error
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """A reader finds the old file or the whole new one, never a part."""
-    target = Path(path)
-    temporary = target.parent / f".{target.name}.{secrets.token_hex(4)}.part"
+    target = checked_path(path)
+    temporary = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
     try:
         with temporary.open("xb") as stream:
             stream.write(content)
@@ -86,10 +94,10 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
         temporary.replace(target)
     except OSError as error:
         raise InputError(
-            f"Cannot write {target}: {error.strerror}. Choose another place."
+            f"Cannot write {target!s:.200}: {error.strerror}. Choose another name or place."
         ) from error
     finally:
-        if temporary.exists():
+        with suppress(OSError):
             temporary.unlink()
 
 
@@ -100,6 +108,8 @@ def _array(content: bytes) -> Labels:
     shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
     if dtype.kind not in "biufU":
         raise ValueError(f"an array holds {dtype}")
+    if min(shape, default=0) < 0:
+        raise ValueError(f"an array has the shape {shape}")
     flat = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
     return flat.reshape(shape, order="F" if is_fortran else "C").copy(order="K")
 

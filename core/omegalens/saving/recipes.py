@@ -1,6 +1,7 @@
 """A recipe as JSON: all that is needed to run an analysis again, except its data."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from omegalens.analysis.catalogue import STEPS
 from omegalens.analysis.recipe import Recipe, default_recipe
-from omegalens.arrays import finite_array
+from omegalens.arrays import check_magnitude, finite_array
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File
@@ -16,15 +17,24 @@ from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
 from omegalens.saving.saved import Saved
 from omegalens.saving.typed import built
+from omegalens.wording import quoted
 
 _VERSION_KEY, _VERSION = "omegalens_recipe", 1
 
-# For the numbers that no function further down checks.
+# Checked before any work, also for the steps that are not run.
 _BOUNDS = {
     "seed": (0, 2**32 - 1),
     "preparation.held_out": (0, 0.95),
     "preparation.baseline_degree": (0, 20),
     "preparation.baseline_stiffness": (0, 12),
+    "preparation.window": (1, 10_001),
+    "preparation.filter_degree": (0, 20),
+    "training.prototypes_per_class": (1, 1000),
+    "training.epochs": (1, 10_000_000),
+    "training.rank": (1, 10_000_000),
+    "validation.folds": (2, 100_000),
+    "validation.repeats": (1, 1000),
+    "validation.permutations": (0, 100_000),
     "mapping.components": (1, 1000),
     "mapping.metric": (0, 100_000),
     "bands.most": (1, 100),
@@ -84,6 +94,7 @@ def from_json(file: File) -> Instructions:
 
 
 def recipe_for(data: Dataset, settings: object) -> Recipe:
+    check_magnitude(data.X, quoted(data.name or "data"), data.feature_names)
     recipe = built(Recipe, settings, "settings", default_recipe(data))
     for path, (low, high) in _BOUNDS.items():
         if (value := recipe.setting(path)) is not None and not low <= value <= high:
@@ -92,8 +103,10 @@ def recipe_for(data: Dataset, settings: object) -> Recipe:
 
 
 def checked_steps(steps: object) -> tuple[str, ...]:
-    names = (steps,) if isinstance(steps, str) else tuple(steps)  # type: ignore[arg-type]
-    if unknown := [name for name in names if name not in STEPS]:
+    if not isinstance(steps, Iterable):
+        raise InputError(f"steps is {steps!r:.60}. Give one or more of {', '.join(STEPS)}.")
+    names = (steps,) if isinstance(steps, str) else tuple(steps)
+    if unknown := [name for name in names if not isinstance(name, str) or name not in STEPS]:
         raise InputError(f"There is no step {unknown[0]!r}. Choose from {', '.join(STEPS)}.")
     return names
 
@@ -103,6 +116,8 @@ def linear_map(coefficients: Any, intercept: Any) -> LinearMap | None:
         return None
     omega = np.atleast_1d(finite_array(coefficients, "coefficients"))
     omega, offset = omega.reshape(len(omega), -1), finite_array(intercept, "intercept").ravel()
+    check_magnitude(omega, "coefficients")
+    check_magnitude(np.append(offset, 1), "intercept")
     if len(offset) not in (1, omega.shape[1]):
         raise InputError(
             f"There are {len(offset)} intercepts for {omega.shape[1]} outputs. Give one for each."

@@ -1,15 +1,18 @@
 """Columns in their roles to a checked Dataset."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
 
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Floats, Labels, check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
 from omegalens.io.names import names_a_label
+from omegalens.io.options import ReadOptions
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.columns import Column, Table
 from omegalens.io.tables.roles import Roles
@@ -19,31 +22,48 @@ _MOST_MIXED_CLASSES = 12
 _MOST_SPELLINGS_LISTED = 5
 
 
-def assemble(table: Table, roles: Roles, merge_labels: bool) -> Dataset:
+def assemble(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
     """Refuse what cannot be a feature, target or group, and count the gaps."""
     notes = [*table.notes, *roles.notes]
 
     def labels(column: Column) -> Labels:
-        return _labels(column, merge_labels, notes)
+        return _labels(column, options.merge_labels, notes)
 
-    X, names = table.matrix(roles.features), tuple(column.name for column in roles.features)
+    # Gaps in several spellings may be classes, but not in a channel.
+    void = np.full(len(table.body.index), np.nan)
+    features = [
+        replace(c, numbers=void) if roles.axis is not None and c.numbers is None and c.marks else c
+        for c in roles.features
+    ]
+    X, names = table.matrix(features), tuple(column.name for column in features)
+    gaps = dict(zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True))
     for column in roles.encoded:
-        encoded = _encode(column.name, labels(column), names, notes)
+        text = labels(column)
+        if options.merge_labels:
+            text = _spelt_as_expected(column.name, text, options.expected)
+        encoded = _encode(column.name, text, names, notes)
         X, names = np.column_stack([X, *encoded.values()]), (*names, *encoded)
-    if (missing := np.isnan(X)).any():
-        gaps = missing.sum(axis=0)
-        where = listed([names[index] for index in np.flatnonzero(gaps)])
-        marks = list(dict.fromkeys(mark for column in roles.features for mark in column.marks))
-        written = f", written as {listed(marks)}" if marks else ""
-        notes.append(f"Found {counted(int(gaps.sum()), 'missing value')} in {where}{written}.")
+        gaps[column.name] = int(np.sum(text == ""))
+    if any(gaps.values()):
+        notes.append(_gap_note(gaps, roles.features))
 
     y = None
     if (target := roles.target) is not None:
-        y = labels(target) if _holds_classes(target) else table.numbers(target)
+        y = (
+            labels(target)
+            if _holds_classes(target, bool(options.expected))
+            else table.numbers(target)
+        )
+        if y.dtype.kind == "f":
+            check_magnitude(y, f"The target {quoted(target.name)}")
         notes += _target_notes(target.name, y, target.mostly_numbers)
     if roles.group is not None:
         _check_groups(table, roles.group)
     groups = None if roles.group is None else labels(roles.group)
+    metadata = {column.name: column.values for column in roles.metadata}
+    # As written, since a model may know one as a feature, or know "None" as a level.
+    used = {column.name for column in table.columns}
+    metadata |= {c.name: c.text if c.marks else c.values for c in table.empty if c.name not in used}
     return Dataset(
         X=X,
         feature_names=names,
@@ -52,20 +72,49 @@ def assemble(table: Table, roles: Roles, merge_labels: bool) -> Dataset:
         sample_ids=None if roles.ids is None else roles.ids.text,
         groups=groups,
         notes=tuple(notes),
-        metadata={column.name: column.values for column in roles.metadata},
+        metadata=metadata,
         name=table.name,
         target_name=None if roles.target is None else roles.target.name,
         group_name=None if roles.group is None else roles.group.name,
     )
 
 
+def _gap_note(gaps: dict[str, int], features: Sequence[Column]) -> str:
+    marks: Counter[str] = Counter()
+    for column in features:
+        marks.update(column.marks)
+    total, where = sum(gaps.values()), listed([name for name, count in gaps.items() if count])
+    found, empty = f"Found {counted(total, 'missing value')} in {where}", total - marks.total()
+    if not marks:
+        return f"{found}."
+    if len(marks) == 1 and not empty:
+        return f"{found}, written as {listed(list(marks))}."
+    commonest = dict(marks.most_common(_MOST_SPELLINGS_LISTED))
+    kinds = {
+        "empty": empty,
+        **{f"written as {quoted(mark)}": count for mark, count in commonest.items()},
+        "written otherwise": marks.total() - sum(commonest.values()),
+    }
+    return f"{found}: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items() if n)}."
+
+
+def _folded(label: str) -> str:
+    return "".join(normalize("NFKC", label).split()).casefold().rstrip(".") or label
+
+
+def _spelt_as_expected(name: str, labels: Labels, expected: Sequence[str]) -> Labels:
+    """The commonest spelling in a second file need not be that of the first."""
+    levels = (each.removeprefix(f"{name} = ") for each in expected if each.startswith(f"{name} = "))
+    if not (known := {_folded(level): level for level in levels}):
+        return labels
+    return np.array([known.get(_folded(label), label) for label in labels.tolist()], dtype=str)
+
+
 def _labels(column: Column, merge: bool, notes: list[str]) -> Labels:
     """The column as text. Labels that differ only in case or spaces are noted, or merged."""
     spellings = defaultdict(list)
     for label, _ in column.counts.most_common():
-        spellings["".join(normalize("NFKC", label).split()).casefold().rstrip(".") or label].append(
-            label
-        )
+        spellings[_folded(label)].append(label)
     alike = [labels for labels in spellings.values() if len(labels) > 1]
     for labels in alike[:_MOST_SPELLINGS_LISTED]:
         fate = f"merged into {quoted(labels[0])}" if merge else "kept apart unless you merge them"
@@ -96,22 +145,23 @@ def _encode(
     return encoded
 
 
-def _holds_classes(column: Column) -> bool:
+def _holds_classes(column: Column, is_second_file: bool) -> bool:
     if column.numbers is not None:
         # Beside the grades 1 and 2, "None" is a grade.
         named = any(mark.lower() == "none" for mark in column.marks)
         known = column.numbers[np.isfinite(column.numbers)]
         few = len(np.unique(known)) <= _MOST_MIXED_CLASSES and np.all(known == np.round(known))
         return named and bool(few) and names_a_label(column.name)
-    return not column.mostly_numbers or _holds_mixed_classes(column)
+    # A second file may be too short for a class to recur, and is checked against the first.
+    return not column.mostly_numbers or _holds_mixed_classes(column, is_second_file)
 
 
-def _holds_mixed_classes(column: Column) -> bool:
+def _holds_mixed_classes(column: Column, likely: bool) -> bool:
     """True for stages such as 1, 2, 2a and 3; false for a measurement with a typing error."""
     classes = column.counts
     whole = all(cell.isdigit() for cell in classes if is_number(cell))
     recurring = all(count > 1 for cell, count in classes.items() if not is_number(cell))
-    plausible = recurring or names_a_label(column.name)
+    plausible = likely or recurring or names_a_label(column.name)
     return whole and plausible and len(classes) <= _MOST_MIXED_CLASSES
 
 

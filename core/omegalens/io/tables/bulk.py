@@ -52,14 +52,20 @@ def extend(
     if len(content) > CELLS.value and width * _count_lines(content) > CELLS.value:
         return None
     types = {str(c): pa.float64() if c in numeric else pa.large_string() for c in range(width)}
-    try:
-        table = csv.read_csv(
+
+    def parse(conversion: csv.ConvertOptions) -> pa.Table:
+        return csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[start:end]),
             csv.ReadOptions(
                 column_names=list(types), block_size=min(max(2**20, width * _BYTES_A_COLUMN), 2**24)
             ),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=types, null_values=_GAPS, decimal_point=decimal),
+            conversion,
+        )
+
+    try:
+        table = parse(
+            csv.ConvertOptions(column_types=types, null_values=_GAPS, decimal_point=decimal)
         )
     except pa.ArrowInvalid:
         return None
@@ -80,8 +86,24 @@ def extend(
     )
     if _has_stray_rows(text, [layout.names[place] for place in places], parsed):
         return None
+    marks = {}
+    gaps = dict(zip(parsed_places, np.isnan(parsed).T, strict=True))
+    # Arrow forgets how a gap was written, so the columns that have any are read again as text.
+    gappy = {str(place): pa.string() for place, rows in gaps.items() if rows.any()}
+    if gappy and any(content.find(mark, start) >= 0 for mark in (b"NA", b"Na", b"na")):
+        written = parse(csv.ConvertOptions(column_types=gappy, include_columns=list(gappy)))
+        for key in gappy:
+            spellings = pc.utf8_trim_whitespace(written[key].filter(gaps[int(key)])).value_counts()
+            marks[int(key)] = {
+                s["values"]: s["counts"] for s in spellings.to_pylist() if s["values"]
+            }
     return replace(
-        layout, names=layout.names[:width], body=text, parsed_places=parsed_places, parsed=parsed
+        layout,
+        names=layout.names[:width],
+        body=text,
+        parsed_places=parsed_places,
+        parsed=parsed,
+        parsed_marks=marks,
     )
 
 

@@ -4,13 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-_GAP = re.compile(
-    r"|n\.?\s?/?[ad]\.?|[+-]?nan|<na>|null|none|nil|missing|unknown|k\.\s?a\.|\\n|[-–—.?*]+"
-    r"|#[\w/ ¡¿.]+[!?]|#(n/[ad]|n\.?[vab]\.?|#+)|err:\d+|-?1\.#(ind|qnan)0*"
-    r"|[<>≤≥]=?\s*[\w.,+-]+|b?[lu]?lo[dq]|b\.?d\.?l?\.?|bql|blq|oor\s*[<>]?"
-    r"|not (detected|available|measured)|below (lo[dq]|detection( limit)?)",
-    re.I,
-)
+from omegalens.preprocessing.gap_marks import is_gap as is_gap
+
 _PLAIN = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _SPELLINGS = str.maketrans("−–‐’\xa0\u202f\u2009０１２３４５６７８９．", "---'   0123456789.")
 _DRESS = re.compile(r"^([+-]?)(?:[$€£¥] ?|'|=\")| ?[%$€£¥]$|(?<=\d)\"$")
@@ -26,11 +21,6 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-
-
-def is_gap(cell: str) -> bool:
-    """True for what marks a missing value among numbers. Among text, only "" does."""
-    return _GAP.fullmatch(cell) is not None
 
 
 def is_plain_number(cell: str) -> bool:

@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,9 @@ import pyarrow.compute as pc
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
+from omegalens.io.tables.axis import positions
 from omegalens.io.tables.cells import is_gap, is_number
+from omegalens.io.tables.formulas import GUARDED, unguarded
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout
@@ -33,7 +35,7 @@ class Column:
     """One column under its header. Its cells are the Arrow array `source`, or those at `index`.
 
     `numbers` is None when some cell is text, and `first_text` is then the row of that cell.
-    `mostly_numbers` tells a spoilt column of numbers from a column of text. `marks` are the
+    `mostly_numbers` tells a spoilt column of numbers from a column of text. `marks` counts the
     spellings of its gaps, and `unit` is what stood beside each number.
     """
 
@@ -43,9 +45,10 @@ class Column:
     numbers: Floats | None
     first_text: int = 0
     mostly_numbers: bool = True
-    marks: tuple[str, ...] = ()
+    marks: Mapping[str, int] = field(default_factory=dict)
     unit: str = ""
     index: Positions | None = None
+    guarded: bool = False
 
     @cached_property
     def coded(self) -> tuple[list[str], Positions]:
@@ -84,13 +87,17 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns with distinct names, and the name of the one that holds row names, if any."""
+    """Columns with distinct names, and the name of the one that holds row names, if any.
+
+    The columns without values are kept apart, as `empty`.
+    """
 
     layout: Layout
     columns: tuple[Column, ...]
     row_names: str | None
     notation: Notation
     notes: tuple[str, ...]
+    empty: tuple[Column, ...] = ()
 
     @property
     def body(self) -> Grid:
@@ -137,33 +144,42 @@ class Table:
         return column.numbers
 
 
-def type_columns(layout: Layout, notation: Notation) -> Table:
-    """Name and type each column that holds anything."""
+def type_columns(layout: Layout, notation: Notation, expected: Collection[str] = ()) -> Table:
+    """Name and type each column. One that is `expected` holds numbers, even if all are missing."""
     body = layout.body
     columns: list[Column] = []
     row_names = None
     unnamed: list[str] = []
-    empty: list[str] = []
+    empty: list[Column] = []
+    wanted = set(expected)
+    if wanted:
+        on_axis = np.isfinite(positions(layout.names, notation)[0])
+        channels = {name for name, is_on in zip(layout.names, on_axis, strict=True) if is_on}
+        wanted |= channels if wanted.isdisjoint(channels) else set()
     has_header = any(layout.names)
     has_cells = np.any(body.filled, axis=0)
     plain = _plain_columns(body, notation)
     parsed = dict(zip(layout.parsed_places, layout.parsed.T, strict=True))
     unparsed = iter(range(body.index.shape[1]))
     for place, given in enumerate(layout.names):
-        name = " ".join(given.split()) or f"column {place + 1}"
+        name = " ".join(unguarded(given).split()) or f"column {place + 1}"
         if place in parsed:
-            column = Column(name, place, None, parsed[place])
+            column = Column(
+                name, place, None, parsed[place], marks=layout.parsed_marks.get(place, {})
+            )
         elif (held := next(unparsed)) in plain:
             column = Column(name, place, body.cells, plain[held], index=body.index[:, held])
-        elif given or has_cells[held]:
-            column = _typed(name, place, body.cells.take(body.index[:, held]), notation)
+        elif given or has_cells[held] or name in wanted:
+            cells = body.cells.take(body.index[:, held])
+            column = _typed(name, place, cells, notation, name in wanted)
         else:
             continue
         # An empty channel stays, so that the axis keeps all its positions.
-        if _is_void(column) and not is_number(name):
-            empty.append(name)
+        if _is_void(column) and not is_number(name) and name not in wanted:
+            empty.append(column)
             continue
-        if not columns and _ROW_NAMES.fullmatch(given) and _names_rows(column, has_header):
+        leads = not columns and name not in wanted
+        if leads and _ROW_NAMES.fullmatch(given) and _names_rows(column, has_header):
             row_names = name
         elif not given and has_header:
             unnamed.append(name)
@@ -174,14 +190,17 @@ def type_columns(layout: Layout, notation: Notation) -> Table:
     if unnamed:
         notes.append(f"Columns without a name are called by their place: {listed(unnamed)}.")
     if empty:
-        notes.append(f"Left out {counted(len(empty), 'column')} without values: {listed(empty)}.")
+        void = listed([column.name for column in empty])
+        notes.append(f"Left out {counted(len(empty), 'column')} without values: {void}.")
+    if guarded := [column.name for column in columns if column.guarded]:
+        notes.append(f"Removed the apostrophe that keeps text from running in {listed(guarded)}.")
     names = Counter(column.name for column in columns)
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(
             f"{body.name} has a repeated column name: {listed(repeated)} stands twice or more. "
             "Give each column its own name, or remove the duplicate."
         )
-    return Table(layout, tuple(columns), row_names, notation, tuple(notes))
+    return Table(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
 
 
 def _plain_columns(body: Grid, notation: Notation) -> dict[int, Floats]:
@@ -211,33 +230,44 @@ def _names_rows(column: Column, has_header: bool) -> bool:
     return not column.mostly_numbers and column.distinct_share == 1
 
 
-def _typed(name: str, place: int, cells: pa.Array, notation: Notation) -> Column:
+def _typed(name: str, place: int, cells: pa.Array, notation: Notation, measured: bool) -> Column:
     coded = cells.dictionary_encode()
     codes, parsed = np.asarray(coded.indices), notation.numbers(coded.dictionary)
     unread = np.flatnonzero(np.isnan(parsed))
     others = coded.dictionary.take(unread).to_pylist()
     # "<5" and ">5", or "None" and "NA", with no number beside them, are classes.
     only_text = (
-        len(unread) == len(parsed) and len(others) - ("" in others) > 1 and not is_number(name)
+        not measured
+        and len(unread) == len(parsed)
+        and len(others) - ("" in others) > 1
+        and not is_number(name)
     )
     is_word = np.zeros(len(parsed), dtype=bool)
     is_word[unread] = [bool(cell) if only_text else not is_gap(cell) for cell in others]
-    if not is_word.any():
-        return Column(name, place, cells, parsed[codes], marks=tuple(filter(None, others)))
-    words = coded.dictionary.filter(is_word)[:_WORDS_TO_JUDGE].to_pylist()
-    if unit := _common_unit([word for word in words if not is_gap(word)]):
-        bare = pc.replace_substring_regex(cells, rf" ?\Q{unit}\E$", "")
-        column = _typed(name, place, bare, notation)
-        return replace(column, source=cells, unit=unit, mostly_numbers=True)
     counts = np.bincount(codes)
+    marks = {}
+    if not is_word.any() or (only_text and all(map(is_gap, others))):
+        marks = {mark: n for mark, n in zip(others, counts[unread].tolist(), strict=True) if mark}
+    if not is_word.any():
+        return Column(name, place, cells, parsed[codes], marks=marks)
+    words = coded.dictionary.filter(is_word)[:_WORDS_TO_JUDGE].to_pylist()
+    dressed = [word for word in words if not is_gap(word)]
+    if unit := _common_unit(dressed, measured and len(unread) == len(parsed)):
+        bare = pc.replace_substring_regex(cells, rf" ?\Q{unit}\E$", "")
+        column = _typed(name, place, bare, notation, measured)
+        return replace(column, source=cells, unit=unit, mostly_numbers=True)
     mostly = counts[is_word].sum() <= counts[~np.isnan(parsed)].sum()
     mostly = bool(mostly or is_number(words[0]))
-    return Column(name, place, cells, None, int(is_word[codes].argmax()), mostly)
+    if guarded := pc.any(pc.match_substring_regex(coded.dictionary, GUARDED)).as_py():
+        cells = pc.replace_substring_regex(cells, GUARDED, r"\1")
+    return Column(
+        name, place, cells, None, int(is_word[codes].argmax()), mostly, marks, guarded=guarded
+    )
 
 
-def _common_unit(words: list[str]) -> str:
+def _common_unit(words: list[str], measured: bool) -> str:
     """ "cm" for "5.1 cm", "4.9 cm" and so on. A few doses such as "5 mg" stay classes."""
     matches = [_WITH_UNIT.fullmatch(word) for word in words]
     units = {match[2] if match else "" for match in matches}
-    measured = len(words) > _MOST_DOSES or (len(words) > 3 and all("." in word for word in words))
+    measured |= len(words) > _MOST_DOSES or (len(words) > 3 and all("." in word for word in words))
     return units.pop() if measured and len(units) == 1 and is_units([*units]) else ""

@@ -1,10 +1,11 @@
 """Where the table lies in a grid with one row a sample: title, header, body and footer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from omegalens.arrays import Floats
@@ -30,6 +31,7 @@ class Layout:
     `header` is the line of the names, or 0. `remarks` is text nearby, which may name units.
     `has_asides` says that rows among or below the samples were left out. `parsed` holds the
     columns at `parsed_places` among the names as numbers already, and `body` lacks those.
+    `parsed_marks` counts the spellings of their gaps, by place.
     """
 
     names: Sequence[str]
@@ -41,6 +43,7 @@ class Layout:
     has_asides: bool = False
     parsed_places: tuple[int, ...] = ()
     parsed: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    parsed_marks: Mapping[int, Mapping[str, int]] = field(default_factory=dict)
 
 
 def header_row(grid: Grid, line: int) -> int:
@@ -52,6 +55,15 @@ def header_row(grid: Grid, line: int) -> int:
             f"{grid.lines[0]} to {grid.lines[-1]} that is not empty, or 0 for no header."
         )
     return int(rows[0])
+
+
+def line_naming(grid: Grid, names: Sequence[str]) -> int | None:
+    """The first line that holds most of `names`."""
+    top = grid.index[:ROWS_TO_SURVEY]
+    wanted = pa.array(list(names), pa.large_string())
+    held = np.asarray(pc.is_in(grid.cells.take(top.ravel()), wanted)).reshape(top.shape)
+    rows = np.flatnonzero(2 * held.sum(axis=1) > len(names))
+    return int(grid.lines[rows[0]]) if len(rows) else None
 
 
 def left_out(grid: Grid, rows: Sequence[int], where: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Which columns are features, target, group, sample names or metadata."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -46,17 +47,28 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
             f"{quoted(target.name)} is both the target and the group. Choose as group "
             "a column that says which rows come from the same specimen."
         )
-    ignored = {find(name, "a column to leave out") for name in options.ignore}
-    forced = {find(name, "a feature") for name in options.features}
-    to_encode = {find(name, "a feature to encode") for name in options.encode}
+    # A column without values is left out with a note, whatever was asked for it.
+    empty = {column.name for column in table.empty}
+    ignored = {find(name, "a column to leave out") for name in options.ignore if name not in empty}
+    forced = {find(name, "a feature") for name in options.features if name not in empty}
+    to_encode = {find(name, "a feature to encode") for name in options.encode if name not in empty}
+    expected = {by_name[name] for name in options.expected if name in by_name} - ignored
+    stems = {
+        name[: match.start()]
+        for name in options.expected
+        if name not in by_name
+        for match in re.finditer(" = ", name)
+    }
+    to_encode |= {by_name[name] for name in stems if name in by_name} - ignored
     if both := [c.name for c in table.columns if c in ignored and c in forced | to_encode]:
         raise InputError(f"{listed(both)} cannot be both a feature and left out. Choose one.")
     free = [column for column in table.columns if column not in (target, group)]
     notes: list[str] = []
 
-    ids = find(options.sample_id, "the sample names")
+    ids = None if options.sample_id in empty else find(options.sample_id, "the sample names")
     if options.sample_id is None:
-        spare = [column for column in free if column not in forced and column not in to_encode]
+        taken = forced | to_encode | expected
+        spare = [column for column in free if column not in taken]
         ids = next((c for c in spare if c.name == table.row_names), None)
         ids = ids or next(filter(_identifies_samples, spare), None) or _leading_names(table, spare)
         if ids is not None:
@@ -66,6 +78,9 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     encoded = tuple(column for column in free if column in to_encode)
     eligible = [column for column in free if column not in ignored and column not in to_encode]
     features, axis, unit = _channels(table, eligible, notes)
+    forced |= expected
+    if options.expected:  # what is no feature of the first file may hold anything
+        eligible = [c for c in eligible if c in forced or c in features or c.numbers is not None]
     if axis is None:
         features = [c for c in eligible if c in forced or _is_measurement(c, table)]
     elif encoded or forced - {target, group, ids, *features}:

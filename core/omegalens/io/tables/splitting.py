@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -46,6 +46,17 @@ def find_separator(content: bytes, given: str | None, one_column_likely: bool = 
     (digits, rows), (spaced_digits, spaced_rows) = merits[best], _merit(lines, " ")
     spaced = spaced_digits > digits and (spaced_rows >= rows or spaced_digits > 2 * digits > 0)
     return " " if spaced and 2 * spaced_rows >= min(len(lines), 20) else best
+
+
+def separator_between(content: bytes, names: Sequence[str]) -> str | None:
+    """The separator that lays bare most of `names`. A few rows may hold too few numbers to tell."""
+    top = content[:_BYTES_TO_SNIFF].decode(errors="ignore") if len(names) > 1 else ""
+    for separator in _SEPARATORS:
+        for line in top.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]:
+            cells = {cell.strip(' "') for cell in line.split(separator)}
+            if 2 * len(cells.intersection(names)) > len(names):
+                return separator
+    return None
 
 
 def _merit(lines: list[str], separator: str) -> tuple[int, int]:
