@@ -13,6 +13,11 @@ _SOURCES = {
     "lvq": "the root Ω of a trained relevance matrix",
     "file": "given by coefficients fitted elsewhere",
 }
+_CORRECTIONS = {
+    "none": "",
+    "offset": ", with the intercept refitted to the training rows",
+    "factor": ", and rescaled by a factor fitted to the training rows",
+}
 _SCORES = {
     "sensitivity": "sensitivity (Strickert and Seifert 2012)",
     "neighbourhood": "loss of neighbourhood quality (Lee and Verleysen 2010)",
@@ -45,6 +50,9 @@ def _mapping(saved: Saved) -> str:
     if choice.source == "file":
         is_raw = choice.file_space == "raw"
         source += f", applied to the {'untransformed' if is_raw else 'preprocessed'} features"
+        has_one_output = saved.coefficients is not None and saved.coefficients.omega.shape[1] == 1
+        if has_one_output and saved.recipe.preparation.target_kind == "values":
+            source += _CORRECTIONS[choice.file_correction]
     elif choice.source in REGRESSIONS and saved.recipe.preparation.target_kind == "classes":
         source += " of class indicators"
     if choice.source == "ridge":
