@@ -40,8 +40,7 @@ def test_cut_data_matches_the_columns_and_every_change_is_told():
     assert raw.space == "raw"
     assert_array_equal(raw.X, np.delete(MEAT.X, 3, axis=0)[:, kept])
     assert_array_equal(raw.train, prepared.train)
-    unscaled = prepare(MEAT, replace(STEPS, scaling="none"), 0)
-    assert_allclose(prepared.mean_spectrum, unscaled.X_train.mean(axis=0))
+    assert_allclose(prepared.mean_spectrum, raw.X_train.mean(axis=0))
 
 
 def test_the_preprocessor_reproduces_the_steps_from_the_training_rows():

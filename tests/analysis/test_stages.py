@@ -119,7 +119,11 @@ def test_raw_coefficients_predict_the_same_after_scaling(spectra):
 
 
 def test_a_measurement_is_cut_into_equal_levels_for_lvq(spectra):
-    assert sorted(np.bincount(spectra[TRAINED].target.codes)) == [13, 13, 14]
+    trained = spectra[TRAINED]
+    assert np.bincount(trained.target.codes[trained.prepared.train]).tolist() in (
+        [11, 10, 10],
+        [10] * 3,
+    )
 
 
 def test_one_class_is_refused():

@@ -11,6 +11,7 @@ import pandas as pd
 from omegalens.analysis.attribute_scores import Scorer
 from omegalens.analysis.banding import BANDED, Banded, bands_of
 from omegalens.analysis.fitting import fit_mapping
+from omegalens.analysis.preparation import Prepared
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.stages import Analysis, Stage
 from omegalens.analysis.target import Target, require_variation
@@ -33,6 +34,7 @@ class Stability:
     resamples: int
     stand_in: bool
     """Whether PLS was fitted in place of uploaded coefficients, which cannot be refitted."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +85,14 @@ class _Chain:
 
     banded: Banded
     recipe: Recipe
+    prepared: Prepared
 
     @property
     def target(self) -> Target:
-        return require_variation(self.banded.prepared.target)
+        return require_variation(self.prepared.target)
 
     def folds(self, rows: Ints, count: int, repeats: int) -> Folds:
-        groups, target, seed = self.banded.prepared.groups, self.target, self.recipe.seed
+        groups, target, seed = self.prepared.groups, self.target, self.recipe.seed
         groups = None if groups is None else groups[rows]
         if target.values is not None:
             return measured_folds(len(rows), groups, count, repeats, seed)
@@ -98,12 +101,12 @@ class _Chain:
 
     def preprocessed(self, train: Ints) -> Floats:
         """All rows, with the preprocessing fitted on `train` alone."""
-        prepared = self.banded.prepared
+        prepared = self.prepared
         rows = prepared.unprocessed
         return np.asarray(prepared.preprocessor().fit(rows[train]).transform(rows))
 
     def fitted(self, X: Floats, train: Ints, progress: Progress) -> Scorer:
-        recipe, groups, rows = self.recipe, self.banded.prepared.groups, X[train]
+        recipe, groups, rows = self.recipe, self.prepared.groups, X[train]
         groups = None if groups is None else groups[train]
         fit = fit_mapping(rows, self.target.subset(train), groups, recipe, progress)
         omega = fit.mapping.omega
@@ -130,21 +133,23 @@ class _Chain:
 
 def _stability(analysis: Analysis, progress: Progress) -> Stability:
     banded, recipe = analysis[BANDED], analysis.recipe
-    chain, rows = _Chain(banded, recipe), banded.prepared.train
+    chain, rows = _Chain(banded, recipe, banded.prepared), banded.prepared.train
     # Parts without replacement: a bootstrap's copies would cross the folds that tune each fit.
-    splits = chain.folds(rows, _RESAMPLE_FOLDS, recipe.bands.repeats).splits()
-    found = []
+    folds = chain.folds(rows, _RESAMPLE_FOLDS, recipe.bands.repeats)
+    splits, found = folds.splits(), []
     for index, (part, _) in enumerate(splits):
         step = portion(progress, index / len(splits), (index + 1) / len(splits))
         step(0.0)
         scorer = chain.fitted(chain.preprocessed(rows[part]), rows[part], portion(step, 0, 0.5))
         found.append(recurring(banded.bands, chain.bands(scorer, portion(step, 0.5, 1))))
-    return Stability(np.mean(found, axis=0), len(splits), recipe.mapping.source == "file")
+    stand_in = recipe.mapping.source == "file"
+    return Stability(np.mean(found, axis=0), len(splits), stand_in, folds.notes)
 
 
 def _refit(analysis: Analysis, progress: Progress) -> Refitted:
     banded, recipe = analysis[BANDED], analysis.recipe
-    chain, samples, most = _Chain(banded, recipe), len(banded.prepared.X), recipe.bands.most
+    chain = _Chain(banded, recipe, banded.prepared.for_cross_validation())
+    samples, most = len(chain.prepared.X), recipe.bands.most
     folds = chain.folds(np.arange(samples), _REFIT_FOLDS, 1)
     predictions = np.empty((most + 1, samples))
     columns = np.empty((most + 1, folds.count), dtype=np.intp)

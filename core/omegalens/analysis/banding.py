@@ -92,11 +92,13 @@ def _gaps(kept: Dataset, whole: Dataset) -> Bools:
 def _run(analysis: Analysis, progress: Progress) -> Banded:
     mapped, settings = analysis[REGULARIZED].mapped, analysis.recipe.bands
     data, scorer = mapped.prepared.data, scorer_of(analysis)
+    # Judged on the first file alone, so that held-out rows have no say.
+    is_spectral = data.axis is not None or analysis.data.looks_like_spectra
     score: str = settings.score
     if score == "automatic":
         # Among collinear channels, scores of single coefficients follow noise and interferents.
-        score = "selectivity" if data.looks_like_spectra else "sensitivity"
-    gaps = _gaps(data, analysis.data) if data.looks_like_spectra else None
+        score = "selectivity" if is_spectral else "sensitivity"
+    gaps = _gaps(data, analysis.data) if is_spectral else None
     scores, bands = bands_of(scorer.scores(score, progress), gaps, settings)
     mapping = ranked_mapping(analysis)
     rows, is_smoothed = scorer.row_count(score), gaps is not None and settings.smoothing > 0

@@ -21,9 +21,10 @@ from omegalens.preprocessing.fitted import (
 from omegalens.preprocessing.ranges import format_ranges, kept_channels
 from omegalens.progress import Progress
 from omegalens.validation.splits import hold_out
-from omegalens.wording import quoted
+from omegalens.wording import listed, quoted
 
 _MOST_LISTED = 10
+_ABSENT = "Classes absent from training, and so never predicted:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +69,9 @@ class Prepared:
 
     @property
     def mean_spectrum(self) -> Floats:
-        """(F,) the mean of the training rows before centring and scaling."""
-        fitted = self.preprocessing
-        return self.filled().X_train.mean(axis=0) * fitted.scale + fitted.shift
+        """(F,) the mean of the training rows as read, in the data's own unit."""
+        rows = self.data.X[self.rows[self.train]]
+        return np.where(np.isnan(rows), self.preprocessing.fill, rows).mean(axis=0)
 
     @property
     def space(self) -> str:
@@ -115,7 +116,9 @@ class Prepared:
         own = self.rows < len(self.source.X)
         rows, train = self.rows[own], np.arange(own.sum())
         target = _target(self.data, rows, self.settings)
-        return replace(self, rows=rows, X=self.X[own], target=target, train=train, test=train[:0])
+        notes = tuple(note for note in self.notes if not note.startswith(_ABSENT))
+        pooled = replace(self, rows=rows, X=self.X[own], train=train, test=train[:0])
+        return replace(pooled, target=target, notes=notes)
 
     def _with(self, settings: Preparation) -> "Prepared":
         if settings == self.settings:
@@ -131,6 +134,11 @@ def prepare(
     With `held_out_data`, its rows are the held-out ones and all rows of `data` train.
     """
     whole = data if held_out_data is None else joined(data, held_out_data)
+    if strays := [row for row in settings.excluded if not 0 <= row < len(whole.X)]:
+        raise InputError(
+            f"Row {strays[0]} is to be excluded, but the rows run from 0 to {len(whole.X) - 1}. "
+            "Exclude only rows that exist."
+        )
     cut, notes = _cut(whole, settings)
     rows = _usable_rows(cut, settings, notes)
     if held_out_data is None:
@@ -145,9 +153,14 @@ def prepare(
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(train):
         raise InputError(f"No row is left to train on. {' '.join(notes)} Exclude fewer rows.")
-    target = _target(cut, rows, settings)
-    if excluded.any() or held_out_data is not None:
-        _require_trained_classes(target, train)
+    target = _target(cut, rows, settings, train)
+    if unseen := _untrained_classes(target, train):
+        if held_out_data is not None:
+            raise InputError(
+                f"The class {quoted(unseen[0])} is among the held-out rows, but in no training "
+                "row. Give it training rows, or exclude its held-out rows too."
+            )
+        notes.append(f"{_ABSENT} {listed(unseen)}.")
 
     usable = cut.X[rows]
     check_logarithm(usable, settings.log, cut.feature_names)
@@ -198,11 +211,15 @@ def _usable_rows(data: Dataset, settings: Preparation, notes: list[str]) -> Ints
     return np.flatnonzero(usable)
 
 
-def _target(data: Dataset, rows: Ints, settings: Preparation) -> Target | None:
+def _target(
+    data: Dataset, rows: Ints, settings: Preparation, train: Ints | None = None
+) -> Target | None:
     if data.y is None:
         return None
-    encode = class_target if settings.target_kind == "classes" else measured_target
-    return encode(data.target_name or "target", data.y[rows])
+    name, y = data.target_name or "target", data.y[rows]
+    if settings.target_kind == "classes":
+        return class_target(name, y)
+    return measured_target(name, y, train)
 
 
 def _split(data: Dataset, rows: Ints, settings: Preparation, seed: int) -> Bools:
@@ -212,14 +229,10 @@ def _split(data: Dataset, rows: Ints, settings: Preparation, seed: int) -> Bools
     return hold_out(strata, settings.held_out, seed, groups)
 
 
-def _require_trained_classes(target: Target | None, train: Ints) -> None:
-    if target is None or target.values is not None:
-        return
-    if (unseen := np.setdiff1d(target.codes, target.codes[train])).size:
-        raise InputError(
-            f"The class {quoted(target.classes[unseen[0]])} is among the held-out rows, but in no "
-            "training row. Give it training rows, or exclude its held-out rows too."
-        )
+def _untrained_classes(target: Target | None, train: Ints) -> list[str]:
+    if target is None:
+        return []
+    return [target.classes[code] for code in np.setdiff1d(target.codes, target.codes[train])]
 
 
 def _second_file_notes(data: Dataset, other: Dataset) -> list[str]:

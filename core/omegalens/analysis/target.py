@@ -21,8 +21,10 @@ class Target:
     values: Floats | None = None
 
     def subset(self, rows: Ints) -> "Target":
-        values = None if self.values is None else self.values[rows]
-        return Target(self.name, self.classes, self.codes[rows], values)
+        """The target of some rows. A measurement's levels are cut from those alone."""
+        if self.values is not None:
+            return measured_target(self.name, self.values[rows])
+        return Target(self.name, self.classes, self.codes[rows])
 
     def columns(self) -> Floats:
         """What a regression aims at, (n, u): the values, or indicators of the classes."""
@@ -53,18 +55,21 @@ def class_target(name: str, y: Labels) -> Target:
     return Target(name, classes, codes)
 
 
-def measured_target(name: str, y: Labels) -> Target:
+def measured_target(name: str, y: Labels, train: Ints | None = None) -> Target:
+    """The levels are those of the rows `train`, by default all."""
     if y.dtype.kind not in "fiu":
         raise InputError(
             f"{quoted(name)} holds text such as {quoted(y[0])}, so it is no measurement. "
             "On the Data page, treat it as classes or choose another target."
         )
     values = y.astype(np.float64)
-    cuts = np.unique(np.quantile(values, np.arange(1, _LEVELS) / _LEVELS))
-    sides = "left" if cuts[0] < values.max() else "right"
+    seen = slice(None) if train is None else train
+    cuts = np.unique(np.quantile(values[seen], np.arange(1, _LEVELS) / _LEVELS))
+    sides = "left" if cuts[0] < values[seen].max() else "right"
     levels = np.searchsorted(cuts, values, side=sides)  # type: ignore[call-overload]
-    codes = np.unique(levels, return_inverse=True)[1]
-    members = [values[codes == code] for code in range(codes.max() + 1)]
+    present = np.unique(levels[seen])
+    codes = np.searchsorted(present, levels).clip(max=len(present) - 1)
+    members = [values[seen][codes[seen] == code] for code in range(len(present))]
     return Target(name, tuple(f"{v.min():.4g} to {v.max():.4g}" for v in members), codes, values)
 
 
@@ -72,12 +77,11 @@ def require_variation(target: Target | None) -> Target:
     """The target, if there is something to learn from it."""
     if target is None:
         raise InputError("No target is chosen. On the Data page, choose the column to predict.")
-    if len(target.classes) < 2:
-        found = (
-            "one value" if target.values is not None else f"one class, {quoted(target.classes[0])}"
-        )
+    if np.ptp(target.codes) == 0:
+        only = quoted(target.classes[target.codes[0]])
+        found = "one value" if target.values is not None else f"one class, {only},"
         raise InputError(
-            f"{quoted(target.name)} has only {found}, so there is nothing to tell apart. "
-            "Choose another target, or add samples that differ in it."
+            f"{quoted(target.name)} has only {found} in the training rows, so there is nothing to "
+            "tell apart. Choose another target, or add samples that differ in it."
         )
     return target

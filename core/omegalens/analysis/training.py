@@ -1,6 +1,6 @@
 """Training matrix LVQ on prepared data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -58,14 +58,17 @@ class Trained:
 def train(prepared: Prepared, settings: Training, seed: int, progress: Progress) -> Trained:
     target = require_variation(prepared.target)
     X, codes = prepared.X_train, target.codes[prepared.train]
+    require_variation(target.subset(prepared.train))
     estimator = estimator_for(settings, seed).fit(X, codes, progress=progress)
+    # The estimator numbers only the classes that it met.
+    model = replace(estimator.model_, labels=estimator.classes_[estimator.model_.labels])
     score = accuracy(estimator.predict(prepared.X), target.codes, prepared.train, prepared.test)
     stationarity = estimator.stationarity(X, codes)
     return Trained(
         prepared,
         target,
         settings,
-        estimator.model_,
+        model,
         estimator.history_,
         stationarity,
         score,
