@@ -50,6 +50,7 @@ upload.problem()
 
 account = account_of(work.data, kind == "classes")
 with st.container():
+    display.notices(work.notices, "held out")
     for warning in account.warnings:
         st.warning(plain(warning))
 prepared = results.result(PREPARED, "Preparing the data")

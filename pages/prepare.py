@@ -21,6 +21,7 @@ with st.sidebar:
         preparation_controls.held_out()
 
 preparation_controls.problem()
+display.notices(work.notices, "held out")
 inspected = results.result(INSPECTED, "Preparing the data")
 if inspected:
     display.data_line(inspected.prepared)

@@ -74,6 +74,12 @@ for stage in (STABILITY, RANKED, COMPARED, REFITTED):
 mapping_choice.require(problem)
 if banded := results.result(BANDED, "Finding what matters"):
     display.data_line(banded.prepared)
+    with st.container(gap="xsmall"):
+        mapping_choice.notes(banded.mapped)
+        strength = work.recipe.regularization.strength
+        is_used = work.recipe.ranking.regularized and work.recipe.regularization.method == "svd"
+        if strength is not None and is_used:
+            st.caption(f"Regularized at γ = {strength:.3g}, which was set by hand on Regularize.")
     band_views.show(banded)
     tabs = st.tabs(list(VIEWS), key="rank view", on_change="rerun")
     for tab, (_, view) in zip(tabs, VIEWS.values(), strict=True):

@@ -81,8 +81,7 @@ if path := results.result(STRENGTH_PATH, "Regularizing"):
 
     with st.container(gap="xsmall"):
         display.data_line(path.result.mapped.prepared)
-        for note in path.result.mapped.notes:
-            st.warning(plain(note))
+        mapping_choice.notes(path.result.mapped)
     height = "clamp(400px, 100vh - 305px, 700px)"
     live.show(strength_scene(path), "strength", set_strength, height=height)
     views = {

@@ -59,27 +59,30 @@ def _put_back() -> None:
 
 def _held_out(banded: Banded) -> Bools:
     """The band chosen in the menu, or else the range dragged on the plot."""
-    band = st.session_state.get(_MENU)
-    if band is not None and band < len(banded.bands):
-        return covered(banded.bands[[band]], len(banded.scores))
+    names = _names(banded)
+    if (name := st.session_state.get(_MENU)) in names:
+        return covered(banded.bands[[names.index(name)]], len(banded.scores))
+    st.session_state[_MENU] = None  # its band is gone
     fingerprint, ends = st.session_state.get(_RANGE, (None, None))
     if fingerprint == workspace().data.fingerprint:
         return banded.between(*ends)
     return np.zeros(len(banded.scores), dtype=bool)
 
 
-def _effect(banded: Banded, held_out: Bools) -> None:
+def _names(banded: Banded) -> list[str]:
+    """The menu's options. Unlike places in the list, they never come to mean another band."""
     data = banded.prepared.data
     if banded.gaps is None:
-        names = [data.feature_names[first] for first in banded.bands[:, 0]]
-    else:
-        names = [f"{low:.5g} to {high:.5g} {data.axis_unit}" for low, high in banded.limits()]
+        return [data.feature_names[first] for first in banded.bands[:, 0]]
+    return [f"{low:.6g} to {high:.6g} {data.axis_unit}".strip() for low, high in banded.limits()]
+
+
+def _effect(banded: Banded, held_out: Bools) -> None:
     menu, *readouts = st.columns([3, 2, 2])
     menu.selectbox(
         "Hold out",
-        range(len(names)),
+        _names(banded),
         index=None,
-        format_func=names.__getitem__,
         key=_MENU,
         on_change=_forget_range,
         placeholder="Choose, or drag on the plot",
@@ -134,6 +137,7 @@ def _table(banded: Banded) -> None:
             f"**Stability** is the share of {stability.resamples} refits, each on a random part "
             f"of the training rows, that list the {noun} again. "
             + (STAND_IN if stability.stand_in else "")
+            + plain(" ".join(stability.notes))
         )
     elif not banded.prepared.target:
         st.caption("Stability needs a target to refit on. Choose one on the Data page.")

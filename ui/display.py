@@ -49,6 +49,11 @@ def tabs(views: Mapping[str, Callable[[T], None]], result: T, key: str) -> None:
                 view(result)
 
 
+def notices(said: Mapping[str, str], *topics: str) -> None:
+    for topic in filter(said.__contains__, topics):
+        st.caption(f":orange-badge[Note] {plain(said[topic])}")
+
+
 def data_line(prepared: Prepared, split: str = "") -> None:
     """Which data a result belongs to, and all that was done to it."""
     target = f"target {prepared.target.name}" if prepared.target else "no target"

@@ -1,15 +1,12 @@
 """The controls that choose the mapping to study."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from omegalens.analysis.mappings import prepared_for
+from omegalens.analysis.mappings import Mapped, prepared_for
 from omegalens.analysis.preparation import PREPARED
 from omegalens.analysis.training import TRAINED
 from omegalens.errors import InputError
 from omegalens.figures import samples
-from omegalens.io.coefficients import read_coefficients
 from omegalens.io.file import File
 from ui import display, settings
 from ui.text import plain
@@ -54,6 +51,7 @@ def require(problem: str | None) -> None:
     work = workspace()
     lacking = work.recipe.mapping.source == "file" and work.analysis.coefficients is None
     with st.container():
+        display.notices(work.notices, "strength", "coefficients")
         if problem:
             st.error(plain(problem + ("" if lacking else " The previous coefficients are kept.")))
         elif lacking:
@@ -64,6 +62,19 @@ def require(problem: str | None) -> None:
     if lacking:
         display.chart(samples.overview(prepared_for(work.analysis)), "samples", 420)
         st.stop()
+
+
+def notes(mapped: Mapped) -> None:
+    """What is doubtful about given coefficients, with a button for the correction that helps."""
+    work = workspace()
+    for note in mapped.notes:
+        st.warning(plain(note))
+    labels = {"offset": "Correct the intercept", "factor": "Apply this factor"}
+    choice, path = work.recipe.mapping, "mapping.file_correction"
+    if mapped.correction and mapped.correction != choice.file_correction:
+        st.button(labels[mapped.correction], on_click=work.change, args=(path, mapped.correction))
+    elif choice.source == "file" and choice.file_correction != "none":
+        st.button("Undo the correction", on_click=work.change, args=(path, "none"))
 
 
 def _own_coefficients() -> str | None:
@@ -92,11 +103,10 @@ def _own_coefficients() -> str | None:
         return None
     intercept, problem = work.recipe.mapping.file_intercept, None
     try:
-        coefficients = read_coefficients(work.coefficient_file, prepared.data, intercept)
+        work.read_coefficients()
     except InputError as error:
         problem = str(error)
     else:
-        work.analysis = replace(work.analysis, coefficients=coefficients)
         st.caption(plain(f"In use: {work.coefficient_file.name}."))
         st.caption("Held-out rows test them fairly only if those took no part in their fit.")
     if problem or intercept != "named":

@@ -159,11 +159,11 @@ def held_out() -> None:
         if upload := st.session_state["held-out upload"]:
             _attempt(lambda: workspace().hold_out(File(upload.name, upload.getvalue())))
 
-    if file := workspace().held_out_file:
-        st.text(f"Held out: {file.name}")
+    if second := workspace().analysis.held_out_data:
+        st.text(f"Held out: {second.name}")
         st.button("Use a split instead", on_click=lambda: workspace().hold_out(None))
     else:
-        help = "These rows take no part in any fit; they test it. Groups stay whole."
+        help = "These rows test the model and take no part in its fit. Groups stay whole."
         settings.slider("Share held out", "preparation.held_out", 0.0, 0.9, help, step=0.05)
         help = "With the same features and target. They are matched by name or axis value."
         st.file_uploader("Or a second file", key="held-out upload", on_change=take, help=help)

@@ -53,7 +53,7 @@ def begin(stage: Stage[Any]) -> Job:
 
     def new_results(progress: Progress) -> object:
         results = analysis.computed(stage, progress).results
-        return {k: new for k, new in results.items() if new is not analysis.results.get(k)}
+        return {step: results[step.name] for step in analysis.due(stage)}
 
     job = work.jobs[stage.name] = Job(analysis.key(stage), new_results)
     return job

@@ -36,7 +36,7 @@ class Source:
         return Origin()
 
     def is_like(self, other: "Source") -> bool:
-        """Whether `other` differs in its options alone, so that the settings can stay."""
+        """Whether this goes on from `other` with other options, so that the settings can stay."""
         return type(other) is type(self)
 
 
@@ -87,11 +87,8 @@ class UploadSource(Source):
         return UploadSource(self.files, options.layout())
 
     def is_like(self, other: Source) -> bool:
-        return (
-            isinstance(other, UploadSource)
-            and other.files == self.files
-            and other.options.layout() == self.options.layout()
-        )
+        """Files may have been added, such as reference values."""
+        return isinstance(other, UploadSource) and other.files == self.files[: len(other.files)]
 
 
 @dataclass(frozen=True)
@@ -110,8 +107,12 @@ class SavedSource(Source):
 
     @property
     def origin(self) -> Origin:
-        options = replace(self.saved_origin.options, target=self.target, group=self.group)
-        return replace(self.saved_origin, options=options)
+        origin, second = self.saved_origin, self.saved_origin.held_out_options
+        return replace(
+            origin,
+            options=replace(origin.options, target=self.target, group=self.group),
+            held_out_options=second and replace(second, target=self.target, group=self.group),
+        )
 
     def changed(self, option: str, value: Any) -> "SavedSource":
         return replace(self, **{option: value})

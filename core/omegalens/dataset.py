@@ -50,7 +50,13 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of everything that a result can depend on."""
+        """SHA-256 of everything that a result can depend on or show."""
+        labels = (self.content_digest, self.name, self.value_unit, self.group_name)
+        return hashlib.sha256(repr(labels).encode()).hexdigest()
+
+    @cached_property
+    def content_digest(self) -> str:
+        """SHA-256 that knows the data again under another name. Saved files hold it."""
         digest = hashlib.sha256(np.ascontiguousarray(self.X).data)
         described = (self.X.shape, self.feature_names, self.target_name, self.axis_unit)
         digest.update(repr(described).encode())

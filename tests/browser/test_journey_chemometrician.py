@@ -37,7 +37,7 @@ def test_from_a_folder_and_outside_coefficients_to_exported_bands(app, files):
     np.testing.assert_allclose(b[0] + DATA.X[:, ::-1] @ b[1:], predicted.iloc[:, -1], atol=1e-4)
 
     app.go("Prepare").type("Cut", "1100 to 1150").shows("76 of 80 channels")
-    app.go("Rank").shows("the data has 76 features")
+    app.go("Rank").shows("use channels that are cut")
     app.select("Mapping", "PLS")
     bands = pd.read_csv(app.download("Download bands")).head(2)
     for centre, _ in synthetic.PLANTED_BANDS:

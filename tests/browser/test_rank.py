@@ -25,3 +25,22 @@ def test_a_dragged_range_is_held_out_until_it_is_put_back(app):
     assert app.metric("RMSE") == second
     app.page.get_by_role("button", name="columns back").click()
     assert app.settle().metric("RMSE") == whole
+
+
+def test_a_band_that_is_held_out_never_turns_into_another(app):
+    def hold_out_the_best():
+        app.page.get_by_role("combobox", name="Hold out").click()
+        app.page.get_by_role("option").first.click()
+        return app.settle().metric("RMSE")
+
+    whole = app.open("rank").select("Mapping", "PLS").metric("RMSE")
+    without = hold_out_the_best()
+    assert app.select("Form bands from", "VIP").metric("RMSE") == whole
+    assert hold_out_the_best() not in (whole, without)
+
+
+def test_a_strength_set_by_hand_is_shown_and_ends_with_its_preprocessing(app):
+    app.open("regularize").press("γ", "ArrowRight")
+    app.go("Rank").shows("set by hand")
+    app.go("Prepare").click("SNV").go("Rank").shows("γ is automatic again")
+    assert "set by hand" not in app.main.inner_text()

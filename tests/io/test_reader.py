@@ -52,8 +52,8 @@ def test_any_text_is_read_or_refused(text, target):
 def test_a_path_reads_like_bytes(tmp_path):
     path = tmp_path / "data.csv"
     path.write_text("a,b\n1,2\n3,4\n")
-    assert read(path).fingerprint == read(str(path)).fingerprint
-    assert read(path).fingerprint == parse(path.read_text()).fingerprint
+    assert read(path).content_digest == read(str(path)).content_digest
+    assert read(path).content_digest == parse(path.read_text()).content_digest
     assert read(path).name == "data.csv"
     with pytest.raises(InputError, match=r"Cannot open .*absent"):
         read(tmp_path / "absent.csv")

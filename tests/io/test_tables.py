@@ -136,7 +136,7 @@ def test_what_was_understood_can_be_passed_back():
     data = parse(text)
     options = {key: value for key, value in data.understood.items() if key != "format"}
     assert (options["header"], options["separator"], options["decimal"]) == ("2", ";", ",")
-    assert parse(text, **options).fingerprint == data.fingerprint
+    assert parse(text, **options).content_digest == data.content_digest
 
 
 def test_each_option_overrides_a_guess():
@@ -225,7 +225,7 @@ def test_a_long_file_reads_the_same_the_fast_way(monkeypatch, odd, samples, fast
     monkeypatch.setattr(bulk, "_SMALLEST_BYTES", 0)
     monkeypatch.setattr(bulk, "extend", lambda *a: extended.append(extend(*a)) or extended[0])
     data = parse(text, target="kind")
-    assert (len(data.X), data.fingerprint) == (samples, slow.fingerprint)
+    assert (len(data.X), data.content_digest) == (samples, slow.content_digest)
     assert (extended[0] is not None) == fast
 
 

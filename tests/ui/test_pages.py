@@ -33,6 +33,15 @@ FILES = {
     "tiny values": as_csv(replace(SPECTRA, X=SPECTRA.X * 1e-12)),
 }
 
+MODELS = ("train", "validate", "regularize", "rank", "apply")
+REFUSALS = {
+    **{("constant", page): "do not differ" for page in (*MODELS, "report")},
+    **{("no target", page): "No target is chosen" for page in MODELS},
+    **{("one spectrum", page): "No target is chosen" for page in MODELS[:2]},
+    **{("one spectrum", page): "regularizing needs 3" for page in MODELS[2:]},
+    **{("a class of one", page): "has only one sample" for page in ("validate", "rank")},
+}
+
 
 def script(page):
     import importlib
@@ -62,4 +71,10 @@ def test_no_page_faults(name, monkeypatch, caplog):
         assert not app.exception
         assert "fault in omegalens" not in " ".join(e.value for e in app.error), (page, caplog.text)
         assert app.sidebar.header[0].value == page.title()
-        assert app.main.error or app.main.caption, page
+        errors, cause = [error.value for error in app.main.error], REFUSALS.get((name, page))
+        if cause:
+            assert [cause in error for error in errors] == [True], (page, errors)
+        else:
+            assert errors == [], page
+            shown = ("plotly_chart", "bidi_component", "dataframe")
+            assert any(app.main.get(kind) for kind in shown), page

@@ -36,6 +36,7 @@ class Fit:
     description: str
     importances: Mapping[str, Floats] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    correction: str | None = None
 
 
 def fit_mapping(

@@ -18,6 +18,7 @@ from omegalens.mapping import LinearMap
 from omegalens.posterior.regularization import Shrinkage
 from omegalens.progress import Progress
 from omegalens.validation import quality
+from omegalens.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class Mapped:
     predicts_target: bool
     """Whether its one output is meant to be in the units of a measured target."""
     center: bool
+    correction: str | None = None
+    """The value of `mapping.file_correction` that would mend given coefficients."""
 
     @cached_property
     def shrinkage(self) -> Shrinkage:
@@ -72,7 +75,7 @@ def _fit(analysis: Analysis, prepared: Prepared, progress: Progress) -> Fit:
         return outside_fit(analysis, prepared)
     if choice.source == "lvq":
         return lvq_fit(analysis[TRAINED].model, choice.metric)
-    target = require_variation(prepared.target).subset(train)
+    target = require_variation(require_variation(prepared.target).subset(train))
     groups = None if prepared.groups is None else prepared.groups[train]
     return fit_mapping(prepared.X_train, target, groups, analysis.recipe, progress)
 
@@ -81,7 +84,7 @@ def _run(analysis: Analysis, progress: Progress) -> Mapped:
     prepared, choice = prepared_for(analysis), analysis.recipe.mapping
     if len(prepared.train) < 3:
         raise InputError(
-            f"Only {len(prepared.train)} rows are left to train on, and regularizing needs 3. "
+            f"Training has only {counted(len(prepared.train), 'row')}, and regularizing needs 3. "
             "Add samples, or hold fewer out."
         )
     fit = _fit(analysis, prepared, progress)
@@ -92,7 +95,7 @@ def _run(analysis: Analysis, progress: Progress) -> Mapped:
         names = tuple(f"output {k + 1}" for k in range(outputs))
     predicts = outputs == 1 and choice.source in (*REGRESSIONS, "file")
     described = (fit.description, fit.importances, fit.notes, names)
-    return Mapped(prepared, fit.mapping, *described, predicts, choice.center)
+    return Mapped(prepared, fit.mapping, *described, predicts, choice.center, fit.correction)
 
 
 def _settings(analysis: Analysis) -> object:

@@ -19,10 +19,6 @@ class Preparation(Steps):
         super().__post_init__()
         object.__setattr__(self, "excluded", tuple(sorted({int(row) for row in self.excluded})))
 
-    def for_other_samples(self) -> Self:
-        """Without the settings that name rows or ranges."""
-        return replace(self, keep=(), cut=(), excluded=())
-
 
 @dataclass(frozen=True)
 class Training:
@@ -60,6 +56,7 @@ class MappingChoice:
     file_space: Literal["raw", "prepared"] = "raw"
     file_intercept: Literal["named", "first", "last"] = "named"
     center: bool = True
+    file_correction: Literal["none", "offset", "factor"] = "none"
 
 
 @dataclass(frozen=True)

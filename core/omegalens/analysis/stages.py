@@ -77,7 +77,7 @@ class Analysis:
 
     def computed(self, stage: Stage[Any], progress: Progress = silent) -> Self:
         """A copy in which the stage is fresh. Only what is stale is run."""
-        due = self._due(stage)
+        due = self.due(stage)
         total, done = sum(step.effort for step in due), 0.0
         analysis = self
         for step in due:
@@ -92,8 +92,13 @@ class Analysis:
     def with_results(self, results: Mapping[str, Result]) -> Self:
         return replace(self, results={**self.results, **results})
 
-    def _due(self, stage: Stage[Any]) -> list[Stage[Any]]:
+    def with_late_results(self, results: Mapping[Stage[Any], Result]) -> Self:
+        """With results for what may be earlier settings. None replaces a fresh one."""
+        return self.with_results({s.name: r for s, r in results.items() if not self.is_fresh(s)})
+
+    def due(self, stage: Stage[Any]) -> list[Stage[Any]]:
+        """The stale stages that lead up to this one, in their order."""
         if self.is_fresh(stage):
             return []
-        upstream = [step for needed in stage.needs(self.recipe) for step in self._due(needed)]
+        upstream = [step for needed in stage.needs(self.recipe) for step in self.due(needed)]
         return [*dict.fromkeys(upstream), stage]

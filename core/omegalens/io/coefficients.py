@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -64,6 +65,18 @@ def read_coefficients(file: File, data: Dataset, intercept: Intercept = "named")
     omega[order] = [_numbers(entry, first) for entry in entries]
     offset = np.array(_numbers(intercepts[0], first)) if intercepts else np.zeros(omega.shape[1])
     return LinearMap(omega, offset)
+
+
+def read_for_kept_or_all(
+    file: File, kept: Dataset, whole: Dataset, intercept: Intercept = "named"
+) -> LinearMap:
+    """Coefficients for the channels that a cut has `kept`, or for all, as an export has them."""
+    try:
+        return read_coefficients(file, kept, intercept)
+    except InputError as error:
+        with suppress(InputError):
+            return read_coefficients(file, whole, intercept)
+        raise error
 
 
 def _read_rows(file: File, data: Dataset) -> dict[int, list[str]]:

@@ -89,7 +89,7 @@ def saved_of(analysis: Analysis, origin: Origin) -> Saved:
         steps=steps,
         origin=origin,
         data_name=analysis.data.name,
-        fingerprint=analysis.data.fingerprint,
+        fingerprint=analysis.data.content_digest,
         coefficients=analysis.coefficients,
         predictor=predictor_of(analysis),
         tables={name: _table(frame) for name, frame in tables(analysis).items()},
