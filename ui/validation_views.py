@@ -106,7 +106,6 @@ def shuffling_job() -> None:
 
 def permutation_test(validation: Validation) -> None:
     work = workspace()
-    is_stale = not work.analysis.is_fresh(VALIDATED)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.selectbox(
             "Shuffles",
@@ -116,8 +115,7 @@ def permutation_test(validation: Validation) -> None:
             help="The labels are shuffled and validated this often. 99 can show p = 0.01.",
             width=140,
         )
-        help = "Validate first: the results are stale." if is_stale else None
-        if st.button("Run the permutation test", disabled=is_stale, help=help):
+        if st.button("Run the permutation test"):
             work.untouched = False
             results.begin(shuffling(count))
             st.rerun()
