@@ -1,7 +1,7 @@
 import io
 import json
 import zipfile
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from omegalens.examples import load_example
 from omegalens.io.file import File
 from omegalens.record import load_saved
 from omegalens.saving import container
-from omegalens.saving.schema import KINDS
+from omegalens.saving.codec import CLASSES, KINDS
 from tests.tables import as_frame
 
 VERSION_1 = Path(__file__).with_name("version-1.omegalens")
@@ -93,15 +93,9 @@ def test_a_file_of_version_1_opens_whole():
         np.testing.assert_allclose(table[stored.columns].astype(float), stored, rtol=1e-9)
 
 
-def test_the_version_1_file_holds_every_kind_and_every_field_that_lacks_a_default():
-    with zipfile.ZipFile(VERSION_1) as packed:
-        objects = json.loads(packed.read("manifest.json"))["objects"]
-    stored = {entry["kind"]: set(entry["fields"]) for entry in objects}
-    assert set(stored) <= set(KINDS)
-    for name, names in stored.items():
-        known = fields(KINDS[name])
-        needed = {f.name for f in known if f.default is MISSING and f.default_factory is MISSING}
-        assert needed <= names <= {f.name for f in known}, name
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_format_lists_just_the_fields_of_each_class(kind):
+    assert list(KINDS[kind]) == [field.name for field in fields(CLASSES[kind])]
 
 
 def rewritten(name, change):
@@ -133,7 +127,7 @@ def pickled(_):
             lambda: rewritten(
                 "manifest.json", lambda m: m.replace(b'"version": 1', b'"version": 9')
             ),
-            "version 9.*Update",
+            "^x.omegalens is from a newer release.*version 9.*Update",
         ),
     ],
 )

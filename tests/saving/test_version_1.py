@@ -1,8 +1,10 @@
 """What the first release saved. The files in `version-1/` must never be written again."""
 
 import html
+import io
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,8 @@ from typer.testing import CliRunner
 
 import omegalens as ol
 from omegalens.cli import app
+from omegalens.io.file import File
+from omegalens.saving import recipes
 
 FOLDER = Path(__file__).with_name("version-1")
 ANALYSES = ("without-data", "held-out", "coefficients")
@@ -77,3 +81,34 @@ def test_a_recipe_gives_the_results_that_it_gave(tmp_path):
     assert CliRunner().invoke(app, list(map(str, arguments))).exit_code == 0
     assert_as_released(ol.load(out), "recipe", rtol=1e-4)
     assert "a first derivative (7 channels" in report.read_text("utf-8")
+
+
+def test_a_model_that_lacked_a_class_gets_its_names_back_or_says_that_it_cannot():
+    path = FOLDER / "absent-class.omegalens"
+    record = ol.load(path)
+    assert (
+        record.predict(record.data)["predicted class"][:48].tolist() == ["healthy", "tumour"] * 24
+    )
+
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+        manifest = json.loads(old.read("manifest.json"))
+        manifest["objects"][-1]["fields"] |= {"data": None, "results": {"map": {}}}
+        for name in old.namelist():
+            new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
+    predicted = ol.load(File("a.omegalens", buffer.getvalue())).predict(record.data)
+    assert predicted["warning"].str.contains("may be shifted").all()
+
+
+def test_a_recipe_that_leaves_settings_out_gets_the_defaults_of_its_release():
+    settings = recipes.from_json(File("r.json", b'{"omegalens_recipe": 1}')).settings
+    recipe = recipes.recipe_for(ol.load(FOLDER / "coefficients.omegalens").data, settings)
+    then = expected("coefficients")["settings"]
+    then["mapping"]["source"] = "pseudoinverse"  # all else was left as it came
+    for section in set(then) - {"seed"}:
+        for name, value in then[section].items():
+            assert recipe.setting(f"{section}.{name}") == (() if value == [] else value), name
+
+
+def test_a_newer_recipe_says_so():
+    with pytest.raises(ol.InputError, match=r"from a newer release.*Update"):
+        recipes.from_json(File("r.json", b'{"omegalens_recipe": 99, "unheard of": 1}'))

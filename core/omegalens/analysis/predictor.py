@@ -28,6 +28,7 @@ class Classifier:
     preprocessing: Preprocessing
     model: PrototypeModel
     classes: tuple[str, ...]
+    warning: str | None = None
 
     def columns(self, X: Floats) -> dict[str, Labels]:
         """The class, how clearly it wins, and a global metric's leading directions."""
@@ -41,7 +42,7 @@ class Classifier:
             filled = np.where(np.isnan(Z), model.prototypes.mean(axis=0), Z)
             projected = filled @ model.omega[0][:, :_MOST_DIRECTIONS]
             found |= {f"direction {k + 1}": column for k, column in enumerate(projected.T)}
-        return found
+        return found | ({"warning": np.full(len(X), self.warning)} if self.warning else {})
 
 
 @dataclass(frozen=True, eq=False)

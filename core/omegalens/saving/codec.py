@@ -1,18 +1,31 @@
-"""Between objects and JSON with arrays beside it. Only the kinds of the schema can be built."""
+"""Between objects and what `format.toml` says is stored of them: JSON, with arrays beside it."""
 
 import hashlib
 import math
+import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import asdict
+from importlib import resources
+from pkgutil import resolve_name
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Labels
-from omegalens.saving.schema import KINDS
 from omegalens.saving.typed import built
 
-_NAMES = {kind: name for name, kind in KINDS.items()}
+KINDS = tomllib.loads((resources.files(__package__) / "format.toml").read_text("utf-8"))
+VERSION: int = KINDS.pop("version")
+CLASSES = {kind: resolve_name(fields.pop("class")) for kind, fields in KINDS.items()}
+
+_KIND_OF = {class_: kind for kind, class_ in CLASSES.items()}
+_PLAIN = {"text": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
+
+
+class Stored(SimpleNamespace):
+    """An object as a file of any version holds it: its `kind` and fields, with no class."""
 
 
 class Encoder:
@@ -23,7 +36,9 @@ class Encoder:
         self.arrays: list[Labels] = []
         self._places: dict[object, int] = {}
 
-    def encode(self, value: Any) -> Any:
+    def encode(self, value: Any, type_: str = "") -> Any:
+        if type_.startswith("settings"):
+            value = asdict(value)
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, float) and not math.isfinite(value):
@@ -37,9 +52,10 @@ class Encoder:
         if isinstance(value, np.ndarray):
             return {"array": self._array(value.astype(str) if value.dtype.kind == "O" else value)}
         if id(value) not in self._places:
-            content = {f.name: self.encode(getattr(value, f.name)) for f in fields(value)}
+            kind = _KIND_OF[type(value)]
+            fields = {name: self.encode(getattr(value, name), t) for name, t in KINDS[kind].items()}
             self._places[id(value)] = len(self.objects)
-            self.objects.append({"kind": _NAMES[type(value)], "fields": content})
+            self.objects.append({"kind": kind, "fields": fields})
         return {"object": self._places[id(value)]}
 
     def _array(self, array: Labels) -> int:
@@ -50,9 +66,9 @@ class Encoder:
         return self._places[key]
 
 
-def decode(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> list[object]:
-    """All of `objects`, of which the last is the whole."""
-    done: list[object] = []
+def parsed(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> list[Stored]:
+    """A manifest's objects with their references resolved. The last is the analysis."""
+    done: list[Stored] = []
 
     def value_of(content: Any) -> Any:
         match content:
@@ -69,6 +85,32 @@ def decode(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> lis
         return content
 
     for entry in objects:
-        values = {name: value_of(content) for name, content in entry["fields"].items()}
-        done.append(built(KINDS[entry["kind"]], values, entry["kind"]))
+        fields = {name: value_of(content) for name, content in entry["fields"].items()}
+        done.append(Stored(kind=entry["kind"], **fields))
     return done
+
+
+def decoded(value: Any, type_: str, done: dict[int, object]) -> Any:
+    """What a value of the present version stands for. `done` keeps shared objects shared."""
+    if value is None and type_.endswith(" or null"):
+        return None
+    type_ = type_.removesuffix(" or null")
+    container, _, item = type_.partition(" of ")
+    if container == "list" and isinstance(value, tuple):
+        return tuple(decoded(each, item, done) for each in value)
+    if container == "map" and isinstance(value, dict):
+        return {key: decoded(each, item, done) for key, each in value.items()}
+    if type_.startswith("settings"):
+        section = type_.partition(".")[2]
+        recipe = built(Recipe, {section: value} if section else value, "settings")
+        return recipe.setting(section) if section else recipe
+    if type_.startswith("array") and isinstance(value, np.ndarray):
+        return value
+    if type(value) in _PLAIN.get(type_, ()):
+        return value
+    if not isinstance(value, Stored) or type_ not in (value.kind, "result"):
+        raise ValueError(f"{type(value).__name__} stands where {type_} belongs")
+    if id(value) not in done:
+        fields = {n: decoded(getattr(value, n), t, done) for n, t in KINDS[value.kind].items()}
+        done[id(value)] = CLASSES[value.kind](**fields)
+    return done[id(value)]

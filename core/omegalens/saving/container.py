@@ -17,10 +17,9 @@ from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive
 from omegalens.io.file import File, checked_path
-from omegalens.saving.codec import Encoder, decode
+from omegalens.saving.codec import VERSION, Encoder, decoded, parsed
+from omegalens.saving.migrations import check_version, migrate_analysis
 from omegalens.saving.saved import Saved
-from omegalens.saving.schema import VERSION
-from omegalens.saving.shapes import check_shapes
 
 _MANIFEST = "manifest.json"
 _FORMAT = "omegalens analysis"
@@ -60,24 +59,14 @@ def from_bytes(file: File) -> Saved:
         manifest = json.loads(content(_MANIFEST))
         if manifest.get("format") != _FORMAT:
             raise not_ours
-        if manifest["version"] > VERSION:
-            raise InputError(
-                f"{file.name} has format version {manifest['version']}, from omegalens "
-                f"{manifest.get('written by')}; this one reads up to {VERSION}. Update omegalens."
-            )
-    except InputError:
-        raise
-    except Exception as error:
-        raise _damaged(file, error) from error
-    try:
+        check_version(manifest["version"], file.name)
         array = cache(lambda place: _array(content(f"arrays/{place}.npy")))
-        for place, shape in enumerate(manifest.get("shapes", ())):
+        for place, shape in enumerate(manifest["shapes"] if manifest["version"] > 1 else ()):
             if list(array(place).shape) != shape:
                 raise ValueError(f"array {place} has the shape {array(place).shape}, not {shape}")
-        objects = decode(manifest["objects"], array)
-        if "shapes" not in manifest:
-            check_shapes(objects)
-        return _checked(objects[-1])
+        objects = parsed(manifest["objects"], array)
+        migrate_analysis(objects, manifest["version"])
+        return _checked(decoded(objects[-1], "analysis", {}))
     except Exception as error:  # whatever a damaged file sets off, the cure is the same
         raise _damaged(file, error) from error
 
@@ -114,8 +103,8 @@ def _array(content: bytes) -> Labels:
     return flat.reshape(shape, order="F" if is_fortran else "C").copy(order="K")
 
 
-def _checked(saved: object) -> Saved:
-    if not isinstance(saved, Saved) or not set(saved.steps) <= set(STEPS):
+def _checked(saved: Saved) -> Saved:
+    if not set(saved.steps) <= set(STEPS):
         raise ValueError("it holds no analysis")
     for table in saved.tables.values():
         table.frame()

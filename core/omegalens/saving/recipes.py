@@ -15,11 +15,13 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
+from omegalens.saving.codec import VERSION
+from omegalens.saving.migrations import check_version, migrated_settings
 from omegalens.saving.saved import Saved
 from omegalens.saving.typed import built
 from omegalens.wording import quoted
 
-_VERSION_KEY, _VERSION = "omegalens_recipe", 1
+_VERSION_KEY = "omegalens_recipe"
 
 # Checked before any work, also for the steps that are not run.
 _BOUNDS = {
@@ -72,7 +74,7 @@ def instructions_of(saved: Saved) -> Instructions:
 
 def to_json(instructions: Instructions) -> str:
     content = asdict(instructions) | {"read": differences(instructions.read, ReadOptions())}
-    return json.dumps({_VERSION_KEY: _VERSION, **content}, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps({_VERSION_KEY: VERSION, **content}, indent=2, ensure_ascii=False) + "\n"
 
 
 def from_json(file: File) -> Instructions:
@@ -83,13 +85,11 @@ def from_json(file: File) -> Instructions:
             f"{file.name} is no JSON ({error}). Give a recipe or a saved analysis."
         ) from error
     version = content.pop(_VERSION_KEY, None) if isinstance(content, dict) else None
-    if not isinstance(version, int):
-        raise InputError(f'{file.name} is no recipe. A recipe holds "{_VERSION_KEY}": {_VERSION}.')
-    if version > _VERSION:
-        raise InputError(
-            f"{file.name} is a recipe of version {version}; this omegalens reads up to {_VERSION}. "
-            "Update omegalens."
-        )
+    if not isinstance(version, int) or version < 1:
+        raise InputError(f'{file.name} is no recipe. A recipe holds "{_VERSION_KEY}": {VERSION}.')
+    check_version(version, file.name)
+    if isinstance(settings := content.get("settings", {}), dict):
+        content["settings"] = migrated_settings(settings, version)
     return built(Instructions, content, "The recipe")
 
 

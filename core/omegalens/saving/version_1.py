@@ -1,13 +1,75 @@
-"""Whether the arrays of a file fit together, for files whose manifest lists no shapes."""
+"""From version 1 to version 2."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from omegalens.saving.schema import KINDS
+from omegalens.saving.codec import Stored
 
+# What a recipe that leaves a setting out asks for. Two more follow from its data.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "preparation": {"held_out": 0.25, "gaps": "median", "log": "none", "baseline": "none"}
+    | {"baseline_degree": 2, "baseline_stiffness": 5.0, "scatter": "none", "filter": "none"}
+    | {"window": 11, "filter_degree": 2},
+    "training": {"algorithm": "gmlvq", "mu": 0.0, "local": False, "prototypes_per_class": 1}
+    | {"update": "lambda", "null_space": "drop", "diagonal": False, "balanced": False},
+    "validation": {"folds": 5, "repeats": 3, "choose_mu": True, "panels": True, "permutations": 0},
+    "mapping": {"source": "pseudoinverse", "file_space": "raw", "center": True},
+    "regularization": {"method": "svd"},
+    "ranking": {"p": 0.5, "regularized": True},
+    "bands": {"score": "automatic", "most": 5, "smoothing": 1.0, "repeats": 10},
+}
+_NEW_FIELDS: dict[str, dict[str, Any]] = {
+    "origin": {"held_out_options": None},
+    "read options": {"expected": ()},
+    "predictor": {"sample_id": None},
+    "classifier": {"warning": None},
+    "mapped": {"correction": None},
+    "stability": {"notes": ()},
+}
+
+
+def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    given = {name: settings.get(name, {}) for name in _DEFAULTS}
+    return settings | {n: _DEFAULTS[n] | v for n, v in given.items() if isinstance(v, dict)}
+
+
+def migrate_analysis(objects: list[Stored]) -> None:
+    analysis = objects[-1]
+    for each in objects:
+        if not _axes_agree(each, _AXES.get(each.kind, "")) or not _is_whole(each):
+            raise ValueError(f"the arrays of its {each.kind} do not fit together")
+    for each in objects:
+        vars(each).update({name: _settings_as_maps(value) for name, value in vars(each).items()})
+        vars(each).update(_NEW_FIELDS.get(each.kind, {}) | vars(each))
+    analysis.recipe = migrated_settings(analysis.recipe)
+    _mend_class_names(analysis)
+
+
+def _settings_as_maps(value: Any) -> Any:
+    if isinstance(value, Stored) and value.kind.endswith(("recipe", "settings")):
+        return {name: each for name, each in vars(value).items() if name != "kind"}
+    return value
+
+
+def _mend_class_names(analysis: Stored) -> None:
+    """Version 1 numbered only the classes that a model had met, but named them from all."""
+    classifier, projector = analysis.predictor.classifier, analysis.predictor.projector
+    if classifier is None or len(np.unique(classifier.model.labels)) == len(classifier.classes):
+        return
+    if trained := analysis.results.get("train"):
+        met = np.unique(trained.target.codes[trained.prepared.train])
+    elif projector and projector.classes:
+        met = np.flatnonzero(np.isin(classifier.classes, projector.classes))
+    else:
+        classifier.warning = "The names may be shifted: a class was absent. Train it again."
+        return
+    classifier.model.labels = met[classifier.model.labels]
+
+
+# Version 1 lists no shapes, so a shortened array shows only beside the others.
 # A letter for each axis of a field. Within one object, a letter stands for one length.
 _AXES = {
     "dataset": "X:nF feature_names:F y:n axis:F sample_ids:n groups:n metadata:n",
@@ -41,15 +103,6 @@ _AXES = {
     "banded": "mapped.prepared.X:nF mapping.omega:Fu scores:F",
     "refitted": "target.codes:n predictions:mn columns:mS folds:n",
 }
-_NAMES = {kind: name for name, kind in KINDS.items()}
-
-
-def check_shapes(objects: Iterable[Any]) -> None:
-    """Raise a `ValueError` that names the first object with an array that does not fit."""
-    for each in objects:
-        kind = _NAMES[type(each)]
-        if not _axes_agree(each, _AXES.get(kind, "")) or not _is_whole(each, kind):
-            raise ValueError(f"the arrays of its {kind} do not fit together")
 
 
 def _axes_agree(owner: object, axes: str) -> bool:
@@ -66,9 +119,9 @@ def _axes_agree(owner: object, axes: str) -> bool:
     return True
 
 
-def _is_whole(each: Any, kind: str) -> bool:
+def _is_whole(each: Stored) -> bool:
     """For the lengths that no second array shares."""
-    match kind:
+    match each.kind:
         case "prototype model":
             traces = np.sum(each.omega**2, axis=(1, 2))
             return len(traces) in (1, len(each.labels)) and np.allclose(traces, 1, 0, 1e-9)
@@ -94,7 +147,7 @@ def _is_whole(each: Any, kind: str) -> bool:
     return True
 
 
-def _results_are_whole(saved: Any) -> bool:
+def _results_are_whole(saved: Stored) -> bool:
     results, pairs = saved.results, []
     if (classifier := saved.predictor.classifier) and saved.recipe.training.local:
         pairs.append((len(classifier.model.omega), len(classifier.model.labels)))
