@@ -10,18 +10,18 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from omegalens.analysis.paths.mu_path import MuPath, mu_path, replay
-from omegalens.analysis.paths.plane import feature_plane
-from omegalens.analysis.preparation import prepare
-from omegalens.analysis.recipe import Preparation, Training
-from omegalens.lvq.matrix_lvq1 import MatrixLVQ1
+from omegalens.analysis.mu_path.path import MuPath, mu_path, replay
+from omegalens.analysis.mu_path.plane import feature_plane
+from omegalens.analysis.prepare.preparation import prepare
+from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.synthetic import clusters
 
 MANY: dict[str, Any] = {"classes": 6, "samples_per_class": 200, "clusters_per_class": 3}
 WIDE: dict[str, Any] = {"dimensions": 10, "noise_features": 40}
-LVQ1 = partial(Training, algorithm="lvq1")
+LVQ1 = partial(TrainingSettings, algorithm="lvq1")
 LOCAL = LVQ1(local=True, prototypes_per_class=3)
-CASES: dict[str, tuple[dict[str, Any], Training]] = {
+CASES: dict[str, tuple[dict[str, Any], TrainingSettings]] = {
     "default": ({}, LVQ1()),
     "local": ({}, LVQ1(local=True)),
     "printed rule": ({}, LVQ1(update="omega")),
@@ -54,7 +54,7 @@ def fit_each(path: MuPath) -> None:
 def main() -> None:
     print(f"{'':28}{'values':>7}{'epochs':>7}{'path ms':>9}{'replay ms':>10}{'to theory':>10}")
     for name, (shape, settings) in CASES.items():
-        prepared = prepare(clusters(**shape), Preparation(scaling="none"), 0)
+        prepared = prepare(clusters(**shape), PreparationSettings(scaling="none"), 0)
         work = partial(mu_path, prepared, settings, 0, plane=feature_plane(prepared), quick=True)
         path, repeats = work(), 1 if shape else 5
         cost, again = milliseconds(work, repeats), partial(replay, path, path.frames.mu[1])

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.online_kernels import lambda_steps
+from omegalens.lvq.lvq1.kernels import lambda_steps
 
 CLASSES = 3
 SAMPLES = 300

@@ -5,18 +5,20 @@ from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.engine import Stage
+from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.predictor import Predictor, predictor_of
-from omegalens.analysis.regularizing import REGULARIZED
-from omegalens.analysis.stages import Stage
-from omegalens.analysis.training import TRAINED
-from omegalens.figures.predictions import predictions
+from omegalens.figures.charts.predictions import predictions
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.record import options_for
-from ui import display, results, saving, upload
-from ui.new_samples import NewSamples
-from ui.text import plain
-from ui.workspace import workspace
+from ui.data import upload
+from ui.session import results
+from ui.session.new_samples import NewSamples
+from ui.session.workspace import workspace
+from ui.widgets import display, saving
+from ui.widgets.text import plain
 
 work = workspace()
 

@@ -5,21 +5,18 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from omegalens.analysis.preparation import PREPARED
-from omegalens.analysis.preview import class_counts, first_rows
-from omegalens.figures import samples
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.prepare.preview import class_counts, first_rows
+from omegalens.figures.charts import samples
 from omegalens.io.account import account_of
-from ui import (
-    data_choice,
-    display,
-    playground_controls,
-    preparation_controls,
-    results,
-    settings,
-    upload,
-)
-from ui.text import plain
-from ui.workspace import workspace
+from ui.data import choice as data_choice
+from ui.data import upload
+from ui.playground import controls as playground_controls
+from ui.prepare import controls as preparation_controls
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display, settings
+from ui.widgets.text import plain
 
 work = workspace()
 with st.container(), st.spinner("Reading…"):

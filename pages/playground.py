@@ -4,15 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from omegalens.analysis.paths.replaying import REPLAYED
-from omegalens.figures.mu_scene import playground_scene
-from ui import display, live, results, training_controls
-from ui import playground_controls as controls
-from ui.generators import CLUSTERS
-from ui.lessons import LESSONS
-from ui.playground_paths import scene_for
-from ui.text import plain
-from ui.workspace import workspace
+from omegalens.analysis.mu_path.replay import REPLAYED
+from omegalens.figures.scenes.mu import playground_scene
+from ui import live
+from ui.classify import controls as training_controls
+from ui.data.generators import CLUSTERS
+from ui.playground import controls
+from ui.playground.lessons import LESSONS
+from ui.playground.paths import scene_for
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
 
 IN_FRONT = ("metric", "classes", "elongation", "rotation", "overlap")
 OF_TRAINING = ("prototypes", "update", "null_space", "afterwards")

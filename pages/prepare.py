@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from omegalens.analysis.inspection import INSPECTED
-from ui import display, preparation_controls, preparation_views, results
-from ui.workspace import workspace
+from omegalens.analysis.prepare.inspection import INSPECTED
+from ui.prepare import controls as preparation_controls
+from ui.prepare import views as preparation_views
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display
 
 work = workspace(example="tecator")
 has_spectra = work.data.looks_like_spectra

@@ -2,12 +2,16 @@
 
 import streamlit as st
 
-from omegalens.analysis.attribute_scores import SCORE_NAMES
-from omegalens.analysis.band_validation import REFITTED, STABILITY
-from omegalens.analysis.banding import BANDED
-from omegalens.analysis.ranking import COMPARED, RANKED
-from ui import band_views, display, mapping_choice, ranking_views, results, settings
-from ui.workspace import workspace
+from omegalens.analysis.rank.bands import BANDED
+from omegalens.analysis.rank.ranking import COMPARED, RANKED
+from omegalens.analysis.rank.resampling import REFITTED, STABILITY
+from omegalens.analysis.rank.scores import SCORE_NAMES
+from ui.mapping import bands as band_views
+from ui.mapping import choice as mapping_choice
+from ui.mapping import ranking as ranking_views
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display, settings
 
 VIEWS = {
     "Sensitivity": (RANKED, ranking_views.sensitivity),

@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from omegalens.analysis import audit
-from omegalens.analysis.exports import coefficient_export, prediction_table
-from omegalens.analysis.regularizing import Regularizing
-from omegalens.analysis.strength_path import STRENGTH_PATH
-from omegalens.figures import coefficients as figures
-from omegalens.figures.strength_scene import strength_scene
-from ui import display, live, mapping_choice, results, settings
-from ui.text import plain
-from ui.workspace import workspace
+from omegalens.analysis.mapping import audit
+from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
+from omegalens.analysis.mapping.regularization import Regularizing
+from omegalens.analysis.mapping.strength_path import STRENGTH_PATH
+from omegalens.figures.charts import coefficients as figures
+from omegalens.figures.scenes.strength import strength_scene
+from ui import live
+from ui.mapping import choice as mapping_choice
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display, settings
+from ui.widgets.text import plain
 
 work = workspace(example="tecator")
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from omegalens.analysis.catalogue import STEPS, fresh_steps
+from omegalens.analysis.steps import STEPS, fresh_steps
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.page import report_html
@@ -11,9 +11,10 @@ from omegalens.report.sections import CAPTIONS
 from omegalens.report.wording import STEP_TITLES
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
-from ui import display, results, saving
-from ui.text import plain
-from ui.workspace import workspace
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display, saving
+from ui.widgets.text import plain
 
 work = workspace()
 

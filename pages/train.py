@@ -4,13 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from omegalens.analysis.paths.replaying import REPLAYED
-from omegalens.analysis.training import TRAINED
-from omegalens.figures import metric as figures
-from omegalens.figures.mu_scene import training_scene
-from ui import display, live, results, training_controls
-from ui.text import plain
-from ui.workspace import workspace
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.mu_path.replay import REPLAYED
+from omegalens.figures.charts import metric as figures
+from omegalens.figures.scenes.mu import training_scene
+from ui import live
+from ui.classify import controls as training_controls
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
 
 work = workspace(example="wine")
 

@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from omegalens.analysis.validating import FOLDS_ALONE, VALIDATED, settled
-from ui import display, results, settings, training_controls, validation_views
-from ui.text import plain
-from ui.workspace import workspace
+from omegalens.analysis.classify.validation import FOLDS_ALONE, VALIDATED, settled
+from ui.classify import controls as training_controls
+from ui.classify import validation as validation_views
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display, settings
+from ui.widgets.text import plain
 
 QUICK_CELLS = 20_000
 VIEWS = {

@@ -14,8 +14,8 @@ from sklearn.preprocessing import scale
 
 from omegalens import InputError, MatrixLVQ1, examples, regularize, sensitivity, standardize
 from omegalens.arrays import Floats, Ints
-from omegalens.external.cmm import correlative_mapping
-from omegalens.external.least_squares import pseudoinverse
+from omegalens.linear.cmm import correlative_mapping
+from omegalens.linear.least_squares import pseudoinverse
 from omegalens.lvq import theory
 from omegalens.posterior.neighbourhood import neighbourhood_loss
 from omegalens.synthetic import clusters

@@ -14,10 +14,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import pearsonr, rankdata, spearmanr
 
 from omegalens import InputError, read, regularize, sensitivity, standardize
-from omegalens.arrays import Floats, finite_array
-from omegalens.external.cmm import correlative_mapping
-from omegalens.external.least_squares import pseudoinverse
+from omegalens.arrays import Floats
+from omegalens.checks import finite_array
 from omegalens.figures.theme import BLUE, GREY, ORANGE
+from omegalens.linear.cmm import correlative_mapping
+from omegalens.linear.least_squares import pseudoinverse
 from omegalens.posterior.neighbourhood import neighbourhood_loss
 
 TRAINING_ROWS = 94

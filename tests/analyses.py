@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import default_recipe
-from omegalens.analysis.stages import Analysis
 
 
 def changed(analysis, **settings):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import omegalens as ol
-from omegalens.analysis.preparation import prepare
-from omegalens.analysis.recipe import Preparation, Recipe
+from omegalens.analysis.prepare.preparation import prepare
+from omegalens.analysis.recipe import PreparationSettings, Recipe
 from omegalens.examples import load_example
 from omegalens.io.file import File
 
@@ -15,7 +15,7 @@ CSV = File("t.csv", b"a,b\n1.5,2.5\n3.5,4.5\n")
 CALLS = {
     "analyze": lambda X: ol.analyze(replace(IRIS, X=X), ["train", "rank"]).predict(IRIS).margin,
     "held out": lambda X: ol.analyze(IRIS, held_out=replace(IRIS, X=X)).predict(IRIS).margin,
-    "prepare": lambda X: prepare(replace(IRIS, X=X), Preparation(), 0).X,
+    "prepare": lambda X: prepare(replace(IRIS, X=X), PreparationSettings(), 0).X,
     "predict": lambda X: ol.analyze(IRIS).predict(replace(IRIS, X=X)).margin,
     "GMLVQ": lambda X: ol.GMLVQ().fit(X, y).omega_,
     "MatrixLVQ1": lambda X: ol.MatrixLVQ1(epochs=2).fit(X, y).omega_,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import omegalens as ol
-from omegalens.analysis.held_out import joined
+from omegalens.analysis.prepare.held_out import joined
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_with

@@ -16,9 +16,9 @@ from streamlit.runtime import get_instance
 from threadpoolctl import threadpool_limits
 
 from omegalens.errors import InputError
-from ui import limits
-from ui.browsers import BrowserCookie
-from ui.text import plain
+from ui.session import limits
+from ui.session.cookie import BrowserCookie
+from ui.widgets.text import plain
 
 MIDDLEWARE = [Middleware(BrowserCookie)]
 
@@ -41,9 +41,9 @@ def _warm_up() -> None:
     """Load the libraries and train the opening picture while the first browser loads the page."""
     with _loading:
         gc.disable()  # imports make many objects, and little garbage
-        from ui import tabs  # noqa: F401  (and with it every library)
-        from ui.playground_paths import scene_for
-        from ui.playground_settings import DEFAULTS
+        from ui.playground.paths import scene_for
+        from ui.playground.settings import DEFAULTS
+        from ui.session import sweep as tabs  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
         threadpool_limits(1)
@@ -57,8 +57,8 @@ async def _sweep() -> None:
     while True:
         await asyncio.sleep(min(20, limits.ABANDONED_SECONDS))
         if not _loading.locked():
-            from ui.tabs import close_departed
-            from ui.workspace import forget_absent
+            from ui.session.sweep import close_departed
+            from ui.session.workspace import forget_absent
 
             close_departed(get_instance())
             forget_absent()
@@ -68,7 +68,7 @@ async def _sweep() -> None:
 def run(page: st.Page) -> None:
     """Run a page, with a message in place of any traceback."""
     with _loading:
-        from ui.tabs import note_tab
+        from ui.session.sweep import note_tab
     st.html(_NARROW_MARGINS)
     note_tab()
     try:

@@ -10,8 +10,8 @@ from omegalens.errors import InputError
 
 if TYPE_CHECKING:
     from omegalens.io.reader import read
-    from omegalens.lvq.gmlvq import GMLVQ
-    from omegalens.lvq.matrix_lvq1 import MatrixLVQ1
+    from omegalens.lvq.gmlvq.estimator import GMLVQ
+    from omegalens.lvq.lvq1.estimator import MatrixLVQ1
     from omegalens.lvq.theory import stationary_matrix
     from omegalens.posterior.regularization import regularize
     from omegalens.posterior.sensitivities import sensitivity
@@ -37,8 +37,8 @@ __all__ = [
 
 # Loaded on first use, so that importing the package stays quick.
 _HOMES = {
-    "GMLVQ": "lvq.gmlvq",
-    "MatrixLVQ1": "lvq.matrix_lvq1",
+    "GMLVQ": "lvq.gmlvq.estimator",
+    "MatrixLVQ1": "lvq.lvq1.estimator",
     "analyze": "record",
     "load": "record",
     "read": "io.reader",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omegalens.lvq.matrix_lvq1 import MatrixLVQ1
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.posterior.sensitivities import sensitivity
 
 

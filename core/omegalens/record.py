@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from omegalens.analysis.catalogue import STEPS
+from omegalens.analysis.engine import Analysis, Workers
 from omegalens.analysis.predictor import Predictor
-from omegalens.analysis.stages import Analysis, Workers
-from omegalens.arrays import check_magnitude, check_progress
+from omegalens.analysis.steps import STEPS
+from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import Source, load_files

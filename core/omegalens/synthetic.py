@@ -1,13 +1,12 @@
 """Seeded data whose structure is known: Gaussian clusters, and spectra built from bands."""
 
-import math
 from itertools import combinations
-from numbers import Integral, Real
 from string import ascii_uppercase
 
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.checks import check_range, checked_count
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 
@@ -59,17 +58,17 @@ def clusters(
     noise_features : further features that are the same for all classes. They spread as widely
         as the longest axis, so that the short axis stays the direction of least spread.
     """
-    _check_count("classes", classes, 2, len(_CLASS_NAMES))
-    _check_count("clusters_per_class", clusters_per_class, 1)
-    _check_count("samples_per_class", samples_per_class, 1)
-    _check_count("dimensions", dimensions, 2)
-    _check_number("elongation", elongation, 1, 1e6)
-    _check_number("rotation", rotation, -360, 360)
-    _check_number("twist", twist, -360, 360)
-    _check_number("overlap", overlap, 0, 1)
-    _check_number("label_noise", label_noise, 0, 1)
-    _check_count("noise_features", noise_features, 0)
-    _check_count("seed", seed, 0)
+    checked_count(classes, "classes", 2, len(_CLASS_NAMES))
+    checked_count(clusters_per_class, "clusters_per_class", 1)
+    checked_count(samples_per_class, "samples_per_class", 1)
+    checked_count(dimensions, "dimensions", 2)
+    check_range(elongation, "elongation", 1, 1e6)
+    check_range(rotation, "rotation", -360, 360)
+    check_range(twist, "twist", -360, 360)
+    check_range(overlap, "overlap", 0, 1)
+    check_range(label_noise, "label_noise", 0, 1)
+    checked_count(noise_features, "noise_features", 0)
+    checked_count(seed, "seed", 0, 2**64)
     if samples_per_class < clusters_per_class:
         raise InputError(
             f"samples_per_class is {samples_per_class}, too few to fill {clusters_per_class} "
@@ -117,11 +116,11 @@ def spectra(
     classes : 0 for the concentration as the target. From 2 up, that many equally frequent
         levels of it, with "A" the lowest.
     """
-    _check_count("samples", samples, 2)
-    _check_count("channels", channels, _FEWEST_CHANNELS, 100_000)
-    _check_number("noise", noise, 0, 1e6)
-    _check_count("classes", classes, 0, len(_CLASS_NAMES))
-    _check_count("seed", seed, 0)
+    checked_count(samples, "samples", 2)
+    checked_count(channels, "channels", _FEWEST_CHANNELS, 100_000)
+    check_range(noise, "noise", 0, 1e6)
+    checked_count(classes, "classes", 0, len(_CLASS_NAMES))
+    checked_count(seed, "seed", 0, 2**64)
     if classes == 1 or classes > samples:
         raise InputError(
             f"classes is {classes}, with {samples} samples. Give 0 for a numeric target, "
@@ -184,14 +183,3 @@ def _mislabel(labels: Ints, classes: int, share: float, rng: np.random.Generator
 def _bands(bands: tuple[tuple[float, float], ...], axis: Floats) -> Floats:
     """Gaussian profiles of height 1, (bands, channels)."""
     return np.array([np.exp(-0.5 * ((axis - centre) / width) ** 2) for centre, width in bands])
-
-
-def _check_count(name: str, value: int, least: int, most: float = math.inf) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
-        allowed = f"from {least} up" if most == math.inf else f"from {least} to {most}"
-        raise InputError(f"{name} is {value!r}. Give a whole number {allowed}.")
-
-
-def _check_number(name: str, value: float, least: float, most: float) -> None:
-    if not isinstance(value, Real) or not least <= value <= most:
-        raise InputError(f"{name} is {value!r}. Give a number from {least:,.0f} to {most:,.0f}.")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import omegalens as ol
 from omegalens import synthetic
-from omegalens.analysis.catalogue import STEPS
-from omegalens.analysis.preparation import PREPARED
-from omegalens.analysis.training import TRAINED
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.steps import STEPS
 from omegalens.dataset import Dataset
 from tests.analyses import analysis_of
 

@@ -5,9 +5,9 @@ import pytest
 import omegalens as ol
 from app import PAGES
 from omegalens import synthetic
-from omegalens.analysis.ranking import RANKED
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.rank.ranking import RANKED
 from omegalens.analysis.recipe import default_recipe
-from omegalens.analysis.stages import Analysis
 from tests.browser.server import serve
 from tests.tables import as_csv
 

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from ui.lessons import LESSONS
-from ui.playground_settings import CONTROLS
+from ui.playground.lessons import LESSONS
+from ui.playground.settings import CONTROLS
 
 
 def query(app):

@@ -1,6 +1,6 @@
 import pytest
 
-from omegalens.analysis.catalogue import STEPS
+from omegalens.analysis.steps import STEPS
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_with

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from omegalens.examples import load_example
-from omegalens.lvq.cost import Cost
-from omegalens.lvq.gmlvq import GMLVQ
+from omegalens.lvq.gmlvq.cost import Cost
+from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.theory import effective_rank
 from omegalens.record import load_saved
 from omegalens.report.methods import methods_paragraph

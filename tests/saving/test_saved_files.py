@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import omegalens as ol
 from omegalens import synthetic
-from omegalens.analysis.catalogue import STEPS, fresh_steps, tables
-from omegalens.analysis.exports import prediction_table
-from omegalens.analysis.regularizing import REGULARIZED
-from omegalens.analysis.training import TRAINED
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.mapping.exports import prediction_table
+from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.steps import STEPS, fresh_steps, tables
 from omegalens.examples import load_example
 from omegalens.io.file import File
 from omegalens.record import load_saved

@@ -9,13 +9,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from omegalens import synthetic
-from omegalens.analysis.recipe import Validating
+from omegalens.analysis.recipe import ValidationSettings
 from omegalens.io.file import File
 from tests.analyses import analysis_of
 from tests.tables import as_csv, as_frame
-from ui import results
-from ui.sources import ExampleSource, UploadSource
-from ui.workspace import Workspace
+from ui.session import results
+from ui.session.sources import ExampleSource, UploadSource
+from ui.session.workspace import Workspace
 
 PAGES = ("data", "prepare", "train", "validate", "regularize", "rank", "apply", "report")
 TABLE = synthetic.clusters(samples_per_class=12, dimensions=3)
@@ -60,7 +60,7 @@ def test_no_page_faults(name, monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("odd.csv", FILES[name].encode()),)))
-    work.change("validation", Validating(folds=2, repeats=1, choose_mu=False))
+    work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))
     work.change("bands.repeats", 1)
     work.change("preparation.gaps", "keep")
     for page in PAGES:

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from omegalens import InputError, MatrixLVQ1, validate
-from omegalens.lvq.gmlvq import GMLVQ
+from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.validation import parallel
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import class_folds, measured_folds, permuted

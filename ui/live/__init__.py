@@ -6,15 +6,16 @@ every frame is computed ahead and drawn on a canvas, and Python hears the value 
 
 import math
 from collections.abc import Callable
-from pathlib import Path
+from importlib import resources
 
 import streamlit as st
 
-from omegalens.figures.scene import Scene
+from omegalens.figures.scenes.scene import Scene
 
 
 def _read(*names: str) -> str:
-    return "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in names)
+    folder = resources.files("omegalens.figures.scenes") / "renderer"
+    return "\n".join((folder / name).read_text("utf-8") for name in names)
 
 
 _component = st.components.v2.component(

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.regularization import REGULARIZED, Regularizing
 from omegalens.analysis.matching import find_columns, set_aside
-from omegalens.analysis.regularizing import REGULARIZED, Regularizing
-from omegalens.analysis.stages import Analysis
-from omegalens.analysis.training import TRAINED
-from omegalens.arrays import Floats, Labels, check_magnitude
+from omegalens.arrays import Floats, Labels
+from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.external.least_squares import pseudoinverse
+from omegalens.linear.least_squares import pseudoinverse
 from omegalens.lvq.model import PrototypeModel
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing.fitted import Preprocessing, check_logarithm

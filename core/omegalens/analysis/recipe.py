@@ -9,7 +9,7 @@ from omegalens.preprocessing.steps import Steps
 
 
 @dataclass(frozen=True, kw_only=True)
-class Preparation(Steps):
+class PreparationSettings(Steps):
     target_kind: Literal["classes", "values"] = "classes"
     held_out: float = 0.25
     excluded: tuple[int, ...] = ()
@@ -21,7 +21,7 @@ class Preparation(Steps):
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSettings:
     mu: float = 0.0
     local: bool = False
     prototypes_per_class: int = 1
@@ -37,7 +37,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Validating:
+class ValidationSettings:
     folds: int = 5
     repeats: int = 3
     choose_mu: bool = True
@@ -48,7 +48,7 @@ class Validating:
 
 
 @dataclass(frozen=True)
-class MappingChoice:
+class MappingSettings:
     source: Literal["pseudoinverse", "ridge", "pls", "lda", "cmm", "lvq", "file"] = "pseudoinverse"
     components: int | None = None
     """Of PLS, or None to choose by cross-validation."""
@@ -60,20 +60,20 @@ class MappingChoice:
 
 
 @dataclass(frozen=True)
-class Regularization:
+class RegularizationSettings:
     strength: float | None = None
     """γ, or None for the automatic choice."""
     method: Literal["svd", "lagrange"] = "svd"
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankingSettings:
     p: float = 0.5
     regularized: bool = True
 
 
 @dataclass(frozen=True)
-class Banding:
+class BandSettings:
     score: Literal[
         "automatic", "sensitivity", "neighbourhood", "weight", "relevance", "selectivity", "vip"
     ] = "automatic"
@@ -87,13 +87,13 @@ class Banding:
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
-    preparation: Preparation = field(default_factory=Preparation)
-    training: Training = field(default_factory=Training)
-    validation: Validating = field(default_factory=Validating)
-    mapping: MappingChoice = field(default_factory=MappingChoice)
-    regularization: Regularization = field(default_factory=Regularization)
-    ranking: Ranking = field(default_factory=Ranking)
-    bands: Banding = field(default_factory=Banding)
+    preparation: PreparationSettings = field(default_factory=PreparationSettings)
+    training: TrainingSettings = field(default_factory=TrainingSettings)
+    validation: ValidationSettings = field(default_factory=ValidationSettings)
+    mapping: MappingSettings = field(default_factory=MappingSettings)
+    regularization: RegularizationSettings = field(default_factory=RegularizationSettings)
+    ranking: RankingSettings = field(default_factory=RankingSettings)
+    bands: BandSettings = field(default_factory=BandSettings)
 
     def setting(self, path: str) -> Any:
         """The setting at a dotted path, such as "training.mu"."""
@@ -108,7 +108,7 @@ class Recipe:
 
 def default_recipe(data: Dataset) -> Recipe:
     """Channels of a spectrum share a unit and stay as they are; a table's columns do not."""
-    preparation = Preparation(
+    preparation = PreparationSettings(
         target_kind="classes" if data.target_looks_like_classes else "values",
         scaling="none" if data.looks_like_spectra else "z-score",
     )

@@ -9,12 +9,12 @@ import pandas as pd
 from rich import progress as rich_progress
 from rich.console import Console
 
-from omegalens.analysis.catalogue import STEPS
-from omegalens.analysis.mappings import MAPPED
-from omegalens.analysis.preparation import PREPARED
-from omegalens.analysis.stages import Analysis
-from omegalens.analysis.training import TRAINED
-from omegalens.analysis.validating import VALIDATED
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.classify.validation import VALIDATED
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.steps import STEPS
 from omegalens.cli.output import say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive

@@ -6,7 +6,7 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
-from omegalens.figures import scene
+from omegalens.figures.scenes import scene
 from omegalens.figures.theme import Trace, axis, text
 from omegalens.preprocessing.ranges import stretches
 

@@ -4,14 +4,13 @@ Throughout, `c` holds the eigenvalues of C in ascending order, and a spectrum ho
 descending order, so that entries with the same index share an eigenvector.
 """
 
-from numbers import Real
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import entr
 
-from omegalens.arrays import Floats, Ints, check_magnitude, finite_array
+from omegalens.arrays import Floats, Ints
+from omegalens.checks import check_magnitude, checked_mu, finite_array
 from omegalens.errors import InputError
 
 _ROUNDING = 1e-13
@@ -19,13 +18,6 @@ _ASYMMETRY = 1e-8
 _MOST_NEWTON_STEPS = 100
 _COLLAPSED_REST = 0.005  # share of the trace outside the leading direction
 _EVEN_TO = 0.05  # relative difference between the largest and the smallest eigenvalue
-
-
-def checked_mu(mu: object) -> float:
-    """`mu` as a float, if it is a finite number from 0 up."""
-    if not isinstance(mu, Real) or not 0 <= float(mu) < np.inf:
-        raise InputError(f"mu is {mu!r}. Give a finite number from 0 up; 0 means no penalty.")
-    return float(mu)
 
 
 def c_matrices(

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats, Ints, Labels, finite_array
+from omegalens.arrays import Floats, Ints, Labels
+from omegalens.checks import finite_array
 from omegalens.errors import InputError
 
 

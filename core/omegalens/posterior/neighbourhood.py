@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from omegalens.arrays import Floats, Ints
+from omegalens.checks import data_and_coefficients
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
-from omegalens.posterior.checks import data_and_coefficients
 from omegalens.progress import Progress, silent
 
 MOST_SAMPLES = 300

@@ -8,10 +8,16 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats, check_progress, finite_array
+from omegalens.arrays import Floats
+from omegalens.checks import (
+    check_progress,
+    data_and_coefficients,
+    finite_array,
+    is_finite_number,
+    positive_number,
+)
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
-from omegalens.posterior.checks import data_and_coefficients, is_finite_number, positive_number
 from omegalens.posterior.lagrange import Search, lagrange_search
 from omegalens.posterior.leave_one_out import best_relative_strength
 from omegalens.progress import Progress, portion, silent

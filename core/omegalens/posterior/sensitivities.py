@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats, check_progress
+from omegalens.arrays import Floats
+from omegalens.checks import check_progress, data_and_coefficients, positive_number
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
-from omegalens.posterior.checks import data_and_coefficients, positive_number
 from omegalens.progress import Progress, silent
 
 _ROUNDING = 4 * np.finfo(float).eps

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omegalens.arrays import Floats
-from omegalens.posterior.checks import coefficient_matrix
+from omegalens.checks import coefficient_matrix
 
 _TIE = 1e-9
 

@@ -4,7 +4,8 @@ import warnings
 
 import numpy as np
 
-from omegalens.arrays import SMALLEST, Floats
+from omegalens.arrays import Floats
+from omegalens.checks import SMALLEST
 from omegalens.errors import InputError
 from omegalens.preprocessing.steps import Gaps, Scaling
 

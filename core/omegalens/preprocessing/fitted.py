@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from omegalens.arrays import Floats, Ints, Labels, check_magnitude
+from omegalens.arrays import Floats, Ints, Labels
+from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing import spectral

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.analysis.preparation import Prepared
-from omegalens.analysis.regularizing import Regularizing
-from omegalens.analysis.training import Trained
-from omegalens.figures import coefficients, metric, ranking, samples, validation
+from omegalens.analysis.classify.training import Trained
+from omegalens.analysis.mapping.regularization import Regularizing
+from omegalens.analysis.prepare.preparation import Prepared
+from omegalens.figures.charts import coefficients, metric, ranking, samples, validation
 from omegalens.figures.theme import BLUE, VERMILION, Figure, axis, figure
 from omegalens.saving.saved import Saved
 from omegalens.validation.results import Validation

@@ -1,6 +1,6 @@
 """The methods paragraph's sentences on the linear mapping, its regularization and its bands."""
 
-from omegalens.analysis.fitting import REGRESSIONS
+from omegalens.analysis.mapping.sources import REGRESSIONS
 from omegalens.report.wording import counted, joined
 from omegalens.saving.saved import Saved
 

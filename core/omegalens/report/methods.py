@@ -9,8 +9,8 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.recipe import Preparation, Training
-from omegalens.lvq.gmlvq import GMLVQ
+from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
+from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.preprocessing.ranges import format_ranges
 from omegalens.report import mapping_methods
 from omegalens.report.wording import counted, credit, joined, positive_of
@@ -144,7 +144,7 @@ def _preprocessing(saved: Saved) -> list[str]:
     return [*sentences, f"Preprocessing consisted{order} of {joined(done)}."]
 
 
-def _gaps(steps: Preparation, subject: str) -> str:
+def _gaps(steps: PreparationSettings, subject: str) -> str:
     fate = "median" if steps.gaps == "keep" and not steps.keeps_gaps else steps.gaps
     return f"{subject} were {_GAPS[fate]}."
 
@@ -177,7 +177,7 @@ def _classifier(saved: Saved) -> list[str]:
     return sentences
 
 
-def _gmlvq_cost(settings: Training) -> str:
+def _gmlvq_cost(settings: TrainingSettings) -> str:
     penalty = "μ Σ ln det Λ" if settings.local else "μ ln det Λ"
     mean = "weighted mean" if settings.balanced else "mean"
     limited = settings.rank and not settings.diagonal
@@ -191,7 +191,7 @@ def _gmlvq_cost(settings: Training) -> str:
     )
 
 
-def _lvq1_cost(settings: Training) -> str:
+def _lvq1_cost(settings: TrainingSettings) -> str:
     whose = "each Λ" if settings.local else "Λ"
     rows = "the samples that its prototype wins" if settings.local else "the samples"
     return (

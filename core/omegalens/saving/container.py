@@ -12,7 +12,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from omegalens.analysis.catalogue import STEPS, tables
+from omegalens.analysis.steps import STEPS, tables
 from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive

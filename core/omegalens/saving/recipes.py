@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from omegalens.analysis.catalogue import STEPS
 from omegalens.analysis.recipe import Recipe, default_recipe
-from omegalens.arrays import check_magnitude, finite_array
+from omegalens.analysis.steps import STEPS
+from omegalens.checks import check_magnitude, finite_array
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File

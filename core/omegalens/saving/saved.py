@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.catalogue import STEPS, fresh_steps, samples_of, tables
+from omegalens.analysis.classify.validation import settled
+from omegalens.analysis.engine import Analysis, Result
 from omegalens.analysis.predictor import Predictor, predictor_of
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.stages import Analysis, Result
-from omegalens.analysis.validating import settled
+from omegalens.analysis.steps import STEPS, fresh_steps, samples_of, tables
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.io.options import ReadOptions

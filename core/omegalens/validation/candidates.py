@@ -7,11 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from omegalens.arrays import LARGEST, Floats
+from omegalens.arrays import Floats
+from omegalens.checks import LARGEST, checked_count, checked_mu
 from omegalens.errors import InputError
-from omegalens.lvq.estimator import PrototypeClassifier, checked_count
-from omegalens.lvq.matrix_lvq1 import MatrixLVQ1
-from omegalens.lvq.theory import checked_mu, mu_for_effective_rank
+from omegalens.lvq.base import PrototypeClassifier
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1
+from omegalens.lvq.theory import mu_for_effective_rank
 from omegalens.validation.study import Study
 
 _POSITIVE_MUS = 5

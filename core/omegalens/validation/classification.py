@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from omegalens.arrays import check_progress
+from omegalens.checks import check_progress, generator
 from omegalens.errors import InputError
-from omegalens.lvq.estimator import PrototypeClassifier, generator
+from omegalens.lvq.base import PrototypeClassifier
 from omegalens.progress import Progress, silent
 from omegalens.validation.baselines import MOST_SVM_ROWS
 from omegalens.validation.candidates import bounded_count, candidate_mus, candidate_sizes

@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
-from omegalens.lvq.estimator import PrototypeClassifier
+from omegalens.lvq.base import PrototypeClassifier
 from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import Progress, portion
 from omegalens.validation.baselines import BASELINES, relative_margins

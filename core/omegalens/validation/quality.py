@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
-from omegalens.external.least_squares import pseudoinverse
+from omegalens.linear.least_squares import pseudoinverse
 from omegalens.mapping import LinearMap
 
 

@@ -13,7 +13,8 @@ from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.utils import check_array
 
-from omegalens.arrays import Floats, Ints, Labels, check_magnitude
+from omegalens.arrays import Floats, Ints, Labels
+from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 
 

@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from omegalens.arrays import Floats, Labels, check_magnitude
+from omegalens.arrays import Floats, Labels
+from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS

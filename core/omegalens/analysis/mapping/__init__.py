@@ -1,0 +1,1 @@
+"""A linear mapping, and its regularization."""

@@ -1,0 +1,46 @@
+"""A regularized mapping as tables that other software can use."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from omegalens.analysis.mapping.regularization import Regularizing
+from omegalens.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """The intercept, then a row for each feature. `space` names the data that they apply to."""
+
+    table: pd.DataFrame
+    space: str
+
+
+def coefficient_export(result: Regularizing, original: Dataset) -> Coefficients:
+    """In the units of the file as read, wherever every step of the preprocessing is linear."""
+    prepared = result.mapped.prepared
+    raw = prepared.preprocessing.to_raw(result.mapping)
+    mapping, data = (result.mapping, prepared.data) if raw is None else (raw, original)
+    space = prepared.space if raw is None else "raw"
+    names = [f"{name} ({space} data)" for name in result.mapped.column_names]
+    table = pd.DataFrame(np.vstack([mapping.offset, mapping.omega]), columns=names)
+    table.insert(0, "feature", ["intercept", *data.feature_names])
+    return Coefficients(table, space)
+
+
+def prediction_table(result: Regularizing) -> pd.DataFrame:
+    """Every row's outputs before and after regularizing."""
+    mapped = result.mapped
+    prepared, target = mapped.prepared, mapped.prepared.target
+    ids = prepared.data.sample_ids
+    table = pd.DataFrame({"sample": prepared.rows + 1 if ids is None else ids[prepared.rows]})
+    table["set"] = np.where(np.isin(table.index, prepared.test), "held out", "training")
+    if target is not None:
+        is_class = target.values is None
+        table["measured"] = np.array(target.classes)[target.codes] if is_class else target.values
+    for stage, mapping in (("before", mapped.mapping), ("regularized", result.mapping)):
+        outputs = mapping.project(prepared.X).T
+        columns = {f"{n}, {stage}": v for n, v in zip(mapped.column_names, outputs, strict=True)}
+        table = pd.concat([table, pd.DataFrame(columns)], axis=1)
+    return table

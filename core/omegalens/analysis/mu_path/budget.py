@@ -1,0 +1,57 @@
+"""How many values of μ and how many epochs a path can afford.
+
+The costs are fixed estimates and never timings, so that a link gives everyone the same picture.
+"""
+
+from omegalens.lvq.gmlvq.solver import Problem
+from omegalens.lvq.lvq1.schedule import Course
+
+MOST_VALUES = 48
+
+_SECONDS, _FEWEST_VALUES = 11.0, 16
+_QUICK_SECONDS, _QUICK_FEWEST_VALUES, _QUICK_FEWEST_STEPS = 0.35, 4, 300
+_WANTED_ITERATIONS, _FEWEST_ITERATIONS = 80, 15
+
+
+def afford(course: Course, *, quick: bool) -> tuple[int, int]:
+    """The number of values and the epochs for each, at most those of `course`.
+
+    A quick path gives up epochs first. Any other gives up values first, down to 16.
+    """
+    epoch, summary = _costs(course)
+    if quick:
+        seconds, fewest = _QUICK_SECONDS, _QUICK_FEWEST_VALUES
+        wanted = min(course.epochs, max(1, _QUICK_FEWEST_STEPS // len(course.Z)))
+    else:
+        seconds, fewest, wanted = _SECONDS, _FEWEST_VALUES, course.epochs
+    values = min(MOST_VALUES, max(fewest, int(seconds / (wanted * epoch + summary))))
+    return values, min(course.epochs, max(1, int((seconds / values - summary) / epoch)))
+
+
+def _costs(course: Course) -> tuple[float, float]:
+    """Seconds for one epoch of one model, and for its summary."""
+    (n, r), K, M = course.Z.shape, len(course.labels), course.metrics
+    if course.update == "lambda" and r <= 10:  # these models learn side by side
+        step = 15 + K * (4 + 1.5 * r + 0.5 * r**2) + 3 * r + 1.2 * r**2
+    else:
+        step = 80 + K * (4 + 3 * r + 0.4 * r**2) + 0.6 * r**2
+    if course.update != "lambda":
+        step += 60 + 10 * r**2 + 0.75 * r**3
+    summary = M * r**2 * (450 + 0.5 * n) + n * (30 * K + 10 * M * r + 0.3 * r**2)
+    return 1e-9 * n * step, 1e-9 * summary
+
+
+def afford_iterations(problem: Problem, *, quick: bool) -> tuple[int, int]:
+    """For GMLVQ, the number of values and the most iterations for each warm start."""
+    (n, r), K, (M, _, q) = problem.cost.Z.shape, len(problem.cost.labels), problem.start.roots.shape
+    passes = K + 4 if M > 1 or problem.cost.gaps is not None else 2
+    product = r * (0.06 * q + 2) + (
+        0 if problem.cost.gaps is None else 0.06 * r * problem.cost.gaps.shape[1]
+    )
+    step = 1e-9 * (
+        2e5 + 3e4 * passes + n * (100 + 15 * K + passes * product) + M * r * q * (60 + 0.4 * q)
+    )
+    seconds = _QUICK_SECONDS if quick else _SECONDS / 2
+    fewest = _QUICK_FEWEST_VALUES if quick else _FEWEST_VALUES
+    values = min(MOST_VALUES, max(fewest, int(seconds / (_WANTED_ITERATIONS * step))))
+    return values, min(problem.max_iter, max(_FEWEST_ITERATIONS, int(seconds / values / step)))

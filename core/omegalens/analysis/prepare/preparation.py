@@ -1,0 +1,288 @@
+"""From the data as read to the rows that methods see, with an account of every change."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.prepare.held_out import joined
+from omegalens.analysis.prepare.target import Target, class_target, known, measured_target
+from omegalens.analysis.recipe import PreparationSettings
+from omegalens.arrays import Bools, Floats, Ints, Labels
+from omegalens.dataset import Dataset
+from omegalens.errors import InputError
+from omegalens.preprocessing.fitted import (
+    Preprocessing,
+    Preprocessor,
+    check_logarithm,
+    fit_preprocessing,
+    numbered,
+)
+from omegalens.preprocessing.ranges import format_ranges, kept_channels
+from omegalens.progress import Progress
+from omegalens.validation.splits import hold_out
+from omegalens.wording import listed, quoted
+
+_MOST_LISTED = 10
+_ABSENT = "Classes absent from training, and so never predicted:"
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """`X` holds the usable `rows` of `data`, preprocessed; `train` and `test` index into it.
+
+    `source` is the data as read. `whole` adds the rows of `held_out_data` below it, and `data` is
+    `whole` without the channels that were cut.
+    """
+
+    data: Dataset
+    settings: PreparationSettings
+    seed: int
+    rows: Ints
+    X: Floats
+    target: Target | None
+    train: Ints
+    test: Ints
+    preprocessing: Preprocessing
+    notes: tuple[str, ...]
+    source: Dataset
+    held_out_data: Dataset | None
+    whole: Dataset
+
+    @property
+    def origin(self) -> object:
+        """Equal for two preparations of the same data in the same way."""
+        return _origin(self.source, self.settings, self.seed, self.held_out_data)
+
+    @property
+    def X_train(self) -> Floats:
+        return self.X[self.train]
+
+    @property
+    def groups(self) -> Labels | None:
+        return None if self.data.groups is None else self.data.groups[self.rows]
+
+    @property
+    def unprocessed(self) -> Floats:
+        """(n, F_in) the rows of `X` as read, with all features: what `preprocessor` takes."""
+        return self.whole.X[self.rows]
+
+    @property
+    def mean_spectrum(self) -> Floats:
+        """(F,) the mean of the training rows as read, in the data's own unit."""
+        rows = self.data.X[self.rows[self.train]]
+        return np.where(np.isnan(rows), self.preprocessing.fill, rows).mean(axis=0)
+
+    @property
+    def space(self) -> str:
+        """What the columns of `X` are, for axis titles."""
+        return self.settings.space
+
+    @property
+    def unit(self) -> str:
+        steps = self.settings
+        if steps.scaling == "z-score":
+            return "standard deviations"
+        unit = "log units" if steps.log != "none" else self.data.value_unit or "data units"
+        unit = "SNV units" if steps.scatter == "snv" else unit
+        step = self.data.axis_unit or ("channel" if self.data.axis is None else "axis unit")
+        squared = f"({step})²" if step.endswith("¹") else f"{step}²"
+        return (unit, f"{unit} per {step}", f"{unit} per {squared}")[steps.derivative]
+
+    def preprocessor(self) -> Preprocessor:
+        """The steps, unfitted, for use inside a fold."""
+        return Preprocessor(self.settings, self.source.axis)
+
+    def filled(self) -> "Prepared":
+        """The same rows without gaps, for methods that cannot work around them."""
+        if self.settings.gaps != "keep" or not np.isnan(self.X).any():
+            return self
+        return self._with(replace(self.settings, gaps="median"))
+
+    def raw(self) -> "Prepared":
+        """The same rows, split and cuts, with the gaps filled and no other step."""
+        steps = replace(
+            self.settings,
+            log="none",
+            baseline="none",
+            scatter="none",
+            filter="none",
+            scaling="none",
+        )
+        return self._with(steps).filled()
+
+    def for_cross_validation(self) -> "Prepared":
+        """The rows that folds divide: they replace the split, but a second file stays out."""
+        own = self.rows < len(self.source.X)
+        rows, train = self.rows[own], np.arange(own.sum())
+        target = _target(self.data, rows, self.settings)
+        notes = tuple(note for note in self.notes if not note.startswith(_ABSENT))
+        pooled = replace(self, rows=rows, X=self.X[own], train=train, test=train[:0])
+        return replace(pooled, target=target, notes=notes)
+
+    def _with(self, settings: PreparationSettings) -> "Prepared":
+        if settings == self.settings:
+            return self
+        return prepare(self.source, settings, self.seed, self.held_out_data)
+
+
+def prepare(
+    data: Dataset, settings: PreparationSettings, seed: int, held_out_data: Dataset | None = None
+) -> Prepared:
+    """Split the rows, and fit the preprocessing on the training rows alone.
+
+    With `held_out_data`, its rows are the held-out ones and all rows of `data` train.
+    """
+    whole = data if held_out_data is None else joined(data, held_out_data)
+    if strays := [row for row in settings.excluded if not 0 <= row < len(whole.X)]:
+        raise InputError(
+            f"Row {strays[0]} is to be excluded, but the rows run from 0 to {len(whole.X) - 1}. "
+            "Exclude only rows that exist."
+        )
+    cut, notes = _cut(whole, settings)
+    rows = _usable_rows(cut, settings, notes)
+    if held_out_data is None:
+        held = _split(cut, rows, settings, seed)
+    else:
+        held = rows >= len(data.X)
+        notes += _second_file_notes(data, held_out_data)
+    # Rows are excluded after the split, so that excluding one moves no other.
+    if (excluded := np.isin(rows, settings.excluded)).any():
+        notes.append(f"Rows excluded: {_row_numbers(rows[excluded])}.")
+        rows, held = rows[~excluded], held[~excluded]
+    train, test = np.flatnonzero(~held), np.flatnonzero(held)
+    if not len(train):
+        raise InputError(f"No row is left to train on. {' '.join(notes)} Exclude fewer rows.")
+    target = _target(cut, rows, settings, train)
+    if unseen := _untrained_classes(target, train):
+        if held_out_data is not None:
+            raise InputError(
+                f"The class {quoted(unseen[0])} is among the held-out rows, but in no training "
+                "row. Give it training rows, or exclude its held-out rows too."
+            )
+        notes.append(f"{_ABSENT} {listed(unseen)}.")
+
+    usable = cut.X[rows]
+    check_logarithm(usable, settings.log, cut.feature_names)
+    notes += _step_notes(settings, gaps=int(np.isnan(usable).sum()))
+    fitted = fit_preprocessing(whole.X[rows[train]], settings, data.axis)
+    return Prepared(
+        data=cut,
+        settings=settings,
+        seed=seed,
+        rows=rows,
+        X=fitted.apply(whole.X[rows]),
+        target=target,
+        train=train,
+        test=test,
+        preprocessing=fitted,
+        notes=tuple(notes),
+        source=data,
+        held_out_data=held_out_data,
+        whole=whole,
+    )
+
+
+def _cut(data: Dataset, settings: PreparationSettings) -> tuple[Dataset, list[str]]:
+    if not settings.keep and not settings.cut:
+        return data, []
+    # Numbered channels keep their numbers, as an axis.
+    axis = numbered(data.X.shape[1]) if data.axis is None else data.axis
+    unit = "channel" if data.axis is None else data.axis_unit
+    kept = kept_channels(axis, settings)
+    names = tuple(data.feature_names[i] for i in kept)
+    ranges = (("kept", settings.keep), ("cut", settings.cut))
+    said = "; ".join(f"{verb} {format_ranges(these)}" for verb, these in ranges if these)
+    left = replace(data, X=data.X[:, kept], feature_names=names, axis=axis[kept], axis_unit=unit)
+    return left, [f"{len(kept)} of {len(axis)} channels: {said} {data.axis_unit}".strip() + "."]
+
+
+def _usable_rows(data: Dataset, settings: PreparationSettings, notes: list[str]) -> Ints:
+    usable = np.ones(len(data.X), dtype=bool) if data.y is None else known(data.y)
+    if not usable.all():
+        notes.append(f"Rows left out for lack of a target: {np.sum(~usable)}.")
+    if settings.gaps == "drop" and (gappy := usable & np.isnan(data.X).any(axis=1)).any():
+        notes.append(f"Rows left out for their missing values: {gappy.sum()}.")
+        usable = usable & ~gappy
+    if not usable.any():
+        raise InputError(
+            f"No row is left. {' '.join(notes)} Choose another target, or fill the gaps."
+        )
+    return np.flatnonzero(usable)
+
+
+def _target(
+    data: Dataset, rows: Ints, settings: PreparationSettings, train: Ints | None = None
+) -> Target | None:
+    if data.y is None:
+        return None
+    name, y = data.target_name or "target", data.y[rows]
+    if settings.target_kind == "classes":
+        return class_target(name, y)
+    return measured_target(name, y, train)
+
+
+def _split(data: Dataset, rows: Ints, settings: PreparationSettings, seed: int) -> Bools:
+    target = _target(data, rows, settings)
+    strata = np.zeros(len(rows), dtype=np.intp) if target is None else target.codes
+    groups = None if data.groups is None else data.groups[rows]
+    return hold_out(strata, settings.held_out, seed, groups)
+
+
+def _untrained_classes(target: Target | None, train: Ints) -> list[str]:
+    if target is None:
+        return []
+    return [target.classes[code] for code in np.setdiff1d(target.codes, target.codes[train])]
+
+
+def _second_file_notes(data: Dataset, other: Dataset) -> list[str]:
+    first, last = len(data.X) + 1, len(data.X) + len(other.X)
+    notes = [f"Held out: {quoted(other.name)}, as rows {first} to {last}."]
+    both_grouped = data.groups is not None and other.groups is not None
+    if both_grouped and (shared := np.intersect1d(data.groups, other.groups)).size:  # type: ignore[arg-type]
+        notes.append(f"Groups in both files, which flatters held-out scores: {len(shared)}.")
+    return notes
+
+
+def _row_numbers(rows: Ints) -> str:
+    shown = ", ".join(str(row + 1) for row in rows[:_MOST_LISTED])
+    return f"{shown} and {len(rows) - _MOST_LISTED} more" if len(rows) > _MOST_LISTED else shown
+
+
+def _step_notes(steps: PreparationSettings, gaps: int) -> list[str]:
+    """What `space` leaves unsaid."""
+    notes = []
+    if gaps and steps.keeps_gaps:
+        notes.append(f"Missing values kept, and skipped in distances: {gaps}.")
+    elif gaps and steps.gaps == "half-minimum":
+        notes.append(f"Missing values filled with half the training rows' least value: {gaps}.")
+    elif gaps:
+        notes.append(f"Missing values filled with the training rows' medians: {gaps}.")
+    if steps.baseline == "polynomial":
+        notes.append(f"Baseline: polynomial of degree {steps.baseline_degree}.")
+    if steps.baseline == "asls":
+        notes.append(
+            f"Baseline: asymmetric least squares, penalty {10**steps.baseline_stiffness:.0e}."
+        )
+    if steps.filter != "none":
+        notes.append(f"Savitzky-Golay: {steps.window} channels, degree {steps.filter_degree}.")
+    return notes
+
+
+def _origin(
+    data: Dataset, settings: PreparationSettings, seed: int, other: Dataset | None
+) -> object:
+    return data.fingerprint, settings, seed, None if other is None else other.fingerprint
+
+
+def _run(analysis: Analysis, progress: Progress) -> Prepared:
+    recipe = analysis.recipe
+    return prepare(analysis.data, recipe.preparation, recipe.seed, analysis.held_out_data)
+
+
+PREPARED = Stage(
+    "preparation",
+    _run,
+    settings=lambda a: _origin(a.data, a.recipe.preparation, a.recipe.seed, a.held_out_data),
+    effort=0.1,
+)

@@ -1,0 +1,1 @@
+"""The attributes and bands that a mapping depends on."""

@@ -1,0 +1,62 @@
+"""The coefficients of a mapping, and what regularizing does to them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from omegalens.analysis.mapping.audit import Lookalikes
+from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.analysis.mapping.regularization import Regularizing
+from omegalens.analysis.mapping.strength_path import pair_distances
+from omegalens.arrays import Floats
+from omegalens.figures.features import feature_axis, feature_trace
+from omegalens.figures.theme import BLUE, GREY, Figure, Trace, axis, colour, figure
+from omegalens.mapping import LinearMap
+from omegalens.posterior.standardization import standardize
+
+_MOST_COLUMNS = 4
+
+
+def _columns(mapped: Mapped, columns: Floats, names: Sequence[str], title: str) -> Figure:
+    prepared = mapped.prepared
+    traces = [
+        feature_trace(prepared.data, columns[:, k], name if len(names) > 1 else "", colour(k))
+        for k, name in enumerate(names[:_MOST_COLUMNS])
+    ]
+    if len(names) > _MOST_COLUMNS:
+        title += f" (first {_MOST_COLUMNS} of {len(names)})"
+    y = axis(f"Coefficient ({prepared.space} data)")
+    return figure(title, traces, feature_axis(prepared.data), y)
+
+
+def coefficients(mapped: Mapped, mapping: LinearMap, title: str) -> Figure:
+    title = f"{title}: ‖ω‖² = {mapping.squared_norm:.4g}"
+    return _columns(mapped, mapping.omega, mapped.column_names, title)
+
+
+def standardized(result: Regularizing) -> Figure:
+    columns = standardize(result.mapping.omega)
+    shares = np.sum(columns**2, axis=0) / (result.mapping.squared_norm or 1.0)
+    names = [f"column {k + 1} ({share:.0%} of ‖ω‖²)" for k, share in enumerate(shares)]
+    return _columns(result.mapped, columns, names, "Standardized columns, after regularizing")
+
+
+def lookalikes(mapped: Mapped, others: Lookalikes) -> Figure:
+    columns = np.column_stack([m.omega[:, 0] for m in (mapped.mapping, *others.mappings)])
+    names = ["as given", *(f"lookalike {k + 1}" for k in range(len(others.mappings)))]
+    picture = _columns(mapped, columns, names, "Other coefficients, the same training outputs")
+    picture["data"] = [*(t | {"opacity": 0.6} for t in picture["data"][1:]), picture["data"][0]]
+    return picture
+
+
+def distances(result: Regularizing) -> Figure:
+    mapped = result.mapped
+    before, after = (pair_distances(mapped, m) for m in (mapped.mapping, result.mapping))
+    pairs = {"type": "scatter", "x": before, "y": after, "mode": "markers"}
+    equal = {"type": "scatter", "x": [0, before.max()], "y": [0, before.max()], "mode": "lines"}
+    traces: list[Trace] = [
+        pairs | {"marker": {"color": BLUE, "size": 4, "opacity": 0.5}},
+        equal | {"line": {"color": GREY, "width": 1}},
+    ]
+    x, y = axis("Distance before (output units)"), axis("Distance after (output units)")
+    return figure("Distances between random pairs of training samples", traces, x, y)

@@ -1,0 +1,93 @@
+"""What a trained metric looks like."""
+
+import numpy as np
+
+from omegalens.analysis.classify.training import Trained
+from omegalens.figures.charts import samples
+from omegalens.figures.features import feature_axis, feature_trace, positions
+from omegalens.figures.theme import (
+    BLUE,
+    DIVERGING,
+    GREY,
+    Figure,
+    axis,
+    colour,
+    figure,
+    symbol,
+    text,
+)
+
+_MOST_EIGENVALUES = 20
+_MOST_CELLS = 200
+_EIGENVALUE = "Eigenvalue (share of the trace)"
+
+
+def eigenvalue_history(trained: Trained, metric: int) -> Figure:
+    history = trained.history
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": history.epochs,
+            "y": values,
+            "name": f"λ{k + 1}",
+            "showlegend": k < 4,
+            "line": {"color": colour(k) if k < 4 else GREY, "width": 2 if k < 4 else 1},
+        }
+        for k, values in enumerate(history.eigenvalues[:, metric, :_MOST_EIGENVALUES].T)
+    ]
+    y = axis(_EIGENVALUE, range=[0, 1.05])
+    return figure("Eigenvalues through training", traces, axis("Epoch"), y)
+
+
+def heatmap(trained: Trained, metric: int) -> Figure:
+    data = trained.prepared.data
+    shown = samples.evenly(len(data.feature_names), _MOST_CELLS)
+    omega, at = trained.model.omega[metric][shown], positions(data)[shown]
+    trace = {
+        "type": "heatmap",
+        "x": at,
+        "y": at,
+        "z": (omega @ omega.T).astype(np.float32),
+        "zmid": 0,
+        "colorscale": DIVERGING,
+        "colorbar": {"thickness": 12},
+    }
+    title = f"Λ of the {trained.prepared.space} features"
+    if len(shown) < len(data.feature_names):
+        title += f" ({len(shown)} of {len(data.feature_names)})"
+    return figure(
+        title, [trace], feature_axis(data), feature_axis(data) | {"autorange": "reversed"}
+    )
+
+
+def relevances(trained: Trained, metric: int) -> Figure:
+    data = trained.prepared.data
+    trace = feature_trace(data, trained.model.relevances[metric], "", BLUE)
+    title = f"Relevance of the {trained.prepared.space} features"
+    return figure(title, [trace], feature_axis(data), axis("Diagonal of Λ (share of the trace)"))
+
+
+def projection(trained: Trained, metric: int) -> Figure:
+    plane, labels = trained.leading_plane(metric), trained.model.labels
+    directions = ("Direction 1", "Direction 2")
+    picture = samples.in_plane(trained.prepared, plane, "Leading eigendirections", directions)
+    x, y = (trained.model.prototypes @ plane).T
+    marker = {
+        "color": [colour(label) for label in labels],
+        "symbol": [symbol(label) for label in labels],
+        "size": 18,
+        "line": {"color": GREY, "width": 2.5},
+    }
+    picture["data"].append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "name": "prototypes",
+            "hovertext": [text(trained.target.classes[label]) for label in labels],
+            "marker": marker,
+        }
+    )
+    return picture

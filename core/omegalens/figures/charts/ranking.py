@@ -1,0 +1,131 @@
+"""Scores of the attributes, the bands that they form, and models refitted on those."""
+
+from typing import Any
+
+import numpy as np
+
+from omegalens.analysis.rank.bands import Banded
+from omegalens.analysis.rank.ranking import Compared, Ranked
+from omegalens.analysis.rank.resampling import Refitted
+from omegalens.analysis.rank.scores import SCORE_NAMES
+from omegalens.arrays import Bools, Floats
+from omegalens.dataset import Dataset
+from omegalens.figures import theme
+from omegalens.figures.features import feature_axis, feature_trace, positions
+from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace, axis, figure
+from omegalens.posterior.bands import axis_gaps, covered
+
+
+def bands(banded: Banded, held_out: Bools) -> Figure:
+    """The bands over the mean spectrum, or a table's best features. A drag selects a range."""
+    prepared, data, name = banded.prepared, banded.prepared.data, SCORE_NAMES[banded.score]
+    score = _trace(data, banded.scores, name, BLUE, banded.gaps)
+    y = axis(f"{name} ({prepared.space} data)", rangemode="tozero")
+    layout: dict[str, Any] = {"dragmode": "select", "selectdirection": "h", "shapes": []}
+    if banded.gaps is None:
+        best = covered(banded.bands, len(banded.scores))
+        score["marker"]["color"] = np.where(best, ORANGE, BLUE).tolist()
+        score |= {"showlegend": False, "unselected": {"marker": {"opacity": 1}}}
+        title, traces = f"The {len(banded.bands)} features that matter most", [score]
+    else:
+        # Plotly offers selection only where there are markers.
+        hidden = {"marker": {"opacity": 0}}
+        score |= {"mode": "lines+markers", "selected": hidden, "unselected": hidden, **hidden}
+        score["name"] = f"{name}, smoothed" if banded.is_smoothed else name
+        mean = _trace(data, prepared.mean_spectrum, "Mean spectrum", GREY, banded.gaps)
+        title, traces = "The bands that matter most", [score, mean | {"yaxis": "y2"}]
+        layout["yaxis2"] = axis(
+            f"Mean spectrum ({data.value_unit or 'data units'})",
+            overlaying="y",
+            side="right",
+            showgrid=False,
+            zeroline=False,
+            tickmode="auto",
+        )
+        for rank, (low, high) in enumerate(banded.limits(), 1):
+            label = {"text": str(rank), "textposition": "top center"}
+            layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | {"label": label})
+    if held_out.any():
+        at, margin = positions(data)[held_out], 0.5 if banded.gaps is None else 0.0
+        outline = {"line": {"color": VERMILION, "width": 2, "dash": "dot"}}
+        shade = _shade(at.min() - margin, at.max() + margin, "rgba(140, 140, 140, 0.15)")
+        layout["shapes"].append(shade | outline)
+    return figure(title, traces, feature_axis(data), y, **layout)
+
+
+def sensitivities(ranked: Ranked) -> Figure:
+    prepared, data = ranked.prepared, ranked.prepared.data
+    y = axis(f"Sensitivity ({prepared.space} data)", rangemode="tozero")
+    trace = _trace(data, ranked.sensitivities, "", BLUE)
+    return figure("Attribute sensitivity", [trace], feature_axis(data), y)
+
+
+def all_scores(compared: Compared) -> Figure:
+    """One row a score, coloured by rank, since the scores share no scale."""
+    data = compared.prepared.data
+    trace = {
+        "type": "heatmap",
+        "x": positions(data),
+        "y": list(compared.names),
+        "z": 100 * compared.ranks() / len(data.feature_names),
+        "zmin": 0,
+        "zmax": 100,
+        "colorscale": "Viridis",
+        "colorbar": {"title": {"text": "Percentile", "side": "right"}, "thickness": 10},
+        "ygap": 3,
+        "hovertemplate": "%{y} at %{x}: percentile %{z:.0f}<extra></extra>",
+    }
+    title = f"Where each score is high ({compared.prepared.space} data)"
+    return figure(title, [trace], feature_axis(data), axis("", autorange="reversed"))
+
+
+def rank_correlations(compared: Compared) -> Figure:
+    trace = {
+        "type": "heatmap",
+        "x": list(compared.names),
+        "y": list(compared.names),
+        "z": compared.correlations(),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": theme.DIVERGING,
+        "showscale": False,
+        "texttemplate": "%{z:.2f}",
+        "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>",
+    }
+    return figure("Spearman's rank correlation", [trace], axis(""), axis("", autorange="reversed"))
+
+
+def refit(refitted: Refitted, noun: str) -> Figure:
+    """Held-out quality as bands or features, the `noun`, are added."""
+    pooled = refitted.quality()
+    models, folds = refitted.columns.shape
+    at = np.arange(1, models + 1)
+    each = np.concatenate([refitted.quality(fold) for fold in range(folds)])
+    dots: Trace = {"type": "scatter", "mode": "markers"}
+    chance: Trace = {"mode": "lines", "line": {"color": GREY, "dash": "dot"}, "name": "Chance"}
+    traces: list[Trace] = [
+        dots | {"x": np.tile(at, folds), "y": each, "name": "One fold", "marker": {"color": GREY}},
+        dots | {"x": at, "y": pooled, "name": "All folds", "marker": {"color": BLUE, "size": 13}},
+        chance | {"x": [0.5, models + 0.5], "y": [refitted.chance] * 2},
+    ]
+    x = axis(f"Best {noun} used", tickvals=at, ticktext=[*map(str, at[:-1]), "full model"])
+    y = axis(f"Held-out {refitted.measure} of {refitted.target.name}", rangemode="tozero")
+    return figure(f"Refitted on {noun} chosen inside each fold", traces, x, y)
+
+
+def _trace(
+    data: Dataset, values: Floats, name: str, colour: str, gaps: Bools | None = None
+) -> Trace:
+    """A curve that breaks at the gaps, or bars."""
+    trace = feature_trace(data, values, name, colour)
+    if not data.looks_like_spectra:
+        return trace
+    at = positions(data)
+    breaks = np.flatnonzero(axis_gaps(at) if gaps is None else gaps) + 1
+    return trace | {"x": np.insert(at, breaks, np.nan), "y": np.insert(values, breaks, np.nan)}
+
+
+def _shade(low: float, high: float, colour: str) -> dict[str, Any]:
+    # The outline keeps a band of one channel in sight.
+    box = {"type": "rect", "x0": low, "x1": high, "yref": "paper", "y0": 0, "y1": 1}
+    return box | {"fillcolor": colour, "line": {"color": colour, "width": 2}, "layer": "below"}

@@ -1,0 +1,250 @@
+"""The live pictures of a μ path."""
+
+import numpy as np
+
+from omegalens.analysis.mu_path.frames import Frames
+from omegalens.analysis.mu_path.path import MuPath
+from omegalens.arrays import Floats
+from omegalens.dataset import Dataset
+from omegalens.figures.charts.samples import evenly
+from omegalens.figures.features import feature_marks, feature_scale, shows_names
+from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, framed
+from omegalens.figures.theme import BLUE, GREY, colour, symbol
+from omegalens.lvq.theory import effective_rank
+
+_MOST_POINTS = 1200
+_MOST_BARS = 48
+_MOST_CURVES = 120
+_MOST_KEYS = 10
+_MOST_FEATURES = 15
+_SHARE = "Share of the trace"
+
+
+def playground_scene(path: MuPath, replayed: Frames) -> Scene:
+    """The plane, the eigenvalues and their path, with the training at one μ to replay."""
+    frames, place = _with_current(path.frames, replayed)
+    shown = Frames.joined([frames, replayed])
+    panels = [
+        _plane(path, shown),
+        _spectrum(path, shown, range(shown.eigenvalues.shape[1])),
+        _path(path, frames, shown, range(shown.eigenvalues.shape[1])),
+    ]
+    readouts = _readouts(shown) + _teaching_readouts(path, shown)
+    if path.afterwards != "nothing":  # the theory says nothing of a model altered after training
+        readouts = [part for part in readouts if part["label"] != "Distance to theory"]
+    moments = [f"epoch {scene.number(epoch)}" for epoch in replayed.epochs]
+    return scene.scene(_slider(path, frames, place), panels, readouts, shown.sentences, moments)
+
+
+def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
+    """One metric's relevances, eigenvalues and path, with the model that is in use."""
+    frames, place = _with_current(path.frames, current)
+    one = range(metric, metric + 1)
+    panels = [
+        _relevances(path, frames, metric, place),
+        _spectrum(path, frames, one),
+        _path(path, frames, frames, one),
+    ]
+    readouts = _readouts(frames)
+    if frames.eigenvalues.shape[1] > 1:
+        own = [f"{rank:.2f}" for rank in effective_rank(frames.eigenvalues[:, metric])]
+        readouts.insert(1, scene.readout("This Λ alone", own, "The shown metric's effective rank."))
+    return scene.scene(_slider(path, frames, place), panels, readouts, frames.sentences)
+
+
+def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
+    """The path with the last of `current` in its place, which may lie between the path's own."""
+    mu, count = current.mu[-1], len(frames.mu)
+    below, above = np.flatnonzero(frames.mu < mu), np.flatnonzero(frames.mu > mu)
+    order = np.array([*below, count + len(current.mu) - 1, *above])
+    return Frames.joined([frames, current], order), len(below)
+
+
+def _slider(path: MuPath, frames: Frames, place: int) -> Part:
+    landmark = None
+    if len(path.mahalanobis) == 1 and np.isfinite(path.mahalanobis[0]):
+        landmark = (scene.nearest_place(path.mahalanobis[0], frames.mu), "Mahalanobis")
+    return scene.slider("μ", frames.mu, place, landmark)
+
+
+def _percent(shares: Floats) -> list[str]:
+    return ["none" if np.isnan(share) else f"{share:.1%}" for share in shares]
+
+
+def _readouts(frames: Frames) -> list[Part]:
+    ranks = effective_rank(frames.eigenvalues)
+    mean = " (mean)" if ranks.shape[1] > 1 else ""
+    return [
+        scene.readout(
+            "Effective rank",
+            [f"{rank:.2f}{mean}" for rank in ranks.mean(axis=1)],
+            "How many directions Λ really uses: the exponential of its eigenvalues' entropy.",
+        ),
+        scene.readout(
+            "Training accuracy",
+            _percent(frames.training_accuracy),
+            "The share of the training samples whose nearest prototype has their class.",
+        ),
+        scene.readout(
+            "Held-out accuracy",
+            _percent(frames.held_out_accuracy),
+            "The same for samples that took no part in training.",
+        ),
+        scene.readout(
+            "Distance to theory",
+            [f"{distance:.3f}" for distance in frames.distance],
+            "How far the trained Λ is from the predicted one, relative to its size.",
+        ),
+    ]
+
+
+def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
+    """One more readout: the one that this path's story turns on."""
+    if path.afterwards == "rank-one":
+        uncut = np.interp(frames.mu, path.frames.mu, path.trained_frames.held_out_accuracy)
+        on_path = np.isin(frames.mu, path.frames.mu) & (frames.epochs == frames.epochs.max())
+        values = [v if known else "–" for v, known in zip(_percent(uncut), on_path, strict=True)]
+        return [
+            scene.readout("Before the cut", values, "Held-out accuracy of the model as trained.")
+        ]
+    if path.trained_frames.on_data.min() < 0.999:
+        help = "The share of Λ's trace in directions in which the training samples vary."
+        return [scene.readout("Λ on the data", _percent(frames.on_data), help)]
+    lowest = [scene.number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
+    help = "C is the scatter around the winning prototypes, counted negative for wrong ones."
+    return [scene.readout("Lowest eigenvalue of C", lowest, help)]
+
+
+def _metric_colour(path: MuPath, metric: int) -> str:
+    return colour(path.labels[metric]) if path.frames.eigenvalues.shape[1] > 1 else BLUE
+
+
+def _plane(path: MuPath, frames: Frames) -> Part:
+    plane, prepared, labels = path.plane, path.prepared, path.labels
+    rows = prepared.train[evenly(len(prepared.train), _MOST_POINTS)]
+    points, codes = plane.coordinates(prepared.filled().X[rows]), path.target.codes[rows]
+    low, high = points.min(axis=0), points.max(axis=0)
+    size = float(np.max(high - low)) or 1.0
+    colours, forms = [colour(label) for label in labels], framed(frames.forms)
+
+    marks = [scene.regions(forms, colours)]
+    for code in range(len(path.target.classes)):
+        x, y = points[codes == code].T
+        marks.append(scene.points(fixed(x), fixed(y), colour(code), symbol(code), opacity=0.75))
+    # Scaled so that the Euclidean metric draws the same circle in any number of dimensions.
+    radius = 0.13 * size / np.sqrt(frames.eigenvalues.shape[2])
+    marks.append(scene.ellipses(framed(frames.prototypes), forms, radius, colours))
+    for code in range(len(path.target.classes)):
+        x, y = np.moveaxis(frames.prototypes[:, labels == code], 2, 0)
+        marks.append(
+            scene.points(framed(x), framed(y), colour(code), symbol(code), size=16, outline=INK)
+        )
+
+    names = path.target.classes[:_MOST_KEYS]
+    legend = [scene.key(name, colour(code), symbol(code)) for code, name in enumerate(names)]
+    legend.append(scene.key("prototype", GREY, "circle", outline=INK))
+    legend.append(scene.key("equal distance under Λ", PAPER, "circle", outline=GREY))
+    x_axis, y_axis = (
+        scene.scale(
+            f"{scene.shortened(name, 30)} ({prepared.unit})",
+            fixed([low[k] - 0.05 * size, high[k] + 0.05 * size]),
+        )
+        for k, name in enumerate(plane.names)
+    )
+    title = "Samples and decision regions"
+    return scene.panel(
+        "plane", title, x_axis, y_axis, marks, legend, equal=True, note=plane.description
+    )
+
+
+def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
+    rank = frames.eigenvalues.shape[2]
+    count = min(rank, max(2, min(20, _MOST_BARS // len(metrics))))
+    numbers, width = np.arange(1.0, count + 1), 0.8 / len(metrics)
+    marks = []
+    for slot, metric in enumerate(metrics):
+        x = fixed(numbers - 0.4 + width * (slot + 0.5))
+        trained, theory = (
+            framed(v[:, metric, :count]) for v in (frames.eigenvalues, frames.theory)
+        )
+        marks.append(scene.bars(x, trained, _metric_colour(path, metric), 0.92 * width))
+        size = 9 if count * len(metrics) < 25 else 5
+        marks.append(scene.points(x, theory, PAPER, "diamond", size=size, outline=INK))
+    x_axis = scene.scale(
+        "Eigendirection" + ("" if count == rank else f" (first {count} of {rank})"),
+        fixed([0.4, count + 0.6]),
+        [(number, f"{number:.0f}") for number in numbers.tolist()],
+    )
+    several = len(metrics) > 1
+    legend = [
+        scene.key("trained, by prototype", GREY)
+        if several
+        else scene.key("trained", _metric_colour(path, metrics[0])),
+        scene.key("theory", PAPER, "diamond", outline=INK),
+    ]
+    return scene.panel(
+        "spectrum",
+        "Eigenvalues of Λ",
+        x_axis,
+        share_scale(_largest(path)),
+        marks,
+        legend,
+    )
+
+
+def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
+    """The curves of `frames`, under a cursor that follows `shown`."""
+    grid = frames.mu
+    x, now = scene.log_places(grid, grid), scene.log_places(shown.mu, grid)[:, None]
+    count = min(frames.eigenvalues.shape[2], max(2, _MOST_CURVES // len(metrics)))
+    marks, moving = [], [scene.rule(framed(now), INK)]
+    for metric in metrics:
+        shade, values = _metric_colour(path, metric), frames.eigenvalues[:, metric, :count].T
+        gapped = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+        marks.append(
+            scene.line(fixed(np.tile([*x, np.nan], count)), fixed(gapped), shade, width=1.6)
+        )
+        dots = shown.eigenvalues[:, metric, : min(count, 6)]
+        across = np.broadcast_to(now, dots.shape)
+        moving.append(scene.points(framed(across), framed(dots), shade, size=8))
+    legend = [scene.key("this μ", INK, "dash")]
+    points = path.mahalanobis[metrics]
+    for place in scene.log_places(points[np.isfinite(points)], grid):
+        marks.append(scene.rule(fixed([place]), INK, dashed=True))
+    if np.isfinite(points).any():
+        legend.append(scene.key("Mahalanobis point", INK, "dots"))
+    marks += moving
+    x_axis = scene.log_scale("μ (logarithmic)", grid)
+    return scene.panel(
+        "path",
+        "Trained eigenvalues against μ",
+        x_axis,
+        share_scale(_largest(path)),
+        marks,
+        legend,
+    )
+
+
+def _relevances(path: MuPath, frames: Frames, metric: int, place: int) -> Part:
+    data, values = path.prepared.data, frames.relevances[:, metric]
+    title = f"Relevance of the {path.prepared.space} features"
+    if not data.looks_like_spectra and not shows_names(data):
+        best = np.argsort(-values[place], kind="stable")[:_MOST_FEATURES]
+        title += f" (top {len(best)} of {values.shape[1]:,})"
+        names = tuple(data.feature_names[index] for index in best)
+        data, values = Dataset(values[:0, best], names), values[:, best]
+    marks = [feature_marks(data, framed(values), _metric_colour(path, metric))]
+    y_axis = scene.scale(f"Diagonal of Λ ({_SHARE.lower()})", fixed([0, 1.05 * values.max()]))
+    return scene.panel("relevances", title, feature_scale(data), y_axis, marks)
+
+
+def _largest(path: MuPath) -> float:
+    return float(max(path.frames.eigenvalues.max(), path.frames.theory.max()))
+
+
+def share_scale(largest: float = 1.0) -> Part:
+    """From 0 to 1, unless no eigenvalue comes near that at any μ."""
+    top = next(top for top in (0.1, 0.2, 0.5, 1.0) if top >= min(1.1 * largest, 1.0))
+    ticks = [(share, f"{share:g}") for share in (0, top / 2, top)]
+    return scene.scale(_SHARE, fixed([-0.04 * top, 1.06 * top]), ticks)

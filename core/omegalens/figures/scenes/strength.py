@@ -1,0 +1,174 @@
+"""The live pictures of the strength slider."""
+
+import numpy as np
+
+from omegalens.analysis.mapping.strength_path import Candidates, StrengthPath
+from omegalens.arrays import Floats
+from omegalens.figures.features import feature_marks, feature_scale
+from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
+from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
+from omegalens.validation.quality import Score
+
+_UNMOVED = 1e-6
+_INVISIBLE = 1e-3  # a change of ‖ω‖² that would print as none
+_MOST_KEYS = 6
+
+
+def strength_scene(path: StrengthPath) -> Scene:
+    result, shown = path.result, path.searched or path.candidates
+    given = result.mapped.mapping.omega[None, :, : shown.coefficients.shape[2]]
+    if path.searched:
+        slider = scene.slider("γ", np.zeros(1), 0) | {"labels": ["search"]}
+    else:
+        place, automatic = np.searchsorted(path.strengths, [result.strength or 0, path.automatic])
+        slider = scene.slider("γ", path.strengths, int(place), (int(automatic), "automatic"))
+    panels = [
+        _coefficients(path, given, "before", f"Before: {result.mapped.description}"),
+        _path(path),
+        _coefficients(path, shown.coefficients, "after", "After regularizing"),
+        _samples(path, shown),
+    ]
+    return scene.scene(
+        slider, panels, _readouts(path, shown), _sentences(path, shown), layout="quad"
+    )
+
+
+def _limits(low: Floats, high: Floats) -> Floats:
+    margin = np.where(high > low, 0.06 * (high - low), 1.0)
+    return np.stack([low - margin, high + margin], axis=-1)
+
+
+def _coefficients(path: StrengthPath, values: Floats, name: str, title: str) -> Part:
+    """`values` (T, F, u). They shrink by orders of magnitude, so each frame has its own scale."""
+    mapped = path.result.mapped
+    data, names, outputs = mapped.prepared.data, mapped.column_names, values.shape[2]
+    array = fixed if name == "before" else framed
+    marks = [
+        feature_marks(data, array(values[:, :, k]), colour(k), k, outputs) for k in range(outputs)
+    ]
+    legend = [scene.key(names[k], colour(k), "dash") for k in range(outputs) if outputs > 1]
+    if len(names) > outputs:
+        legend.append(scene.key(f"{len(names) - outputs} more, not shown", scene.PAPER))
+    limits = _limits(np.minimum(values.min(axis=(1, 2)), 0), np.maximum(values.max(axis=(1, 2)), 0))
+    y_axis = scene.scale("Coefficient", array(limits))
+    note = f"For the {mapped.prepared.space} data"
+    return scene.panel(name, title, feature_scale(data), y_axis, marks, legend, note=note)
+
+
+def _path(path: StrengthPath) -> Part:
+    mapped, found = path.result.mapped, path.candidates
+    target, x = mapped.prepared.target, scene.log_places(path.strengths, path.strengths)
+    curves = {
+        "norm": (np.sqrt(found.squared_norm / (mapped.mapping.squared_norm or 1.0)), BLUE),
+        "reconstruction error": (found.reconstruction, GREEN),
+    }
+    if target is not None and np.isfinite(found.held_out).all():
+        error = (
+            1 - found.held_out if target.values is None else found.held_out / target.values.std()
+        )
+        curves["held-out error"] = (error, VERMILION)
+    marks = [
+        scene.line(fixed(x), fixed(values), shade, dashed=shade == GREEN)
+        for values, shade in curves.values()
+    ]
+    if not path.searched:
+        marks.append(scene.rule(framed(x[:, None]), INK))
+    legend = [
+        scene.key(name, shade, "dots" if shade == GREEN else "dash")
+        for name, (_, shade) in curves.items()
+    ]
+    top = min(max(1.0, *(values.max() for values, _ in curves.values())), 2.0)
+    y_axis = scene.scale("Relative size", fixed([-0.04, 1.05 * top]))
+    x_axis = scene.log_scale("Strength γ (logarithmic)", path.strengths)
+    return scene.panel("strength-path", "The cost of a smaller norm", x_axis, y_axis, marks, legend)
+
+
+def _samples(path: StrengthPath, shown: Candidates) -> Part:
+    mapped = path.result.mapped
+    prepared, target, points = mapped.prepared, mapped.prepared.target, shown.shown
+    limits = _limits(points.min(axis=(0, 1)), points.max(axis=(0, 1)))
+    marks, title = [], "Mapped samples"
+    names, codes = ("training", "held out"), np.isin(path.rows, prepared.test).astype(int)
+    shades = [BLUE, ORANGE]
+    titles = mapped.column_names[:2] if len(mapped.column_names) > 1 else ("Row", "Output")
+    if target is not None and target.values is not None:
+        low, high = limits[0] + np.ptp(limits[0]) * np.array([-0.1, 0.1])
+        limits[1] = low, high  # a wild prediction leaves the picture rather than squash it
+        marks.append(scene.line(fixed([low, high]), fixed([low, high]), GREY, width=1))
+        title = "Predicted against measured"
+        titles = (f"Measured {scene.shortened(target.name, 24)}", "Predicted")
+    elif target is not None:
+        names, codes = target.classes, target.codes[path.rows]  # type: ignore[assignment]
+        shades = [colour(code) for code in range(len(names))]
+    legend = []
+    for code in np.unique(codes):
+        x, y = np.moveaxis(points[:, codes == code], 2, 0)
+        marks.append(
+            scene.points(framed(x), framed(y), shades[code], symbol(code), size=5, opacity=0.8)
+        )
+        legend.append(scene.key(names[code], shades[code], symbol(code)))
+    x_axis, y_axis = (scene.scale(titles[k], fixed(limits[k])) for k in (0, 1))
+    return scene.panel("predictions", title, x_axis, y_axis, marks, legend[:_MOST_KEYS])
+
+
+def _format(score: Score, value: float) -> str:
+    if score.name == "Accuracy":
+        return f"{value:.1%}"
+    return scene.number(value if value > 1e-6 * (score.held_out or 0) else 0)
+
+
+def _readouts(path: StrengthPath, shown: Candidates) -> list[Part]:
+    given = scene.number(path.result.mapped.mapping.squared_norm)
+    norms = [f"{given} → {scene.number(norm)}" for norm in shown.squared_norm]
+    readouts = [scene.readout("‖ω‖²", norms, "The sum of the squared coefficients.")]
+    for score in path.result.before[:1]:
+        name = score.name if score.name == "RMSE" else score.name.lower()
+        help = "Before and after regularizing."
+        if score.name == "Accuracy":
+            help += " Each sample gets the class whose mapped mean is nearest."
+        for label, before, after in (
+            ("Training", score.training, shown.training),
+            ("Held-out", score.held_out, shown.held_out),
+        ):
+            if before is not None:
+                values = [f"{_format(score, before)} → {_format(score, v)}" for v in after]
+                readouts.append(scene.readout(f"{label} {name}", values, help))
+    changes = [f"{change:.1%}" for change in shown.distance_change]
+    help = "How much the distances between mapped training samples have changed."
+    return [*readouts, scene.readout("Distances moved", changes, help)]
+
+
+def _sentences(path: StrengthPath, shown: Candidates) -> list[str]:
+    if path.searched:
+        return [path.result.searches[0].message]
+    given = path.result.mapped.mapping.squared_norm or 1.0
+    before = next(iter(path.result.before), None)
+    sentences = []
+    for norm, moved, held_out in zip(
+        shown.squared_norm, shown.reconstruction, shown.held_out, strict=True
+    ):
+        if abs(norm / given - 1) < _INVISIBLE:
+            sentences.append(
+                "Before and after look the same: this mapping already has the least norm that "
+                "gives its training outputs, to within 0.1%. Raise γ to smooth it."
+            )
+            continue
+        outputs = (
+            "stay as they were" if moved < _UNMOVED else f"move by {moved:.1%} of their spread"
+        )
+        sentences.append(
+            f"The norm falls to {np.sqrt(norm / given):.1%}, and the training outputs {outputs}."
+            + _held_out(before, held_out)
+        )
+    return sentences
+
+
+def _held_out(before: Score | None, after: float) -> str:
+    if before is None or before.held_out is None:
+        return " Nothing is held out to test it."
+    change = after - before.held_out
+    if abs(change) <= 0.005 * before.held_out:
+        return " Held-out samples fare the same."
+    better = (change > 0) == (before.name == "Accuracy")
+    return f" Held-out samples are predicted {'better' if better else 'worse'}."

@@ -1,0 +1,225 @@
+"""The scikit-learn estimator for generalized matrix LVQ."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+
+from omegalens.arrays import Floats, Ints, Labels
+from omegalens.checks import (
+    check_choice,
+    check_magnitude,
+    check_progress,
+    checked_count,
+    checked_mu,
+    finite_array,
+    generator,
+)
+from omegalens.errors import InputError
+from omegalens.lvq.base import PrototypeClassifier, prototype_labels
+from omegalens.lvq.gmlvq.cost import Cost
+from omegalens.lvq.gmlvq.solver import Problem, State, distinct, pose
+from omegalens.lvq.gmlvq.stationary import cost_stationarity, spectra_of
+from omegalens.lvq.history import History
+from omegalens.lvq.stationarity import Stationarity
+from omegalens.lvq.weights import checked_weights, class_weights
+from omegalens.progress import Progress, silent
+
+_MOST_SCORED = 1000
+
+
+class GMLVQ(PrototypeClassifier):
+    """Nearest-prototype classifier that learns its distance (x − w)ᵀΛ(x − w) from a cost function.
+
+    With d⁺ and d⁻ the distances to the nearest right and wrong prototype, it minimises the mean of
+    sigmoid(slope · (d⁺ − d⁻)/(d⁺ + d⁻)) − μ Σ ln det Λ (Schneider, Biehl and Hammer 2009).
+    A common scale or offset of X changes nothing, but features are not rescaled one by one.
+    A missing value (NaN) adds nothing to any distance; a sample without any value is a tie,
+    which goes to the first class.
+
+    Parameters
+    ----------
+    mu : strength of the penalty that spreads Λ, from 0 up and free of units. It acts from about
+        0.001/F; from about 1/F on, the distance is nearly Euclidean.
+    local : one matrix for each prototype (M = K) instead of one for all (M = 1).
+    prototypes_per_class : a count, or a mapping from classes to counts.
+    rank : the most directions that Λ may use. None sets no limit.
+    class_weight : None, "balanced" (all classes weigh the same), or a mapping to weights.
+    random_state : seed for the start of a class with several prototypes.
+    diagonal : learn one weight for each feature, and none for pairs.
+    initial_prototypes : (K, F) in the order of the sorted classes. None starts at the class
+        means, or at k-means centres.
+    slope : the larger, the more the cost attends to samples near a border.
+    max_iter : the most L-BFGS iterations.
+    tol : stop when five iterations lower the cost by less. None means 1e-3 at μ = 0, where going
+        on only overfits, and 1e-8 otherwise, so that Λ comes to rest.
+    null_space : "drop" trains in the span of the centred data. "keep" lets Λ keep weight in
+        directions in which the data do not vary.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
+    prototypes_ : (K, F), with their classes in `prototype_labels_` (K,).
+    omega_ : (M, F, r), where r is `rank` or the dimension of the span that was trained in.
+    lambda_ : (M, F, F), built on demand.
+    eigenvalues_, relevances_ : (M, F), Λ's eigenvalues (descending) and its diagonal.
+    model_ : prototypes and metrics as one object that works on plain arrays.
+    n_iter_ : the number of iterations.
+    stop_reason_ : why training stopped, in plain words, and whether a class is never predicted.
+    history_ : `eigenvalues`, `error` and `prototypes` after `epochs` = 0, 1, 2, 4, … iterations.
+    """
+
+    def __init__(
+        self,
+        mu: float = 0.0,
+        local: bool = False,
+        prototypes_per_class: int | Mapping[Any, int] = 1,
+        rank: int | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        random_state: Any = None,
+        *,
+        diagonal: bool = False,
+        initial_prototypes: ArrayLike | None = None,
+        slope: float = 5.0,
+        max_iter: int = 300,
+        tol: float | None = None,
+        null_space: str = "drop",
+    ) -> None:
+        self.mu = mu
+        self.local = local
+        self.prototypes_per_class = prototypes_per_class
+        self.rank = rank
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.diagonal = diagonal
+        self.initial_prototypes = initial_prototypes
+        self.slope = slope
+        self.max_iter = max_iter
+        self.tol = tol
+        self.null_space = null_space
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on samples X (n, F) of classes y (n,), telling `progress` the share done.
+
+        A `sample_weight` (n,) of 2 counts a sample twice, and one of 0 leaves it out.
+        """
+        mu = checked_mu(self.mu)
+        check_progress(progress)
+        classes, problem = problem_of(self, X, y, sample_weight)
+        states = []
+        for state in problem.run(mu):
+            if state.stop_reason or state.iteration.bit_count() <= 1:
+                states.append(state)
+            progress(1.0 if state.stop_reason else state.iteration / problem.max_iter)
+        last, cost = states[-1], problem.cost
+        self.classes_ = classes
+        self.model_ = problem.model(last)
+        self.n_iter_ = last.iteration
+        self.stop_reason_ = f"{last.stop_reason}{_neglect(cost, last, len(classes))}"
+        self.history_ = _history(problem, states)
+        self._trained_mu, self._state = mu, last
+        # A fitted model must not carry the training samples around.
+        self._problem = replace(problem, cost=cost.on_rows(np.arange(0)))
+        return self
+
+    def stationarity(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Stationarity:
+        """Compare the trained Λ with the one that the theory predicts from the training data.
+
+        The result holds `predicted` (M, F, F), the relative `distance` from it, and the likely
+        `cause` when that is large.
+        """
+        samples, codes = self._known_data(X, y)
+        weights = checked_weights(sample_weight, len(codes))
+        weights = weights * class_weights(self.class_weight, self.classes_, codes, weights)[codes]
+        cost = self._problem.cost_on(samples, codes, weights)
+        return cost_stationarity(self._problem, cost, self._state, self._trained_mu)
+
+
+def problem_of(
+    estimator: GMLVQ, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+) -> tuple[Labels, Problem]:
+    """The sorted classes, and the problem that `estimator.fit(X, y)` solves at any μ."""
+    check_choice(estimator.local, "local", (False, True))
+    check_choice(estimator.diagonal, "diagonal", (False, True))
+    check_choice(estimator.null_space, "null_space", ("drop", "keep"))
+    rank, tol, slope = estimator.rank, estimator.tol, estimator.slope
+    if estimator.diagonal and rank is not None:
+        raise InputError(f"rank is {rank!r} and diagonal is True. Choose one of the two.")
+    if not isinstance(slope, Real) or not 0 < float(slope) < np.inf:
+        raise InputError(f"slope is {slope!r}. Give a finite number above 0.")
+    if tol is not None and not (isinstance(tol, Real) and float(tol) >= 0):
+        raise InputError(f"tol is {tol!r}. Give a number from 0 up, or None.")
+    samples, classes, codes = estimator._training_data(X, y)
+    weights = checked_weights(sample_weight, len(codes))
+    if not (kept := weights > 0).all():
+        samples, classes, codes = estimator._classified(samples[kept], classes[codes[kept]])
+    samples, codes, weights = distinct(samples, codes, weights[kept])
+    labels = prototype_labels(estimator.prototypes_per_class, classes)
+    return classes, pose(
+        samples,
+        codes,
+        weights * class_weights(estimator.class_weight, classes, codes, weights)[codes],
+        labels,
+        generator(estimator.random_state),
+        local=estimator.local,
+        rank=None if rank is None else checked_count(rank, "rank"),
+        diagonal=estimator.diagonal,
+        homes=_checked_homes(estimator.initial_prototypes, labels, samples.shape[1]),
+        slope=float(slope),
+        max_iter=checked_count(estimator.max_iter, "max_iter"),
+        tol=tol,
+        keep_null_space=estimator.null_space == "keep",
+    )
+
+
+def _checked_homes(given: ArrayLike | None, labels: Ints, n_features: int) -> Floats | None:
+    if given is None:
+        return None
+    homes = finite_array(given, "initial_prototypes")
+    if homes.shape != (len(labels), n_features):
+        raise InputError(
+            f"initial_prototypes has shape {homes.shape}, but the model has {len(labels)} "
+            f"prototypes of {n_features} features. Give one row for each prototype."
+        )
+    check_magnitude(homes, "initial_prototypes")
+    return homes
+
+
+def _neglect(cost: Cost, state: State, n_classes: int) -> str:
+    """A warning if some class wins no training sample."""
+    missed = n_classes - len(np.unique(cost.predict(state.prototypes, state.roots)))
+    if missed == 0:
+        return ""
+    return f" It never predicts {missed} of the {n_classes} classes: balance the class weights."
+
+
+def _history(problem: Problem, states: list[State]) -> History:
+    # Seeded draws, since a stride could fall in step with the order of the classes.
+    cost = problem.cost
+    cost = cost.on_rows(np.random.default_rng(0).permutation(len(cost.Z))[:_MOST_SCORED])
+    single = replace(cost, Z=cost.Z.astype(states[0].roots.dtype))
+    return History(
+        epochs=np.array([state.iteration for state in states], dtype=float),
+        eigenvalues=np.array([spectra_of(state.roots, cost.diagonal) for state in states]),
+        error=np.array(
+            [np.mean(single.predict(s.prototypes, s.roots) != cost.codes) for s in states]
+        ),
+        prototypes=problem.span.points(np.array([s.prototypes for s in states]) * problem.unit),
+    )

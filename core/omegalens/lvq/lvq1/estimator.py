@@ -1,0 +1,143 @@
+"""The scikit-learn estimator for matrix LVQ1."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from omegalens.arrays import Labels
+from omegalens.checks import check_choice, check_progress, checked_count, checked_mu, generator
+from omegalens.errors import InputError
+from omegalens.lvq.base import PrototypeClassifier, prototype_labels
+from omegalens.lvq.lvq1.online import train_online
+from omegalens.lvq.lvq1.schedule import UPDATES, Course, plan_course
+from omegalens.lvq.stationarity import Stationarity, online_stationarity
+from omegalens.lvq.weights import repeated_rows
+from omegalens.progress import Progress, silent
+
+
+class MatrixLVQ1(PrototypeClassifier):
+    """Nearest-prototype classifier that learns its distance (x − w)ᵀΛ(x − w) sample by sample.
+
+    This is the rule whose resting point Biehl et al. derive (Machine Learning Reports 01/2009).
+    It does not rescale its input.
+
+    Parameters
+    ----------
+    mu : strength of the penalty that keeps Λ from collapsing, from 0 up, in squared units of X.
+        At 0, Λ tends to rank one; a large value gives the Euclidean distance.
+    local : one matrix for each prototype (M = K) instead of one for all (M = 1).
+    prototypes_per_class : a count, or a mapping from each class to its count.
+    update : "lambda" steps Λ itself and needs no inverse. "omega" and "symmetric" are the
+        paper's rules for Ω; they rest at the same Λ and are slower.
+    random_state : seed for the starting prototypes and the order of the samples.
+    balanced : repeat the samples of small classes until all classes weigh the same. The rule has
+        no cost in which other weights could act; `GMLVQ` takes those.
+    epochs : passes through the data. None chooses by the size of the data.
+    prototype_rate : the prototypes' step, from 0 to 1. None means 0.01.
+    matrix_rate : the matrix's step, from 0 to 1, relative to the mean squared distance from a
+        sample to its prototype, and so free of units. None means 0.1. Both rates decay late
+        in training.
+    null_space : "drop" trains in the span of the centred data. "keep" lets Λ drift into
+        directions in which the data do not vary.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
+    prototypes_ : (K, F), with their classes in `prototype_labels_` (K,).
+    omega_ : (M, F, r), where r is the dimension of the span that was trained in.
+    lambda_ : (M, F, F), built on demand.
+    eigenvalues_, relevances_ : (M, F), Λ's eigenvalues (descending) and its diagonal.
+    model_ : prototypes and metrics as one object that works on plain arrays.
+    history_ : about 40 snapshots of `epochs`, `eigenvalues`, `error` and `prototypes`.
+    """
+
+    def __init__(
+        self,
+        mu: float = 0.0,
+        local: bool = False,
+        prototypes_per_class: int | Mapping[Any, int] = 1,
+        update: str = "lambda",
+        random_state: Any = None,
+        *,
+        balanced: bool = False,
+        epochs: int | None = None,
+        prototype_rate: float | None = None,
+        matrix_rate: float | None = None,
+        null_space: str = "drop",
+    ) -> None:
+        self.mu = mu
+        self.local = local
+        self.prototypes_per_class = prototypes_per_class
+        self.update = update
+        self.random_state = random_state
+        self.balanced = balanced
+        self.epochs = epochs
+        self.prototype_rate = prototype_rate
+        self.matrix_rate = matrix_rate
+        self.null_space = null_space
+
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
+        """Train on samples X (n, F) of classes y (n,), telling `progress` the share done."""
+        mu = checked_mu(self.mu)
+        check_progress(progress)
+        classes, arguments = self._arguments(X, y)
+        training = train_online(**arguments, mu=mu, progress=progress)
+        self.classes_ = classes
+        self.model_ = training.model
+        self.history_ = training.history
+        self._trained_mu = mu
+        self._span = training.span
+        self._matrix_time = training.matrix_time
+        return self
+
+    def stationarity(self, X: ArrayLike, y: ArrayLike) -> Stationarity:
+        """Compare the trained Λ with the one that the theory predicts from the training data.
+
+        The result holds `predicted` (M, F, F), the relative `distance` from it, and the likely
+        `cause` when that is large.
+        """
+        samples, codes = self._known_data(X, y)
+        rows = repeated_rows(codes, self.balanced)
+        return online_stationarity(
+            self.model_, samples[rows], codes[rows], self._trained_mu, self._span, self._matrix_time
+        )
+
+    def _arguments(self, X: ArrayLike, y: ArrayLike) -> tuple[Labels, dict[str, Any]]:
+        """The sorted classes, and the checked arguments of `plan_course`."""
+        check_choice(self.local, "local", (False, True))
+        check_choice(self.balanced, "balanced", (False, True))
+        check_choice(self.update, "update", UPDATES)
+        check_choice(self.null_space, "null_space", ("drop", "keep"))
+        samples, classes, codes = self._training_data(X, y)
+        rows = repeated_rows(codes, self.balanced)
+        return classes, {
+            "X": samples[rows],
+            "codes": codes[rows],
+            "labels": prototype_labels(self.prototypes_per_class, classes),
+            "rng": generator(self.random_state),
+            "local": self.local,
+            "update": self.update,
+            "epochs": None if self.epochs is None else checked_count(self.epochs, "epochs"),
+            "prototype_rate": _checked_rate(self.prototype_rate, "prototype_rate"),
+            "matrix_rate": _checked_rate(self.matrix_rate, "matrix_rate"),
+            "keep_null_space": self.null_space == "keep",
+        }
+
+
+def course_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labels, Course]:
+    """The sorted classes, and the course that `estimator.fit(X, y)` follows at any μ."""
+    classes, arguments = estimator._arguments(X, y)
+    return classes, plan_course(**arguments)
+
+
+def _checked_rate(rate: object, name: str) -> float | None:
+    if rate is None:
+        return None
+    if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
+        raise InputError(
+            f"{name} is {rate!r}, but must lie from 0 to 1: larger steps overshoot, and training "
+            "diverges. Choose a small rate, or None for the default."
+        )
+    return float(rate)

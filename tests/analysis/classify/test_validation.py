@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from omegalens import InputError
+from omegalens.analysis.classify.validation import (
+    FOLDS_ALONE,
+    VALIDATED,
+    settled,
+    shuffling,
+    with_test,
+)
+from omegalens.examples import load_example
+from omegalens.saving.saved import Origin, saved_of
+from omegalens.validation.nested import Procedure
+from omegalens.validation.positive import positive_class
+from tests.analyses import analysis_of, changed
+
+
+@pytest.fixture(scope="module")
+def bare():
+    settings = {"validation__folds": 2, "validation__repeats": 2, "validation__panels": False}
+    return analysis_of(load_example("iris"), training__epochs=3, **settings)
+
+
+@pytest.mark.parametrize(
+    ("case", "control"),
+    [
+        *(("AD", name) for name in ("control", "Healthy", "NORMAL", "benign", "negative", "no")),
+        *(("AD", name) for name in ("wild type", "Wild-Type", "WT", "non-AD", "NonAD", "Ctrl_2")),
+        *(("AD", name) for name in ("healthy donor", "HealthyControl", "False", "untreated")),
+        ("1", "0"),
+        ("abnormal", "normal"),
+        ("HIV+", "HIV-"),
+        ("-/-", "+/+"),
+        ("non-healthy", "healthy"),
+        ("triple negative", "normal"),
+    ],
+)
+def test_a_control_is_not_the_positive_class(case, control):
+    assert positive_class((case, control)) == positive_class((control, case)) == case
+
+
+def test_a_positive_class_that_is_none_is_refused_but_not_by_the_dashboard(bare):
+    wrong = changed(bare, validation__positive_class="rose")
+    with pytest.raises(InputError, match="rose"):
+        wrong.computed(VALIDATED)
+    done = wrong.computed(FOLDS_ALONE)
+    assert saved_of(done, Origin()).recipe.validation.positive_class is None
+    assert changed(done, validation__positive_class="setosa").is_fresh(VALIDATED)
+
+
+def test_a_test_added_later_is_the_same_and_runs_no_fold_again(bare, monkeypatch):
+    whole = changed(bare, validation__permutations=2)[VALIDATED].validation.permutation
+    done = bare.computed(FOLDS_ALONE)
+    monkeypatch.delattr(Procedure, "fold")
+    tested = settled(done.computed(shuffling(2)))
+    later = tested[VALIDATED].validation.permutation
+    np.testing.assert_array_equal(later.null_scores, whole.null_scores)
+    assert (later.observed, later.p_value) == (whole.observed, whole.p_value)
+    assert tested.recipe.validation.permutations == 2
+
+    saved = saved_of(with_test(tested, None), Origin())
+    assert "validate" in saved.steps
+    assert "permutation test" not in saved.tables
+    assert saved.recipe.validation.permutations == 0

@@ -1,0 +1,145 @@
+"""Each lesson's answer holds for the models that the playground trains, whatever the seed."""
+
+import numpy as np
+import pytest
+
+from omegalens.figures.scenes.scene import nearest_place
+from omegalens.lvq.theory import effective_rank
+from ui.playground.lessons import LESSONS
+from ui.playground.paths import path_for
+from ui.playground.settings import CONTROLS, checked, for_lesson
+
+every_seed = pytest.mark.parametrize("seed", range(5))
+
+
+def shown(key, seed, **changes):
+    """A lesson's path, its frames, and the place of the frame that it opens on."""
+    settings = for_lesson(key) | {"seed": seed} | changes
+    path = path_for(settings)
+    return path, path.frames, nearest_place(settings["mu"], path.frames.mu)
+
+
+def ellipse(frames, place, prototype=0):
+    """A metric in the plane: its leading direction in degrees, and its long over its short axis."""
+    aa, ab, bb = frames.forms[place, prototype, :3]
+    (small, large), vectors = np.linalg.eigh([[aa, ab / 2], [ab / 2, bb]])
+    angle = np.degrees(np.arctan2(vectors[1, 1], vectors[0, 1]))
+    return angle, np.sqrt(large / max(small, 1e-12))
+
+
+def degrees_apart(first, second):
+    return abs((first - second + 90) % 180 - 90)
+
+
+def test_the_lessons_come_in_teaching_order():
+    assert " ".join(LESSONS) == "collapse spreading mahalanobis local mixed rank-one wide"
+
+
+@pytest.mark.parametrize("key", LESSONS)
+def test_a_lesson_fits_the_page_and_its_controls(key):
+    lesson = LESSONS[key]
+    assert len(lesson.title) <= 16
+    assert len(lesson.question) <= 120
+    assert len(lesson.answer) <= 300
+    for name, value in lesson.settings.items():
+        allowed = checked(CONTROLS[name], value)
+        assert (allowed, type(allowed)) == (value, type(value))
+    if lesson.switch:
+        control = CONTROLS[lesson.switch]
+        others = set(control.options) - {for_lesson(key)[lesson.switch]}
+        assert any(f"switch to {control.options[other]}" in lesson.question for other in others)
+
+
+@every_seed
+def test_collapse_picks_the_short_axis_and_not_the_line_between_the_classes(seed):
+    _, frames, at = shown("collapse", seed)
+    leading, _ = ellipse(frames, at)
+    across, up = frames.prototypes[at, 1] - frames.prototypes[at, 0]
+    assert effective_rank(frames.eigenvalues[at, 0]) < 1.01
+    assert degrees_apart(leading, for_lesson("collapse")["rotation"]) < 5
+    assert degrees_apart(leading, np.degrees(np.arctan2(up, across))) > 40
+    assert frames.training_accuracy[at] > 0.97
+    assert "collapsed on a direction that separates the classes" in frames.sentences[at]
+
+
+@every_seed
+def test_mu_spreads_the_spectrum_up_to_the_euclidean_metric_and_costs_accuracy(seed):
+    _, frames, at = shown("spreading", seed)
+    ranks = np.array([effective_rank(spectrum[0]) for spectrum in frames.eigenvalues])
+    assert ranks[at] < 1.02
+    assert np.diff(ranks).min() > -0.01
+    assert frames.eigenvalues[-1, 0] == pytest.approx([0.25] * 4, abs=0.025)
+    assert ellipse(frames, -1)[1] < 1.1
+    assert frames.training_accuracy[-1] < frames.training_accuracy[at] - 0.08
+    assert "has collapsed" in frames.sentences[at]
+    assert "Euclidean" in frames.sentences[-1]
+
+
+def test_the_mahalanobis_lesson_opens_on_its_point():
+    path, frames, at = shown("mahalanobis", for_lesson("mahalanobis")["seed"])
+    assert frames.mu[at] == path.mahalanobis[0]
+
+
+@every_seed
+def test_at_the_mahalanobis_point_the_ellipse_has_the_shape_of_the_clusters(seed):
+    path, frames, at = shown("mahalanobis", seed)
+    point = nearest_place(path.mahalanobis[0], frames.mu)
+    X, codes = path.prepared.X_train, path.target.codes[path.prepared.train]
+    within = np.vstack([X[codes == code] - X[codes == code].mean(axis=0) for code in (0, 1)])
+    inverse = np.linalg.inv(np.cov(within.T))
+    expected = np.array([inverse[0, 0], 2 * inverse[0, 1], inverse[1, 1]]) / np.trace(inverse)
+    assert abs(at - point) <= 1
+    assert frames.training_accuracy[point] == 1
+    assert frames.forms[point, 0, :3] == pytest.approx(expected, abs=0.01)
+    assert ellipse(frames, point - 3)[1] > ellipse(frames, point)[1] > ellipse(frames, point + 3)[1]
+    assert "Mahalanobis" in frames.sentences[point]
+
+
+@every_seed
+def test_local_metrics_turn_to_their_clusters_and_beat_the_global_one(seed):
+    _, one, at_one = shown("local", seed)
+    _, each, at_each = shown("local", seed, metric="local")
+    settings = for_lesson("local")
+    for k in range(3):
+        short_axis = settings["rotation"] + k * settings["twist"]
+        assert degrees_apart(ellipse(each, at_each, k)[0], short_axis) < 5
+    assert each.training_accuracy[at_each] > one.training_accuracy[at_one] + 0.1
+    assert each.held_out_accuracy[at_each] > one.held_out_accuracy[at_one] + 0.05
+    assert one.sentences[at_one].startswith("Λ has not collapsed")
+    assert "Each Λ has collapsed on a direction that separates" in each.sentences[at_each]
+
+
+@every_seed
+def test_mixed_clusters_give_c_a_negative_eigenvalue_until_each_has_a_prototype(seed):
+    path, frames, at = shown("mixed", seed)
+    assert frames.lowest_c[at, 0] < -5
+    assert effective_rank(frames.eigenvalues[at, 0]) < 1.01
+    assert np.isnan(path.mahalanobis).all()
+    assert "set by the misclassified samples" in frames.sentences[at]
+    _, cured, at = shown("mixed", seed, prototypes=2)
+    assert cured.lowest_c[at, 0] > 0
+
+
+@every_seed
+def test_the_rank_one_cut_loses_what_the_small_eigenvalue_told_apart(seed):
+    _, whole, at = shown("rank-one", seed)
+    _, cut, _ = shown("rank-one", seed, afterwards="rank-one")
+    assert whole.eigenvalues[at, 0, 0] > 0.8
+    assert whole.held_out_accuracy[at] > 0.95
+    assert cut.training_accuracy[at] < 0.8
+    assert cut.held_out_accuracy[at] < 0.8
+    assert "has not collapsed" in whole.sentences[at]
+    assert "one direction is too few" in cut.sentences[at]
+
+
+@every_seed
+def test_on_wide_data_lambda_drifts_off_and_regularization_brings_it_back(seed):
+    _, drifted, at = shown("wide", seed)
+    _, back, _ = shown("wide", seed, afterwards="regularized")
+    assert drifted.on_data[at] < 0.1
+    assert back.on_data[at] == pytest.approx(1)
+    assert back.training_accuracy[at] == drifted.training_accuracy[at]
+    assert drifted.relevances[at, 0, 0] < 2 * drifted.relevances[at, 0].mean()
+    assert back.relevances[at, 0, 0] > 3 * back.relevances[at, 0, 1:].max()
+    assert "directions with no data" in drifted.sentences[at]
+    assert "back to the data" in back.sentences[at]

@@ -1,0 +1,39 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ui.playground.paths import scene_for
+from ui.playground.settings import CONTROLS, DEFAULTS, Choice, checked, from_address, to_address
+
+
+def test_an_address_gives_its_settings_back():
+    settings = DEFAULTS | {"mu": 0.00123, "metric": "local", "classes": 3, "overlap": 0.35}
+    assert from_address(to_address(settings)) == (settings, [])
+
+
+@given(st.dictionaries(st.sampled_from(list(CONTROLS)), st.text() | st.floats().map(str)))
+def test_any_address_gives_settings_within_bounds(query):
+    settings, _ = from_address(query)
+    assert all(checked(CONTROLS[name], value) == value for name, value in settings.items())
+
+
+@pytest.mark.parametrize("given", ["1e9", "-1", "2.5", "inf", "nan", "", "three"])
+def test_a_bad_value_falls_back_with_a_notice(given):
+    settings, [notice] = from_address({"classes": given, "seed": "4"})
+    assert (settings["classes"], settings["seed"]) == (DEFAULTS["classes"], 4)
+    assert notice.startswith("classes must be a whole number from 2 to 6")
+
+
+@pytest.mark.parametrize("name", [name for name in CONTROLS if name != "lesson"])
+def test_every_setting_changes_the_scene(name):
+    control, base = CONTROLS[name], DEFAULTS | {"samples_per_class": 8}
+    if name == "null_space":
+        base |= {"noise_features": 20}
+    other = list(control.options)[1] if isinstance(control, Choice) else control.high
+    other = 3 if name == "noise_features" else other
+    first, second = (
+        json.dumps(scene_for(s), allow_nan=False) for s in (base, base | {name: other})
+    )
+    assert first != second

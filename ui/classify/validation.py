@@ -1,0 +1,130 @@
+"""The parts of the Validate page."""
+
+import streamlit as st
+
+from omegalens.analysis.classify.validation import VALIDATED, shuffling, with_test
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.arrays import Floats
+from omegalens.figures.charts import samples
+from omegalens.figures.charts import validation as figures
+from omegalens.validation.positive import positive_index
+from omegalens.validation.results import Validation
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display
+
+_HEIGHT = 420
+_SHUFFLES = (99, 19, 199, 999)
+_POSITIVE = "validation.positive_class"
+
+
+def preview() -> None:
+    """The data, until there is a result."""
+    if VALIDATED.name not in workspace().jobs:
+        st.info(
+            "Check the settings in the sidebar, then press Validate. It runs in the background."
+        )
+    if prepared := results.result(PREPARED, "Preparing the data"):
+        display.data_line(prepared, split=f"{len(prepared.X):,} samples")
+        display.chart(samples.overview(prepared), "samples", height=_HEIGHT)
+
+
+def _positive(validation: Validation) -> int:
+    return positive_index(validation.classes, workspace().recipe.validation.positive_class)
+
+
+def headline(validation: Validation) -> None:
+    def show(label: str, values: Floats, help: str) -> None:
+        spread = f"{values.mean():.3f} ± {values.std(ddof=1):.3f}"
+        st.metric(label, spread, help=f"{help} Mean ± standard deviation over the folds.")
+
+    lvq, positive = validation.methods[0], _positive(validation)
+    with st.container(horizontal=True):
+        show("Balanced accuracy", lvq.balanced_accuracy, "Each class counts the same.")
+        show("AUC", lvq.auc, "The area under the ROC curve, averaged over the classes.")
+        show("Sensitivity", lvq.sensitivity[:, positive], "The share of positives found.")
+        show("Specificity", lvq.specificity[:, positive], "The share of the others cleared.")
+        st.session_state[_POSITIVE] = validation.classes[positive]
+        st.selectbox(
+            "Positive class",
+            validation.classes,
+            key=_POSITIVE,
+            on_change=lambda: workspace().change(_POSITIVE, st.session_state[_POSITIVE]),
+            help="The class that sensitivity, specificity and the ROC curve are about.",
+            width=190,
+        )
+
+
+def scores(validation: Validation) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.roc(validation, _positive(validation)), "roc", _HEIGHT)
+        display.chart(figures.confusion(validation), "confusion", _HEIGHT)
+    with right:
+        display.chart(figures.methods(validation), "methods", _HEIGHT)
+        display.table(validation.summary(), "scores", _HEIGHT - 60)
+    with st.expander("Each class, and each fold"):
+        display.table(validation.class_table(), "class scores")
+        display.table(validation.fold_table(), "fold scores")
+
+
+def features(validation: Validation) -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        display.chart(figures.relevances(validation), "fold-relevances", _HEIGHT)
+    with right:
+        if len(validation.panels.sizes):
+            display.chart(figures.panels(validation), "panels", _HEIGHT)
+    st.caption(
+        "Top frequency is the share of folds in which a feature is among the five most relevant. "
+        "Its stand-in is the feature that correlates with it most: the two may share their weight."
+    )
+    display.table(validation.relevance_table(), "fold relevances", 320)
+    display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
+
+
+def mu_and_uncertainty(validation: Validation) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.against_mu(validation), "against-mu", _HEIGHT)
+        st.caption("The curve's best point is optimistic. The scores above use each fold's own μ.")
+        usual = validation.mu_table().sort_values("chosen")["mu"].iloc[-1]
+        if st.button(f"Train with μ = {usual:.3g}", help="The value that most folds chose."):
+            workspace().change("training.mu", float(usual))
+            st.switch_page("pages/train.py")
+    with right:
+        display.chart(figures.rejection(validation), "rejection", _HEIGHT)
+
+
+def shuffling_job() -> None:
+    """The progress of a permutation test, above whichever tab is open."""
+    stage = shuffling(st.session_state.get("shuffles", _SHUFFLES[0]))
+    results.result(stage, "The permutation test", start=False, mark_stale=False)
+    analysis = workspace().analysis
+    if analysis.is_fresh(stage) and analysis.is_fresh(VALIDATED):
+        st.rerun()  # it ended while the page was being drawn
+
+
+def permutation_test(validation: Validation) -> None:
+    work = workspace()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = st.selectbox(
+            "Shuffles",
+            _SHUFFLES,
+            key="shuffles",
+            persist_state="session",
+            help="The labels are shuffled and validated this often. 99 can show p = 0.01.",
+            width=140,
+        )
+        if st.button("Run the permutation test"):
+            work.untouched = False
+            results.begin(shuffling(count))
+            st.rerun()
+        if validation.permutation and st.button("Remove the test", help="The validation stays."):
+            work.change("validation.permutations", 0)
+            work.analysis = with_test(work.analysis, None)
+            st.rerun()
+    if validation.permutation:
+        display.chart(figures.permutation(validation.permutation), "permutation", _HEIGHT - 80)
+    else:
+        st.caption("It tells whether a score this high could come about with meaningless labels.")

@@ -1,0 +1,184 @@
+"""Uploading files, and settling how they are read."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from omegalens.errors import InputError
+from omegalens.io import limits
+from omegalens.io.file import File
+from omegalens.io.options import Ambiguous
+from omegalens.io.targets import target_candidates
+from omegalens.saving import container
+from ui.session.sources import UploadSource
+from ui.session.workspace import workspace
+from ui.widgets.text import plain
+
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "orientation": ("Samples lie in", {"rows": "Rows", "columns": "Columns"}),
+    "separator": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
+    ),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": (
+        "Encoding",
+        {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")},
+    ),
+    "axis_unit": ("Unit of the axis", {unit: unit for unit in ("nm", "cm⁻¹", "µm", "ppm", "m/z")}),
+}
+
+
+def drop_zone(
+    label: str, help: str, take: Callable[[tuple[File, ...]], None], folder: bool = False
+) -> None:
+    """An uploader that hands over each drop and empties itself, so files are held only once."""
+    key = f"upload {label} {folder} {st.session_state.get('uploads', 0)}"
+
+    def hand_over() -> None:
+        if files := tuple(File(each.name, each.getvalue()) for each in st.session_state[key]):
+            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            take(files)
+
+    st.file_uploader(
+        label,
+        accept_multiple_files="directory" if folder else True,
+        key=key,
+        on_change=hand_over,
+        help=help,
+        max_upload_size=limits.FILE_MB.value,
+    )
+
+
+def uploader() -> None:
+    def take(files: tuple[File, ...]) -> None:
+        work = workspace()
+        if not files[0].name.endswith(".omegalens"):
+            work.ask_for(UploadSource(files))
+            return
+        work.ask_for(None)
+        try:
+            work.open(container.from_bytes(files[0]))
+            if work.opened:
+                raise InputError(f"{files[0].name} holds no data; Apply and Report have it open.")
+        except InputError as error:
+            work.problem = error.with_traceback(None)
+
+    help = "Text, Excel, MATLAB, NumPy, Parquet, JCAMP-DX, OPUS, SPC or a ZIP; or a saved analysis."
+    drop_zone("Upload a table or spectra", help, take, st.session_state.get("whole folder", False))
+    st.toggle("A whole folder", key="whole folder")
+
+
+def reference_uploader() -> None:
+    work = workspace()
+    source = work.source
+    if isinstance(source, UploadSource) and work.data.sample_ids is not None:
+
+        def take(files: tuple[File, ...]) -> None:
+            work.ask_for(replace(source, files=source.files + files, guess_target=True))
+
+        help = "A table with the samples' or files' names in one column. It is joined by those."
+        drop_zone("Add reference values", help, take)
+
+
+def _editable() -> UploadSource | None:
+    work = workspace()
+    source = work.wanted or work.source
+    return source if isinstance(source, UploadSource) else None
+
+
+def _bound(widget: Any, label: str, option: str, key: str = "", /, **more: Any) -> None:
+    source, key = _editable(), f"read {option} {key}"
+    assert source
+
+    def take() -> None:
+        value = st.session_state[key]
+        if option == "header" and value is not None:
+            value = int(value)
+        workspace().ask_for(
+            source.changed(option, tuple(value) if isinstance(value, list) else value)
+        )
+
+    value = getattr(source.options, option)
+    allowed = value is None or isinstance(value, tuple) or value in more.get("options", [value])
+    st.session_state[key] = list(value) if isinstance(value, tuple) else value if allowed else None
+    widget(label, key=key, on_change=take, **more)
+
+
+def problem() -> None:
+    """Say why the data that was asked for could not be taken, with a control if one settles it."""
+    work = workspace()
+    with st.container():
+        if work.problem is None:
+            return
+        st.error(plain(f"{work.problem} The previous data is kept."))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            error = work.problem
+            if isinstance(error, Ambiguous) and error.choices and _editable():
+                label, names = _CHOICES.get(
+                    error.option, (error.option.replace("_", " ").title(), {})
+                )
+                shown = {"options": error.choices, "format_func": lambda c: names.get(c, c)}
+                _bound(st.selectbox, label, error.option, "asked", index=None, width=300, **shown)
+            st.button("Stay with the previous data", on_click=work.ask_for, args=(None,))
+
+
+def reading_controls() -> None:
+    """A control for each of the reader's guesses. An empty one leaves the guess as it is."""
+    work, source = workspace(), _editable()
+    if source is None:
+        return
+    data = None if work.wanted else work.data
+    found = data.understood if data else dict.fromkeys([*_CHOICES, "header"], "")
+    if data and data.axis is not None:
+        _menu("axis_unit", data.axis_unit or "Not given")
+    with st.expander("Change how it is read", expanded=data is None):
+        if data and data.sheets:
+            sheets = {"options": data.sheets, "placeholder": found.get("sheet")}
+            _bound(
+                st.selectbox, "Sheet", "sheet", index=None, help="Or matrix, or block.", **sheets
+            )
+        for option in ("orientation", "separator", "decimal", "encoding"):
+            if option in found:
+                _menu(option, found[option] or "As guessed")
+        if "header" in found:
+            line = {"min_value": 0, "value": None, "placeholder": found["header"] or "As guessed"}
+            _bound(st.number_input, "Line of the header", "header", help="0 for none.", **line)
+        if data:
+            _column_controls(source)
+
+
+def _menu(option: str, guess: str) -> None:
+    label, names = _CHOICES[option]
+    shown = {
+        "options": list(names),
+        "format_func": names.get,
+        "placeholder": names.get(guess, guess),
+    }
+    _bound(st.selectbox, label, option, index=None, **shown)
+
+
+def _column_controls(source: UploadSource) -> None:
+    data, options = workspace().data, source.options
+    free = [name for name in target_candidates(data) if name != data.target_name]
+    text = [name for name, values in data.metadata.items() if values.dtype.kind == "U"]
+    guessed_id = data.understood.get("sample_id")
+    numbers = [name for name in data.metadata if name not in (*text, *options.ignore)]
+    ids = list(dict.fromkeys(filter(None, [options.sample_id, *free])))
+    _bound(
+        st.selectbox, "Sample names", "sample_id", options=ids, index=None, placeholder=guessed_id
+    )
+    if data.axis is None:
+        for label, option, names, help in (
+            ("Leave out", "ignore", data.feature_names, "Columns that are no features."),
+            ("Encode text", "encode", text, "Each value becomes a feature of 0 and 1."),
+            ("Use after all", "features", [guessed_id, *numbers], "Numbers that were set aside."),
+        ):
+            offered = list(dict.fromkeys(filter(None, [*getattr(options, option), *names])))
+            if offered:
+                _bound(st.multiselect, label, option, options=offered, help=help)
+    if data.y is not None and data.y.dtype.kind == "U":
+        help = "Labels that differ only in case or spaces become one class."
+        _bound(st.toggle, "Merge alike labels", "merge_labels", help=help)

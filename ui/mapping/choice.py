@@ -1,0 +1,119 @@
+"""The controls that choose the mapping to study."""
+
+import streamlit as st
+
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.mapping.mapped import Mapped, prepared_for
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.errors import InputError
+from omegalens.figures.charts import samples
+from omegalens.io.file import File
+from ui.session.workspace import workspace
+from ui.widgets import display, settings
+from ui.widgets.text import plain
+
+SOURCES = {
+    "pseudoinverse": "Pseudoinverse fit",
+    "pls": "PLS",
+    "ridge": "Ridge regression",
+    "lda": "LDA",
+    "cmm": "Correlative matrix mapping",
+    "lvq": "Trained LVQ metric",
+    "file": "Your own coefficients",
+}
+
+
+def controls() -> str | None:
+    """Returns what is wrong with the visitor's own coefficients, for `require` to show."""
+    source = settings.menu(
+        "Mapping",
+        "mapping.source",
+        SOURCES,
+        "A model fitted here, the metric of the Train page, or a model fitted elsewhere.",
+    )
+    work = workspace()
+    if source == "pls":
+        settings.optional_number(
+            "Components", "mapping.components", 1, 100, "Empty chooses them by cross-validation."
+        )
+    if (
+        source == "lvq"
+        and work.recipe.training.local
+        and (trained := work.analysis.latest(TRAINED))
+    ):
+        names = dict(enumerate(trained.metric_names))
+        settings.menu("Metric of", "mapping.metric", names, "Each prototype has its own.")
+    return _own_coefficients() if source == "file" else None
+
+
+def require(problem: str | None) -> None:
+    """Show the problem, and end the page if it leaves no mapping to study."""
+    work = workspace()
+    lacking = work.recipe.mapping.source == "file" and work.analysis.coefficients is None
+    with st.container():
+        display.notices(work.notices, "strength", "coefficients")
+        if problem:
+            st.error(plain(problem + ("" if lacking else " The previous coefficients are kept.")))
+        elif lacking:
+            st.info(
+                "Upload or paste your coefficients in the sidebar: one for each feature, best "
+                "beside its name or axis value, and a row called intercept if there is one."
+            )
+    if lacking:
+        display.chart(samples.overview(prepared_for(work.analysis)), "samples", 420)
+        st.stop()
+
+
+def notes(mapped: Mapped) -> None:
+    """What is doubtful about given coefficients, with a button for the correction that helps."""
+    work = workspace()
+    for note in mapped.notes:
+        st.warning(plain(note))
+    labels = {"offset": "Correct the intercept", "factor": "Apply this factor"}
+    choice, path = work.recipe.mapping, "mapping.file_correction"
+    if mapped.correction and mapped.correction != choice.file_correction:
+        st.button(labels[mapped.correction], on_click=work.change, args=(path, mapped.correction))
+    elif choice.source == "file" and choice.file_correction != "none":
+        st.button("Undo the correction", on_click=work.change, args=(path, "none"))
+
+
+def _own_coefficients() -> str | None:
+    work = workspace()
+
+    def take_file() -> None:
+        if upload := st.session_state["coefficient upload"]:
+            work.coefficient_file = File(upload.name, upload.getvalue())
+
+    def take_text() -> None:
+        if pasted := st.session_state["pasted coefficients"].strip():
+            work.coefficient_file = File("The pasted text", pasted.encode())
+
+    help = "One row a feature, best with its name or axis value in front, and an intercept row."
+    st.file_uploader("Coefficient file", key="coefficient upload", on_change=take_file, help=help)
+    with st.expander("Or paste them"):
+        st.text_area("Coefficients", key="pasted coefficients", on_change=take_text, help=help)
+    prepared = work.analysis[PREPARED]
+    settings.menu(
+        "They were fitted on",
+        "mapping.file_space",
+        {"raw": "The raw data", "prepared": f"The prepared data ({prepared.space})"},
+        "Coefficients belong to the preprocessing they were fitted with. Set that on Prepare.",
+    )
+    if work.coefficient_file is None:
+        return None
+    intercept, problem = work.recipe.mapping.file_intercept, None
+    try:
+        work.read_coefficients()
+    except InputError as error:
+        problem = str(error)
+    else:
+        st.caption(plain(f"In use: {work.coefficient_file.name}."))
+        st.caption("Held-out rows test them fairly only if those took no part in their fit.")
+    if problem or intercept != "named":
+        settings.menu(
+            "The intercept is",
+            "mapping.file_intercept",
+            {"named": "Named, or absent", "first": "The first value", "last": "The last value"},
+            "For a list without names that has one value more than there are features.",
+        )
+    return problem

@@ -1,0 +1,170 @@
+"""The controls of the Prepare page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from omegalens.analysis.prepare.inspection import parse_rows
+from omegalens.errors import InputError
+from omegalens.figures.features import positions
+from omegalens.io.file import File
+from omegalens.preprocessing.ranges import format_ranges, kept_channels, parse_ranges
+from ui.session.workspace import workspace
+from ui.widgets import settings
+from ui.widgets.text import plain
+
+_PROBLEM = "preparation problem"
+
+
+def _attempt(change: Callable[[], object]) -> None:
+    try:
+        change()
+    except InputError as error:
+        st.session_state[_PROBLEM] = str(error)
+
+
+def problem() -> None:
+    """Say why the last change could not be made."""
+    with st.container():
+        if message := st.session_state.pop(_PROBLEM, None):
+            st.error(plain(f"{message} Nothing was changed."))
+
+
+def _typed(label: str, shown: str, take: Callable[[str], None], **options: Any) -> None:
+    st.session_state[label] = shown
+    st.text_input(
+        label,
+        key=label,
+        on_change=lambda: _attempt(lambda: take(st.session_state[label])),
+        **options,
+    )
+
+
+def _set_ranges(name: str, text: str) -> None:
+    work, path, ranges = workspace(), f"preparation.{name}", parse_ranges(text)
+    kept_channels(positions(work.data), work.recipe.changed(path, ranges).preparation)
+    work.change(path, ranges)
+
+
+def add_range(name: str, text: str) -> None:
+    """Add to the ranges to "keep" or to "cut"."""
+    present = format_ranges(workspace().recipe.setting(f"preparation.{name}"))
+    _attempt(lambda: _set_ranges(name, f"{present}, {text}"))
+
+
+def ranges() -> None:
+    work = workspace()
+    steps = work.recipe.preparation
+    unit = work.data.axis_unit or ("channel numbers" if work.data.axis is None else "axis values")
+    help = f"In {unit}, as in 850-900, 1000-1020. Or drag across the spectra before preparation."
+    keep, cut = st.columns(2, gap="xsmall")
+    with keep:
+        shown = format_ranges(steps.keep)
+        _typed("Keep", shown, lambda text: _set_ranges("keep", text), help=help, placeholder="all")
+    with cut:
+        shown = format_ranges(steps.cut)
+        _typed(
+            "Cut", shown, lambda text: _set_ranges("cut", text), help=help, placeholder="nothing"
+        )
+
+
+def exclude(rows: list[int]) -> None:
+    """Add rows, counted from 0, to those excluded."""
+    work = workspace()
+    work.change("preparation.excluded", (*work.recipe.preparation.excluded, *rows))
+
+
+def excluded_rows() -> None:
+    def take(text: str) -> None:
+        work = workspace()
+        files = (work.data, work.analysis.held_out_data)
+        count = sum(len(data.X) for data in files if data is not None)
+        work.change("preparation.excluded", parse_rows(text, count))
+
+    shown = ", ".join(str(row + 1) for row in workspace().recipe.preparation.excluded)
+    help = "Counted from 1, as in 3, 7, 10-12. Delete a number to bring its row back."
+    _typed("Excluded rows", shown, take, help=help, placeholder="none")
+
+
+def spectral_steps() -> None:
+    baseline = settings.menu(
+        "Baseline",
+        "preparation.baseline",
+        {"none": "None", "polynomial": "Polynomial (detrend)", "asls": "Asymmetric least squares"},
+        "A polynomial removes offset, slope and bend. The other follows the foot of the peaks.",
+    )
+    if baseline == "polynomial":
+        settings.number("Baseline degree", "preparation.baseline_degree", 0, 6, "1 is a line.")
+    elif baseline == "asls":
+        help = "The logarithm of the roughness penalty. Higher gives a straighter baseline."
+        settings.slider("Stiffness", "preparation.baseline_stiffness", 1.0, 9.0, help, step=0.5)
+    settings.choice(
+        "Scatter correction",
+        "preparation.scatter",
+        {"none": "None", "snv": "SNV", "msc": "MSC"},
+        "SNV standardizes each spectrum. MSC fits it to the mean training spectrum.",
+    )
+    filtering = settings.menu(
+        "Savitzky-Golay filter",
+        "preparation.filter",
+        {
+            "none": "None",
+            "smooth": "Smoothing",
+            "first": "1st derivative",
+            "second": "2nd derivative",
+        },
+        "Fits a polynomial around each channel. No window reaches across a cut.",
+    )
+    if filtering != "none":
+        window, degree = st.columns(2, gap="xsmall")
+        with window:
+            help = "An odd number of channels. Wider is smoother."
+            settings.number("Window", "preparation.window", 3, 201, help, step=2)
+        with degree:
+            settings.number("Degree", "preparation.filter_degree", 0, 6, "Lower is smoother.")
+
+
+def scaling() -> None:
+    settings.choice(
+        "Scaling",
+        "preparation.scaling",
+        {"none": "None", "centre": "Centre", "z-score": "Z-score"},
+        "Centring gives each feature mean 0 on the training rows; z-score also spread 1.",
+    )
+
+
+def logarithm_and_gaps() -> None:
+    settings.menu(
+        "Logarithm",
+        "preparation.log",
+        {"none": "None", "log10": "log₁₀ x", "log1p": "log(1 + x)", "absorbance": "log₁₀(1/x)"},
+        "For values that span orders of magnitude; log₁₀(1/x) turns reflectance to absorbance.",
+    )
+    settings.menu(
+        "Missing values",
+        "preparation.gaps",
+        {
+            "median": "Fill with the median",
+            "half-minimum": "Fill with half the minimum",
+            "keep": "Keep (GMLVQ skips them)",
+            "drop": "Leave their rows out",
+        },
+        "Half the minimum suits values below a detection limit. Fills come from training rows.",
+    )
+
+
+def held_out() -> None:
+    def take() -> None:
+        if upload := st.session_state["held-out upload"]:
+            _attempt(lambda: workspace().hold_out(File(upload.name, upload.getvalue())))
+
+    if second := workspace().analysis.held_out_data:
+        st.text(f"Held out: {second.name}")
+        st.button("Use a split instead", on_click=lambda: workspace().hold_out(None))
+    else:
+        help = "These rows test the model and take no part in its fit. Groups stay whole."
+        settings.slider("Share held out", "preparation.held_out", 0.0, 0.9, help, step=0.05)
+        help = "With the same features and target. They are matched by name or axis value."
+        st.file_uploader("Or a second file", key="held-out upload", on_change=take, help=help)
+    settings.number("Seed", "seed", 0, 9999, "Decides the split, and the order of training.")

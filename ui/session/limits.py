@@ -1,0 +1,26 @@
+"""What one server allows, each adjustable by an environment variable."""
+
+import os
+
+from joblib import cpu_count
+
+from omegalens.analysis.engine import Workers
+
+
+def _setting(name: str, default: int) -> int:
+    value = os.environ.get(f"OMEGALENS_{name}", str(default))
+    if not value.isdecimal() or int(value) < 1:
+        raise SystemExit(f"OMEGALENS_{name} is {value!r}. Set it to a whole number from 1 up.")
+    return int(value)
+
+
+# Unlike os.cpu_count, joblib's counts only the cores that a container may use.
+LONG_JOBS = _setting("LONG_JOBS", max(1, cpu_count() - 1))
+JOBS = _setting("JOBS", 64)
+JOBS_PER_USER = _setting("JOBS_PER_USER", 3)
+ABANDONED_SECONDS = _setting("ABANDONED_SECONDS", 120)
+KEPT_BROWSERS = _setting("KEPT_BROWSERS", 50)
+KEPT_MINUTES = _setting("KEPT_MINUTES", 60)
+
+# The scheduler is the deployer's to name: a visitor must not make the server call other hosts.
+WORKERS = Workers(_setting("FOLD_PROCESSES", 1), os.environ.get("OMEGALENS_SCHEDULER") or None)

@@ -1,0 +1,260 @@
+"""One visitor's data, settings, results and jobs, kept through page switches and reloads."""
+
+import threading
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import streamlit as st
+
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.given import on_all_features
+from omegalens.analysis.prepare.held_out import joined
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.recipe import Recipe, default_recipe
+from omegalens.dataset import Dataset
+from omegalens.errors import InputError
+from omegalens.figures.features import positions
+from omegalens.io.coefficients import read_for_kept_or_all
+from omegalens.io.collection import with_roles
+from omegalens.io.file import File
+from omegalens.io.options import ReadOptions
+from omegalens.io.reader import read_with
+from omegalens.preprocessing.ranges import kept_channels
+from omegalens.saving.saved import Saved, saved_of
+from omegalens.wording import quoted
+from ui.session import limits
+from ui.session.cookie import browser_key
+from ui.session.jobs import Job
+from ui.session.new_samples import NewSamples
+from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
+
+
+@dataclass
+class Workspace:
+    source: Source
+    analysis: Analysis
+    untouched: bool = True
+    """Until the visitor changes something, each page shows the example that suits it."""
+    wanted: Source | None = None
+    """Data that was asked for but is not in use: still to be read, or refused with `problem`."""
+    problem: InputError | None = None
+    opened: Saved | None = None
+    """An analysis that was opened without its data. Its recipe applies once that is loaded."""
+    new_samples: NewSamples = field(default_factory=NewSamples)
+    coefficient_file: File | None = None
+    coefficients_from: tuple[File, str] | None = None
+    """The file that the coefficients in use were read from, and where its intercept was."""
+    held_out_file: File | None = None
+    notices: dict[str, str] = field(default_factory=dict)
+    """Why a setting or an upload no longer holds, until it is made again."""
+    jobs: dict[str, Job] = field(default_factory=dict)
+    last_seen: float = 0.0
+
+    @property
+    def data(self) -> Dataset:
+        return self.analysis.data
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.analysis.recipe
+
+    def ask_for(self, source: Source | None) -> None:
+        self.wanted, self.problem = source, None
+        self.untouched = self.untouched and source is None
+
+    def load_wanted(self) -> None:
+        if self.wanted is not None and self.problem is None:
+            try:
+                self.load(self.wanted)
+            except InputError as error:
+                self.problem = error.with_traceback(None)
+
+    def load(self, source: Source) -> None:
+        """Switch to other data. If it cannot be read, nothing changes."""
+        source, data = source.settle()
+        recipe, shared = source.adapt(default_recipe(data)), _shared_columns(self.data, data)
+        # Files that are read another way, such as transposed, can be other data altogether.
+        alike = source.is_like(self.source) and bool(shared or not isinstance(source, UploadSource))
+        same_samples = alike and bool(shared) and all(shared)
+        same_features = alike and data.feature_names == self.data.feature_names
+        file = self.held_out_file if same_samples else None
+        held_out = self.analysis.held_out_data if same_samples else None
+        if held_out is not None:
+            held_out = _read_like(file or held_out, data, source)
+        notices, given = dict(self.notices) if alike else {}, self.analysis.coefficients
+        if alike:
+            same_target = data.target_name == self.data.target_name
+            kind = (self.recipe if same_target else recipe).preparation.target_kind
+            recipe = self.recipe.changed("preparation.target_kind", kind)
+            if not same_samples:
+                recipe = recipe.changed("preparation.excluded", ())
+            if not same_features:
+                recipe = recipe.changed("preparation.keep", ()).changed("preparation.cut", ())
+            if not (same_samples and same_features and same_target):
+                recipe = _with_automatic_strength(recipe, notices, "data or target")
+            if given is not None and not same_features:
+                notices["coefficients"] = "The features changed, so upload the coefficients again."
+        if not same_features:
+            given = self.coefficient_file = self.coefficients_from = None
+        if self.opened and self.opened.fingerprint == data.content_digest:
+            recipe, given = self.opened.recipe, self.opened.coefficients
+            if (second := self.opened.origin.held_out_file) and held_out is None:
+                recipe = _without_held_out_rows(recipe, data)
+                notices["held out"] = (
+                    f"The saved analysis held out {quoted(second)}. Until that is uploaded again "
+                    "on the Prepare page, a split takes its place."
+                )
+            self.opened = None
+        self.source, self.held_out_file, self.untouched = source, file, False
+        self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
+        self.notices = notices
+        self.ask_for(None)
+
+    def open(self, saved: Saved) -> None:
+        """Go on with a saved analysis. Without its data, only its models and tables are at hand."""
+        analysis, self.untouched = saved.analysis(), False
+        self.opened = saved if analysis is None else None
+        if analysis is not None:
+            data = analysis.data
+            self.source = SavedSource(data, saved.origin, data.target_name, data.group_name)
+            self.analysis, self.jobs, self.notices = analysis, {}, {}
+            self.coefficient_file = self.coefficients_from = self.held_out_file = None
+            self.ask_for(None)
+
+    def saved(self) -> Saved:
+        """The present work, as it would be saved."""
+        other = self.analysis.held_out_data
+        origin = replace(self.source.origin, held_out_file=None if other is None else other.name)
+        if self.held_out_file is not None:
+            origin = replace(origin, held_out_options=None)
+        return saved_of(self.analysis, origin)
+
+    def hold_out(self, file: File | None) -> None:
+        """Take the held-out rows from a second file, or from a split."""
+        held_out = _read_like(file, self.data, self.source) if file else None
+        recipe = _without_held_out_rows(self.recipe, self.data)
+        self.analysis = replace(self.analysis, recipe=recipe, held_out_data=held_out)
+        self.held_out_file, self.untouched = file, False
+        self.notices.pop("held out", None)
+
+    def change(self, path: str, value: object) -> None:
+        """Set the recipe's setting at a dotted path."""
+        self.untouched = False
+        recipe, given = self.recipe.changed(path, value), self.analysis.coefficients
+        if path == "regularization.strength":
+            self.notices.pop("strength", None)
+        elif recipe != self.recipe and _alters_strength(path):
+            cause = "mapping" if path.startswith("mapping") else "preprocessing"
+            recipe = _with_automatic_strength(recipe, self.notices, cause)
+        if given is not None and path in ("preparation.keep", "preparation.cut"):
+            kept = kept_channels(positions(self.data), self.recipe.preparation)
+            given = on_all_features(given, kept, self.data.X.shape[1])
+        self.analysis = replace(self.analysis, recipe=recipe, coefficients=given)
+
+    def read_coefficients(self) -> None:
+        """Take in `coefficient_file`, once: read after another cut, its rows could shift."""
+        file, intercept = self.coefficient_file, self.recipe.mapping.file_intercept
+        if file is None or self.coefficients_from == (file, intercept):
+            return
+        kept = self.analysis[PREPARED].data
+        given = read_for_kept_or_all(file, kept, self.data, intercept)
+        self.analysis = replace(self.analysis, coefficients=given)
+        self.coefficients_from = file, intercept
+        self.change("mapping.file_correction", "none")
+        recipe = _with_automatic_strength(self.recipe, self.notices, "mapping")
+        self.analysis = replace(self.analysis, recipe=recipe)
+        self.notices.pop("coefficients", None)
+
+    def collect(self) -> None:
+        """Take in the results of the jobs that have finished."""
+        for name, job in list(self.jobs.items()):
+            if job.status.ended.is_set() and job.status.value is not None:
+                self.analysis = self.analysis.with_late_results(job.status.value)
+                del self.jobs[name]
+
+
+def _shared_columns(old: Dataset, new: Dataset) -> list[bool]:
+    """For each feature that both have, whether its values are the same."""
+    places = {name: index for index, name in enumerate(old.feature_names)}
+    return [
+        np.array_equal(old.X[:, places[name]], column, equal_nan=True)
+        for name, column in zip(new.feature_names, new.X.T, strict=True)
+        if name in places
+    ]
+
+
+def _without_held_out_rows(recipe: Recipe, data: Dataset) -> Recipe:
+    own = tuple(row for row in recipe.preparation.excluded if row < len(data.X))
+    return recipe.changed("preparation.excluded", own)
+
+
+def _alters_strength(path: str) -> bool:
+    """Whether a setting changes what γ acts on, and not just which rows train."""
+    chooses_rows = path in ("preparation.held_out", "preparation.excluded")
+    return path.startswith(("preparation", "mapping")) and not chooses_rows
+
+
+def _with_automatic_strength(recipe: Recipe, notices: dict[str, str], cause: str) -> Recipe:
+    if (strength := recipe.regularization.strength) is not None:
+        notices["strength"] = (
+            f"γ is automatic again: the {strength:.3g} that you set was for the earlier {cause}."
+        )
+    return recipe.changed("regularization.strength", None)
+
+
+def _read_like(second: File | Dataset, data: Dataset, source: Source) -> Dataset:
+    """A held-out file, or the samples saved from one, with the roles of the columns of `data`."""
+    roles = ReadOptions(target=data.target_name, group=data.group_name)
+    try:
+        if isinstance(second, Dataset):
+            other = with_roles(second, roles)
+        else:
+            options = replace(source.origin.options, target=roles.target, group=roles.group)
+            other = read_with(second, options.for_second_file(data.feature_names))
+    except InputError as error:
+        raise InputError(f"In the held-out file {quoted(second.name)}: {error}") from error
+    joined(data, other)
+    return other
+
+
+_by_browser: OrderedDict[str, Workspace] = OrderedDict()
+_lock = threading.Lock()
+
+
+def workspace(example: str | None = None) -> Workspace:
+    """This tab's workspace. A reloaded or new tab starts from a copy of its browser's latest.
+
+    `example` is what the calling page shows to a visitor who has not begun any work.
+    """
+    browser = browser_key()
+    work: Workspace | None = st.session_state.get("workspace")
+    if work is None and (earlier := _by_browser.get(browser or "")):
+        work = replace(earlier, jobs=dict(earlier.jobs), notices=dict(earlier.notices))
+    if work is None or (work.untouched and example and work.source != ExampleSource(example)):
+        source = ExampleSource(example or "wine")
+        data = source.load()
+        work = Workspace(source, Analysis(data, source.adapt(default_recipe(data))))
+    st.session_state["workspace"] = work
+    work.last_seen = time.monotonic()
+    work.collect()
+    if browser and not work.untouched:
+        _keep(browser, work)
+    return work
+
+
+def _keep(browser: str, work: Workspace) -> None:
+    with _lock:
+        _by_browser[browser] = work
+        _by_browser.move_to_end(browser)
+        while len(_by_browser) > limits.KEPT_BROWSERS:
+            _by_browser.popitem(last=False)
+
+
+def forget_absent() -> None:
+    """Free the data of browsers that have stayed away, which also cancels their jobs."""
+    oldest = time.monotonic() - 60 * limits.KEPT_MINUTES
+    with _lock:
+        for browser in [key for key, work in _by_browser.items() if work.last_seen < oldest]:
+            del _by_browser[browser]

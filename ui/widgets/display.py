@@ -1,0 +1,66 @@
+"""Figures, tables and the line about the data, alike on every page."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from omegalens.analysis.prepare.preparation import Prepared
+from omegalens.figures.theme import Figure
+from omegalens.io.csv_export import csv_bytes
+from ui.widgets.text import plain
+
+T = TypeVar("T")
+
+
+def chart(figure: Figure, key: str, height: int = 300) -> None:
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"],
+        "toImageButtonOptions": {"format": "svg", "filename": f"omegalens-{key}"},
+    }
+    st.plotly_chart(figure, key=key, height=height, config=config)
+
+
+def table(frame: pd.DataFrame, name: str, height: int | None = None) -> None:
+    """A table with its download."""
+    numbers = st.column_config.NumberColumn(format="%.5g")
+    formats = {str(column): numbers for column in frame.select_dtypes("float")}
+    st.dataframe(
+        frame, hide_index=True, height=height or "auto", column_config=formats, placeholder=""
+    )
+    st.download_button(
+        f"Download {name} (CSV)",
+        lambda: csv_bytes(frame),
+        f"omegalens-{name.replace(' ', '-')}.csv",
+        "text/csv",
+        on_click="ignore",
+    )
+
+
+def tabs(views: Mapping[str, Callable[[T], None]], result: T, key: str) -> None:
+    """A tab for each view of a result. Only the open one is drawn."""
+    for tab, view in zip(
+        st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                view(result)
+
+
+def notices(said: Mapping[str, str], *topics: str) -> None:
+    for topic in filter(said.__contains__, topics):
+        st.caption(f":orange-badge[Note] {plain(said[topic])}")
+
+
+def data_line(prepared: Prepared, split: str = "") -> None:
+    """Which data a result belongs to, and all that was done to it."""
+    target = f"target {prepared.target.name}" if prepared.target else "no target"
+    parts = (
+        f"{prepared.X.shape[1]:,} features, {prepared.space}",
+        target + (f", grouped by {prepared.data.group_name}" if prepared.data.group_name else ""),
+        split or f"{len(prepared.train):,} samples train, {len(prepared.test):,} held out",
+        *prepared.notes,
+    )
+    st.caption(f"**{plain(prepared.data.name)}** · {plain(' · '.join(parts))}")
