@@ -1,4 +1,4 @@
-"""Time the compiled default rule against a plain NumPy loop over the printed rule (B 21).
+"""Time the compiled default rule against a plain NumPy loop over the printed rule (Biehl eq. 21).
 
 Both take the same steps with three local matrices and μ > 0, on one thread. They run in turns,
 and the best of several rounds counts. Run with `python benchmarks/online_rule.py`.

@@ -46,7 +46,7 @@ def gap(found: Floats, expected: Floats) -> float:
 
 
 def separated_clusters() -> Iterator[str]:
-    """B's own setting, in which no winner changes."""
+    """Biehl's own setting, in which no winner changes."""
     data = clusters(dimensions=3, rotation=0, overlap=0)
     X, y = data.X, np.asarray(data.y)
 
@@ -74,7 +74,7 @@ def separated_clusters() -> Iterator[str]:
         gap(theory.small_mu_spectrum(c, mu), theory.stationary_spectrum(c, mu))
         for mu in (0.1, 0.01, 0.001)
     ]
-    yield f"  error of B 31 at mu = 0.1, 0.01, 0.001: {listed(errors, '.1e')}"
+    yield f"  error of Biehl eq. 31 at mu = 0.1, 0.01, 0.001: {listed(errors, '.1e')}"
     first, *others = (fit(0, update="omega", seed=seed).lambda_ for seed in SEEDS)
     yield f"  mu = 0: largest distance between seeds {max(gap(m, first) for m in others):.4f}"
 
@@ -115,13 +115,17 @@ def many_classes() -> Iterator[str]:
 def penalty_misprint() -> Iterator[str]:
     """Iterate the averaged step on a fixed C with each version of its last term."""
     C, mu, rate = np.diag([1.0, 2.0, 4.0]), 0.1, 0.001
-    yield "Distance to B 27 after 20,000 averaged steps"
-    for name, factor in (("+eta mu (B 21)", rate * mu), ("-mu (B 11)", -mu), ("+mu", mu)):
+    yield "Distance to Biehl eq. 27 after 20,000 averaged steps"
+    for name, factor in (
+        ("+eta mu (Biehl eq. 21)", rate * mu),
+        ("-mu (Biehl eq. 11)", -mu),
+        ("+mu", mu),
+    ):
         omega = np.eye(3) / np.sqrt(3)
         for _ in range(20_000):
             omega = omega - rate * C @ omega + factor * np.linalg.inv(omega).T
             omega /= np.linalg.norm(omega)
-        yield f"  {name:15} {gap(omega @ omega.T, theory.stationary_matrix(C, mu)):.4f}"
+        yield f"  {name:23} {gap(omega @ omega.T, theory.stationary_matrix(C, mu)):.4f}"
 
 
 def neighbour_ranks(points: Floats) -> Ints:

@@ -7,13 +7,12 @@ import pytest
 
 from omegalens import MatrixLVQ1, sensitivity
 from omegalens.kernels import compile_all
-from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
-from omegalens.lvq.lvq1.lane_kernel import lambda_lanes
+from omegalens.lvq.lvq1.kernels import lambda_steps, lambda_steps_simd, omega_steps
 from omegalens.posterior.pair_kernel import pair_pulls
 from ui.playground.paths import scene_for
 from ui.playground.settings import DEFAULTS
 
-KERNELS = (lambda_lanes, lambda_steps, omega_steps, pair_pulls)
+KERNELS = (lambda_steps_simd, lambda_steps, omega_steps, pair_pulls)
 DOUBLING = """
 from omegalens.compiling import kernel
 

@@ -61,7 +61,7 @@ def _path(frozen: _Frozen) -> MuPath:
         training(settings),
         seed,
         plane=feature_plane(prepared),
-        afterwards=settings["afterwards"],
+        postprocessing=settings["afterwards"],
         quick=True,
     )
 

@@ -18,7 +18,7 @@ _ETA, _STEPS = 0.01, 600
 def averaged_errors(c: Floats, mus: Floats, factor: float) -> Floats:
     """The distance to theory, (len(mus), steps), along Ω ← Ω − ηCΩ + factor · μΩ⁻ᵀ.
 
-    `factor` is in units of η: +1 is B 21. In C's eigenbasis Ω stays diagonal.
+    `factor` is in units of η: +1 is Biehl eq. 21. In C's eigenbasis Ω stays diagonal.
     """
     theory = np.array([stationary_spectrum(c, mu) for mu in mus])
     omega = np.full(theory.shape, len(c) ** -0.5)

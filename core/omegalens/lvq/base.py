@@ -90,11 +90,11 @@ class PrototypeClassifier(
         metric, the nearest), which keeps the sample's distance to it.
         """
         model, samples = self._model, self._samples(X)
-        gaps = np.isnan(samples)
-        if gaps.any():
+        missing = np.isnan(samples)
+        if missing.any():
             local = len(model.omega) > 1
             fill = model.prototypes[:, None] if local else model.prototypes[model.winners(samples)]
-            samples = np.where(gaps, fill, samples)
+            samples = np.where(missing, fill, samples)
         return np.concatenate(samples @ model.omega, axis=1)
 
     def relevance_table(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ _OUTLYING = 100.0  # times the median squared distance
 _CLUSTERINGS = 3
 
 
-def initial_prototypes(X: Floats, codes: Ints, labels: Ints, rng: np.random.Generator) -> Floats:
+def initialize_prototypes(X: Floats, codes: Ints, labels: Ints, rng: np.random.Generator) -> Floats:
     """(K, F) a start for each entry of `labels`: its class's mean, or one of its k-means centres.
 
     Gross outliers do not count here, since a prototype that starts beside one wins nothing else.

@@ -41,8 +41,8 @@ class PrototypeModel:
         # Subtracting first keeps a large common offset out of the products.
         centre = self.prototypes.mean(axis=0)
         centred = X - centre
-        gaps = np.isnan(X)
-        incomplete = np.flatnonzero(gaps.any(axis=1))
+        missing = np.isnan(X)
+        incomplete = np.flatnonzero(missing.any(axis=1))
         distances = np.empty((len(X), len(self.prototypes)))
         for k, prototype in enumerate(self.prototypes - centre):
             if k < len(self.omega):  # a global metric projects the samples once
@@ -50,7 +50,7 @@ class PrototypeModel:
                 projected = centred @ omega
             offsets = projected - prototype @ omega
             offsets[incomplete] = (
-                np.where(gaps[incomplete], 0, centred[incomplete] - prototype) @ omega
+                np.where(missing[incomplete], 0, centred[incomplete] - prototype) @ omega
             )
             distances[:, k] = np.einsum("ij,ij->i", offsets, offsets)
         return distances

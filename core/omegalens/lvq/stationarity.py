@@ -12,21 +12,21 @@ from omegalens.lvq.span import Span
 
 NEAR = 0.05
 
-Obstacle = Literal["idle", "short", "winners", "gap", "coarse"]
+Cause = Literal["dead prototype", "few epochs", "changing winners", "small gap", "coarse steps"]
 
 _SETTLING_TIME = 4.0  # time constants of the slowest mode
 _SMALL_GAP = 0.02  # share of the mean size of C's eigenvalues
 _CHANGING_WINNERS = 0.01  # share of the samples
-_CAUSES: dict[Obstacle, str] = {
-    "idle": "Prototype {prototype} wins no sample, so nothing shapes its matrix: "
+_CAUSES: dict[Cause, str] = {
+    "dead prototype": "Prototype {prototype} wins no sample, so nothing shapes its matrix: "
     "use fewer prototypes or one global matrix.",
-    "short": "Training stopped before the matrix settled: train for more epochs, or raise μ.",
-    "winners": "Winners are still changing ({changing:.0%} of the samples would switch prototype "
-    "under the predicted matrix), while the theory takes them as fixed: raise μ.",
-    "gap": "The gap between C's two lowest eigenvalues is small, so the matrix is barely drawn "
-    "to one direction over the other: raise μ.",
-    "coarse": "The last steps were too coarse, or these are not the samples it was trained on: "
-    "train on them for more epochs, or lower the matrix rate.",
+    "few epochs": "Training stopped before the matrix settled: train for more epochs, or raise μ.",
+    "changing winners": "Winners are still changing ({changing:.0%} of the samples would switch "
+    "prototype under the predicted matrix), while the theory takes them as fixed: raise μ.",
+    "small gap": "The gap between C's two lowest eigenvalues is small, so the matrix is barely "
+    "drawn to one direction over the other: raise μ.",
+    "coarse steps": "The last steps were too coarse, or these are not the samples it was "
+    "trained on: train on them for more epochs, or lower the matrix rate.",
 }
 
 
@@ -36,7 +36,7 @@ class Stationarity:
 
     Attributes
     ----------
-    predicted_omega : (M, F, r) a root of the predicted Λ, leading direction first.
+    predicted_omega : (M, F, r) an Ω of the predicted Λ, leading direction first.
     predicted_eigenvalues : (M, F) descending.
     c_eigenvalues : (M, r) ascending.
     kappa : (M,).
@@ -66,11 +66,11 @@ def compare_with_theory(omega: Floats, C: Floats, mu: float, span: Span) -> Stat
     """Compare Ω (M, F, r) with what C (M, r, r), in the span's coordinates, predicts."""
     c, vectors = np.linalg.eigh(C)
     spectra, kappa = theory.stationary_spectra(c, mu)
-    root = vectors * np.sqrt(spectra[:, None, :])
+    predicted = vectors * np.sqrt(spectra[:, None, :])
     trained = omega if span.basis is None else span.basis.T @ omega
-    difference = np.linalg.norm(trained @ trained.mT - root @ root.mT, axis=(1, 2))
+    difference = np.linalg.norm(trained @ trained.mT - predicted @ predicted.mT, axis=(1, 2))
     return Stationarity(
-        predicted_omega=root if span.basis is None else span.basis @ root,
+        predicted_omega=predicted if span.basis is None else span.basis @ predicted,
         predicted_eigenvalues=padded(spectra, omega.shape[1]),
         c_eigenvalues=c,
         kappa=kappa,
@@ -78,10 +78,10 @@ def compare_with_theory(omega: Floats, C: Floats, mu: float, span: Span) -> Stat
     )
 
 
-def online_stationarity(
-    model: PrototypeModel, X: Floats, codes: Ints, mu: float, span: Span, matrix_time: float
+def lvq1_stationarity(
+    model: PrototypeModel, X: Floats, codes: Ints, mu: float, span: Span, eta_sum: float
 ) -> Stationarity:
-    """Judge a matrix LVQ1 model on samples (n, F). `matrix_time` is the sum of η over training."""
+    """Compare an LVQ1 model with the theory on samples (n, F). `eta_sum` is Σ η in training."""
     local = len(model.omega) > 1
     winners = model.winners(X)
     prototypes = span.coordinates(model.prototypes)
@@ -95,22 +95,22 @@ def online_stationarity(
     worst = int(result.distances.argmax())
     share = float(np.mean(winners == worst)) if local else 1.0
     changing = float(np.mean(replace(model, omega=result.predicted_omega).winners(X) != winners))
-    found = obstacle(result.c_eigenvalues[worst], result.kappa[worst], share, matrix_time, changing)
+    found = diagnose(result.c_eigenvalues[worst], result.kappa[worst], share, eta_sum, changing)
     return replace(result, cause=_CAUSES[found].format(prototype=worst + 1, changing=changing))
 
 
-def obstacle(c: Floats, kappa: float, share: float, time: float, changing: float) -> Obstacle:
+def diagnose(c: Floats, kappa: float, share: float, eta_sum: float, changing: float) -> Cause:
     """Why a matrix is far from the theory's, having learned from a `share` of the samples.
 
-    `time` is the sum of η over training; a share `changing` of winners differs under the theory.
+    `eta_sum` is the sum of η over training; a share `changing` of winners differs under the theory.
     """
     if share == 0:
-        return "idle"
+        return "dead prototype"
     # The slowest mode, which mixes C's two lowest directions, decays at this rate.
     rate = c[0] + c[1] - 2 * kappa
     size = float(np.abs(c).mean())
-    if rate > _SMALL_GAP * size and rate * share * time < _SETTLING_TIME:
-        return "short"
+    if rate > _SMALL_GAP * size and rate * share * eta_sum < _SETTLING_TIME:
+        return "few epochs"
     if rate > _SMALL_GAP * size and changing > _CHANGING_WINNERS:
-        return "winners"
-    return "gap" if rate < size else "coarse"
+        return "changing winners"
+    return "small gap" if rate < size else "coarse steps"

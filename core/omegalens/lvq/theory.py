@@ -1,4 +1,4 @@
-"""Where matrix LVQ comes to rest: Λ = μ(C − κI)⁻¹ (B §3, §4).
+"""The stationary matrix of matrix LVQ: Λ = μ(C − κI)⁻¹ (Biehl §3, §4).
 
 Throughout, `c` holds the eigenvalues of C in ascending order, and a spectrum holds those of Λ in
 descending order, so that entries with the same index share an eigenvector.
@@ -26,7 +26,7 @@ def c_matrices(
     """C, the mean of ψ xxᵀ with x = sample − winner, as (K, F, F) if `local`, else (1, F, F).
 
     A local C averages over the samples that its prototype wins, and is zero if there are none.
-    The global C averages over all samples (B 43).
+    The global C averages over all samples (Biehl eq. 43).
     """
     offsets = X - prototypes[winners]
     psi = np.where(labels[winners] == codes, 1.0, -1.0)
@@ -39,7 +39,7 @@ def c_matrices(
 
 
 def stationary_matrix(C: ArrayLike, mu: float) -> Floats:
-    """The matrix Λ = μ(C − κI)⁻¹ at which training rests, with κ such that its trace is 1 (B 26).
+    """The Λ = μ(C − κI)⁻¹ to which training converges, with κ such that Tr Λ = 1 (Biehl eq. 26).
 
     Parameters
     ----------
@@ -79,7 +79,7 @@ def stationary_spectra(c: Floats, mu: Floats | float) -> tuple[Floats, Floats]:
 
 
 def stationary_spectrum(c: Floats, mu: float) -> Floats:
-    """The eigenvalues μ/(c − κ) of the stationary Λ (B 27)."""
+    """The eigenvalues μ/(c − κ) of the stationary Λ (Biehl eq. 27)."""
     return stationary_spectra(c, checked_mu(mu))[0]
 
 
@@ -89,16 +89,16 @@ def kappa(c: Floats, mu: float) -> float:
 
 
 def mahalanobis_point(c: Floats) -> float | None:
-    """The μ at which κ = 0 and Λ ∝ C⁻¹ (B 29); None unless C is positive definite."""
+    """The μ at which κ = 0 and Λ ∝ C⁻¹ (Biehl eq. 29); None unless C is positive definite."""
     if c[0] <= _ROUNDING * abs(c[-1]):
         return None
     return float(1 / np.sum(1 / c))
 
 
 def small_mu_spectrum(c: Floats, mu: float) -> Floats:
-    """The stationary spectrum to first order in μ (B 31), good while μ ≪ c₂ − c₁.
+    """The stationary spectrum to first order in μ (Biehl eq. 31), good while μ ≪ c₂ − c₁.
 
-    B takes the lowest eigenvalue to be simple. If it is repeated, its copies share evenly.
+    Biehl takes the lowest eigenvalue to be simple. If it is repeated, its copies share evenly.
     """
     gaps = _gaps(c)
     lowest = gaps == 0
@@ -125,7 +125,7 @@ def mu_for_effective_rank(c: Floats, rank: float) -> float:
         )
     relative = gaps / gaps[-1]
 
-    # Given ε = c₁ − κ, the spectrum and μ are explicit (B 28), so one search is enough.
+    # Given ε = c₁ − κ, the spectrum and μ are explicit (Biehl eq. 28), so one search is enough.
     def excess(log_margin: float) -> float:
         return float(effective_rank(1 / (relative + np.exp(log_margin)))) - rank
 
@@ -158,7 +158,7 @@ def _gaps(c: Floats) -> Floats:
 
 
 def _margin_over_mu(gaps_over_mu: Floats) -> Floats:
-    """ε/μ (..., 1), in [1, F], where ε = c₁ − κ. Solving B 27 for κ loses a small μ to rounding."""
+    """ε/μ (..., 1), in [1, F], where ε = c₁ − κ. Solving for κ loses a small μ to rounding."""
     # The reciprocal of the trace is concave in ε, so Newton's method on it rises to the root.
     ratio = np.ones_like(gaps_over_mu[..., :1])
     for _ in range(_MOST_NEWTON_STEPS):

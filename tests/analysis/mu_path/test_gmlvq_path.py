@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from tests.analysis.mu_path.test_path import clusters, prepared_of
 
 from omegalens.analysis.classify.training import train
 from omegalens.analysis.mu_path.path import mu_path, replay
 from omegalens.analysis.mu_path.plane import class_plane
 from omegalens.analysis.recipe import TrainingSettings
 from omegalens.progress import silent
+from tests.analysis.mu_path.test_path import clusters, prepared_of
 
 
 @pytest.mark.parametrize("gaps", [False, True])
@@ -34,7 +34,7 @@ def test_path_and_replay_show_the_model_that_is_trained(form, gaps):
         assert_allclose(last.forms[-1] @ (4, 6, 9, 2, 3, 1), distances)
 
 
-def test_a_diagonal_path_stays_in_the_valley_of_the_trained_model():
+def test_a_diagonal_path_stays_in_the_minimum_of_the_trained_model():
     prepared = prepared_of(clusters(dimensions=4, classes=3, overlap=0.9))
     frames = mu_path(
         prepared, TrainingSettings(diagonal=True), 0, plane=class_plane(prepared)

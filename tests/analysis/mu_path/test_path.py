@@ -21,7 +21,7 @@ def prepared_of(data, held_out=0.25):
     return prepare(data, PreparationSettings(scaling="none", held_out=held_out), 0)
 
 
-def path_of(data, afterwards="nothing", **settings):
+def path_of(data, postprocessing="nothing", **settings):
     prepared = prepared_of(data)
     plane = class_plane(prepared)
     return mu_path(
@@ -29,7 +29,7 @@ def path_of(data, afterwards="nothing", **settings):
         TrainingSettings(algorithm="lvq1", **settings),
         3,
         plane=plane,
-        afterwards=afterwards,
+        postprocessing=postprocessing,
         quick=True,
     )
 
@@ -164,7 +164,7 @@ def test_the_stage_ignores_mu_alone():
 
 
 def test_bad_settings_are_refused():
-    with pytest.raises(InputError, match="afterwards"):
+    with pytest.raises(InputError, match="postprocessing"):
         path_of(clusters(), "later")
     with pytest.raises(InputError, match="mu is -1"):
         replay(path_of(clusters(), epochs=1), -1)

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from omegalens import GMLVQ, InputError, MatrixLVQ1
-from omegalens.lvq.gmlvq.estimator import problem_of
+from omegalens.lvq.gmlvq.estimator import solver_of
 
 X, Y = load_iris(return_X_y=True)
 X = scale(X)
@@ -45,18 +45,18 @@ def literal_cost(model, data, y, weights, mu):
 def test_cost_is_the_literal_one_and_its_gradient_matches_differences(form, data):
     rng = np.random.default_rng(1)
     data, weights = np.column_stack([data, np.ones(150)]), rng.random(150)
-    _, problem = problem_of(GMLVQ(prototypes_per_class=2, random_state=0, **form), data, Y, weights)
+    _, solver = solver_of(GMLVQ(prototypes_per_class=2, random_state=0, **form), data, Y, weights)
     start = [
-        a + 0.1 * rng.normal(size=a.shape) for a in (problem.start.prototypes, problem.start.roots)
+        a + 0.1 * rng.normal(size=a.shape) for a in (solver.start.prototypes, solver.start.omega)
     ]
-    value, *gradients = problem.cost(*start, 0.03)
-    roots = start[1] / np.linalg.norm(start[1], axis=(1, 2), keepdims=True)
-    model = problem.model(replace(problem.start, prototypes=start[0], roots=roots))
+    value, *gradients = solver.cost(*start, 0.03)
+    omega = start[1] / np.linalg.norm(start[1], axis=(1, 2), keepdims=True)
+    model = solver.model(replace(solver.start, prototypes=start[0], omega=omega))
     assert_allclose(value, literal_cost(model, data, Y, weights, 0.03))
     for which, gradient in enumerate(gradients):
         step = 1e-6 * rng.normal(size=gradient.shape)
         up, down = (
-            problem.cost(*(a + s if i == which else a for i, a in enumerate(start)), 0.03)[0]
+            solver.cost(*(a + s if i == which else a for i, a in enumerate(start)), 0.03)[0]
             for s in (step, -step)
         )
         assert_allclose((up - down) / 2, np.sum(gradient * step), rtol=1e-5)

@@ -4,25 +4,25 @@ import numpy as np
 
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.lvq1.batch import Models
+from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.theory import changing_range, mahalanobis_point
 
 _WIDEST_RATIO = 1e8
-_COST_RATIO = 1e6
-_COST_SHRINKS = 30.0  # training flattens the cost, and with it C
-_USUAL_COST_RANGE = (1e-4, 10.0)
+_GMLVQ_RATIO = 1e6
+_GMLVQ_SHRINKAGE = 30.0  # training flattens the cost, and with it C
+_GMLVQ_USUAL_RANGE = (1e-4, 10.0)
 _AGREEMENT = 0.1
 _AROUND_THE_SPREAD = (1e-2, 1e2)
 
 
-def mu_grid(untrained: Models, Z: Floats, codes: Ints, spread: float, count: int) -> Floats:
+def lvq1_grid(untrained: ModelBatch, Z: Floats, codes: Ints, spread: float, count: int) -> Floats:
     """0, then `count` − 1 logarithmic steps from a collapsed Λ to a Euclidean one.
 
     C depends on the model, so the range covers two guesses at it: with the untrained model's
     winners, which a large μ keeps, and with no errors, which a good metric approaches.
     """
-    homes = untrained.prototypes[0]
-    distances = np.sum(homes**2, axis=1) - 2 * Z @ homes.T
+    prototypes = untrained.prototypes[0]
+    distances = np.sum(prototypes**2, axis=1) - 2 * Z @ prototypes.T
     own = np.where(untrained.labels == codes[:, None], distances, np.inf)
     winners = np.stack([distances.argmin(axis=1), own.argmin(axis=1)])
     c = np.linalg.eigvalsh(untrained[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners))
@@ -30,15 +30,15 @@ def mu_grid(untrained: Models, Z: Floats, codes: Ints, spread: float, count: int
     return _rounded(np.append(0.0, np.geomspace(max(low, high / _WIDEST_RATIO), high, count - 1)))
 
 
-def cost_grid(c: Floats, count: int) -> Floats:
+def gmlvq_grid(c: Floats, count: int) -> Floats:
     """The same for GMLVQ, from the eigenvalues `c` (M, r) of the untrained model's C."""
-    low, high = changing_range(c) or np.array(_USUAL_COST_RANGE) / c.shape[1]
-    low /= _COST_SHRINKS
-    return _rounded(np.append(0.0, np.geomspace(max(low, high / _COST_RATIO), high, count - 1)))
+    low, high = changing_range(c) or np.array(_GMLVQ_USUAL_RANGE) / c.shape[1]
+    low /= _GMLVQ_SHRINKAGE
+    return _rounded(np.append(0.0, np.geomspace(max(low, high / _GMLVQ_RATIO), high, count - 1)))
 
 
 def mahalanobis_points(frames: Frames) -> Floats:
-    """(M,) the μ at which each metric's κ is zero (B 29), or NaN if the path passes none."""
+    """(M,) the μ at which each metric's κ is zero (Biehl eq. 29), or NaN if none is passed."""
     points = np.full(frames.kappa.shape[1], np.nan)
     mu = frames.mu[1:]
     for m in range(len(points)):
@@ -51,7 +51,7 @@ def mahalanobis_points(frames: Frames) -> Floats:
     return _rounded(points)
 
 
-def places(grid: Floats, points: Floats) -> tuple[Ints, Floats]:
+def replaced_positions(grid: Floats, points: Floats) -> tuple[Ints, Floats]:
     """The inner positions of `grid` that give way to `points`, and the point that takes each."""
     points = points[np.isfinite(points)]
     nearest = 1 + np.abs(np.log(points[:, None] / grid[1:])).argmin(axis=1)

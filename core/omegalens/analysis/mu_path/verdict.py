@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from omegalens.arrays import Floats
-from omegalens.lvq.stationarity import Obstacle
+from omegalens.lvq.stationarity import Cause
 from omegalens.lvq.theory import effective_rank
 
 COLLAPSED = 0.95  # share of the trace in the leading direction
@@ -15,12 +15,12 @@ _SEPARATES_SOME = 0.25
 _TOLERABLE_LOSS = 0.05  # of accuracy, against the untrained model
 _NOTICEABLE = 0.01  # of accuracy
 
-_OBSTACLES: dict[Obstacle, str] = {
-    "idle": "a prototype wins no sample, so nothing shapes its matrix",
-    "short": "training was too short for it to settle",
-    "winners": "samples still switch prototype, which the theory leaves out",
-    "gap": "C's two lowest eigenvalues are too close for one direction to win",
-    "coarse": "the last steps of training were too coarse",
+_CAUSES: dict[Cause, str] = {
+    "dead prototype": "a prototype wins no sample, so nothing shapes its matrix",
+    "few epochs": "training was too short for it to settle",
+    "changing winners": "samples still switch prototype, which the theory leaves out",
+    "small gap": "C's two lowest eigenvalues are too close for one direction to win",
+    "coarse steps": "the last steps of training were too coarse",
 }
 
 
@@ -48,7 +48,7 @@ class Findings:
     """Training accuracy with each Λ cut to its leading direction; NaN unless all collapsed."""
     negative_c: bool
     mahalanobis: bool
-    obstacle: Obstacle | None
+    cause: Cause | None
     """Why it is far from the theory, if it is."""
 
 
@@ -68,15 +68,15 @@ def trained(found: Findings, baselines: Baselines) -> str:
     if found.local:
         some = f"Only {collapsed} of {len(found.largest)} metrics collapsed"
         state = some if collapsed else "No metric has collapsed"
-    if found.obstacle is None:
+    if found.cause is None:
         return f"{state}: {_spread(found)}."
     if found.mu == 0:
-        return f"{state}, even at μ = 0: {_OBSTACLES[found.obstacle]}."
-    return f"{state}, and the theory is not met: {_OBSTACLES[found.obstacle]}."
+        return f"{state}, even at μ = 0: {_CAUSES[found.cause]}."
+    return f"{state}, and the theory is not met: {_CAUSES[found.cause]}."
 
 
 def optimised(
-    mu: float, spectra: Floats, dimensions: int, unit: str, accuracy: float, at_rest: bool
+    mu: float, spectra: Floats, dimensions: int, unit: str, accuracy: float, converged: bool
 ) -> str:
     """A GMLVQ model, from the eigenvalues (M, q) that its rank allows. `unit` is a plural."""
     M, allowed = spectra.shape
@@ -96,7 +96,8 @@ def optimised(
     )
     if mu == 0:
         return f"{spread}, even at μ = 0: unlike LVQ1, this cost need not end in a collapse."
-    return f"{spread}, {'as the theory predicts' if at_rest else 'but has not quite come to rest'}."
+    ending = "as the theory predicts" if converged else "but has not quite come to rest"
+    return f"{spread}, {ending}."
 
 
 def in_training(

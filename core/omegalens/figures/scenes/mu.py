@@ -31,7 +31,9 @@ def playground_scene(path: MuPath, replayed: Frames) -> Scene:
         _path(path, frames, shown, range(shown.eigenvalues.shape[1])),
     ]
     readouts = _readouts(shown) + _teaching_readouts(path, shown)
-    if path.afterwards != "nothing":  # the theory says nothing of a model altered after training
+    if (
+        path.postprocessing != "nothing"
+    ):  # the theory says nothing of a model altered after training
         readouts = [part for part in readouts if part["label"] != "Distance to theory"]
     moments = [f"epoch {scene.number(epoch)}" for epoch in replayed.epochs]
     return scene.scene(_slider(path, frames, place), panels, readouts, shown.sentences, moments)
@@ -101,7 +103,7 @@ def _readouts(frames: Frames) -> list[Part]:
 
 def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
     """One more readout: the one that this path's story turns on."""
-    if path.afterwards == "rank-one":
+    if path.postprocessing == "rank-one":
         uncut = np.interp(frames.mu, path.frames.mu, path.trained_frames.held_out_accuracy)
         on_path = np.isin(frames.mu, path.frames.mu) & (frames.epochs == frames.epochs.max())
         values = [v if known else "–" for v, known in zip(_percent(uncut), on_path, strict=True)]

@@ -1,7 +1,7 @@
 """The GMLVQ cost, mean Φ((d⁺ − d⁻)/(d⁺ + d⁻)) − μ Σ ln det Λ, and its derivatives.
 
-`prototypes` are (K, r). `roots` are the Ω (M, r, q), or (M, r, 1) with the diagonal of each if the
-metrics are diagonal. A missing value adds nothing to the offset from a prototype.
+`prototypes` are (K, r). `omega` holds the Ω (M, r, q), or (M, r, 1) with the diagonal of each if
+the metrics are diagonal. A missing value adds nothing to the offset from a prototype.
 """
 
 from dataclasses import dataclass, replace
@@ -20,8 +20,8 @@ class Cost:
     Attributes
     ----------
     codes, labels : (n,) and (K,) the classes of the samples and of the prototypes.
-    gaps : (n, F) 1 where a value is missing and `Z` holds the centre instead; None if none is.
-    basis : (F, r) the axes of `Z`; None if they are those of `gaps`.
+    missing : (n, F) 1 where a value is missing and `Z` holds the centre instead; None if none is.
+    basis : (F, r) the axes of `Z`; None if they are those of `missing`.
     """
 
     Z: Floats
@@ -30,130 +30,141 @@ class Cost:
     labels: Ints
     slope: float
     diagonal: bool
-    gaps: Floats | None = None
+    missing: Floats | None = None
     basis: Floats | None = None
 
     def __call__(
-        self, prototypes: Floats, roots: Floats, mu: float
+        self, prototypes: Floats, omega: Floats, mu: float
     ) -> tuple[float, Floats, Floats]:
         """The cost and its two gradients. Each Ω may have any size: it counts as normalised."""
-        sizes = norms(roots)
-        roots = roots / sizes
-        shared = len(roots) == 1 and self.gaps is None
-        value, by_prototypes, by_roots = (self._shared if shared else self._each)(prototypes, roots)
+        sizes = norms(omega)
+        omega = omega / sizes
+        shared = len(omega) == 1 and self.missing is None
+        value, grad_prototypes, grad_omega = (
+            self._global_gradients if shared else self._gradients_by_prototype
+        )(prototypes, omega)
         if mu > 0:
-            log_det, half_gradient = self._log_det(roots.astype(np.float64))
+            log_det, half_gradient = self._log_det(omega.astype(np.float64))
             value -= mu * log_det
-            by_roots = by_roots - 2 * mu * half_gradient
-        by_roots -= roots * np.sum(by_roots * roots, axis=(1, 2), keepdims=True)
-        return value, by_prototypes, by_roots / sizes
+            grad_omega = grad_omega - 2 * mu * half_gradient
+        grad_omega -= omega * np.sum(grad_omega * omega, axis=(1, 2), keepdims=True)
+        return value, grad_prototypes, grad_omega / sizes
 
-    def distances(self, prototypes: Floats, roots: Floats) -> Floats:
+    def distances(self, prototypes: Floats, omega: Floats) -> Floats:
         """(n, K) squared distances."""
-        if len(roots) == 1 and self.gaps is None:
-            return _between(self._through(self.Z, roots[0]), self._through(prototypes, roots[0]))
+        if len(omega) == 1 and self.missing is None:
+            return _squared_distances(
+                self._project(self.Z, omega[0]), self._project(prototypes, omega[0])
+            )
         distances = np.empty((len(self.Z), len(prototypes)), self.Z.dtype)
         for k, prototype in enumerate(prototypes):
-            seen = self._through(self._offsets(prototype, slice(None)), roots[k % len(roots)])
-            distances[:, k] = np.vecdot(seen, seen)
+            projected = self._project(self._offsets(prototype, slice(None)), omega[k % len(omega)])
+            distances[:, k] = np.vecdot(projected, projected)
         return distances
 
-    def predict(self, prototypes: Floats, roots: Floats) -> Ints:
+    def predict(self, prototypes: Floats, omega: Floats) -> Ints:
         """(n,) the class of each sample's nearest prototype."""
-        return self.labels[self.distances(prototypes, roots).argmin(axis=1)]
+        return self.labels[self.distances(prototypes, omega).argmin(axis=1)]
 
     def on_rows(self, rows: Ints) -> "Cost":
         """The part of the cost that comes from some of the samples."""
-        gaps = None if self.gaps is None else self.gaps[rows]
+        missing = None if self.missing is None else self.missing[rows]
         Z, codes, weights = self.Z[rows], self.codes[rows], self.weights[rows]
-        return replace(self, Z=Z, codes=codes, weights=weights, gaps=gaps)
+        return replace(self, Z=Z, codes=codes, weights=weights, missing=missing)
 
-    def c_matrices(self, prototypes: Floats, roots: Floats) -> Floats:
+    def c_matrices(self, prototypes: Floats, omega: Floats) -> Floats:
         """C = ∂(mean Φ)/∂Λ as (M, r, r), or its diagonal (M, r, 1) for diagonal metrics."""
-        pulls = self._pulls(self.distances(prototypes, roots))[1]
-        M, r, _ = roots.shape
+        dcost_ddist = self._mean_phi(self.distances(prototypes, omega))[1]
+        M, r, _ = omega.shape
         C = np.zeros((M, r, 1 if self.diagonal else r))
         for k, prototype in enumerate(prototypes):
-            rows = np.flatnonzero(pulls[:, k])
+            rows = np.flatnonzero(dcost_ddist[:, k])
             offsets = self._offsets(prototype, rows)
-            C[k % M] += self._outer(offsets, offsets * pulls[rows, k, None])
+            C[k % M] += self._outer(offsets, offsets * dcost_ddist[rows, k, None])
         return C
 
-    def _shared(self, prototypes: Floats, roots: Floats) -> tuple[float, Floats, Floats]:
-        """One metric and no gaps: the samples are projected once."""
-        root = roots[0]
-        samples, centres = self._through(self.Z, root), self._through(prototypes, root)
-        value, pulls = self._pulls(_between(samples, centres))
-        by_centres = pulls.sum(axis=0)[:, None] * centres - pulls.T @ samples
-        samples *= (pulls @ np.ones(len(centres), pulls.dtype))[:, None]
-        samples -= pulls @ centres
-        by_root = self._outer(self.Z, samples) + self._outer(prototypes, by_centres)
-        return value, 2 * self._back(by_centres, root), 2 * by_root[None]
+    def _global_gradients(self, prototypes: Floats, omega: Floats) -> tuple[float, Floats, Floats]:
+        """One metric and no missing values: the samples are projected once."""
+        omega_m = omega[0]
+        samples, centres = self._project(self.Z, omega_m), self._project(prototypes, omega_m)
+        value, dcost_ddist = self._mean_phi(_squared_distances(samples, centres))
+        grad_centres = dcost_ddist.sum(axis=0)[:, None] * centres - dcost_ddist.T @ samples
+        samples *= (dcost_ddist @ np.ones(len(centres), dcost_ddist.dtype))[:, None]
+        samples -= dcost_ddist @ centres
+        grad_omega = self._outer(self.Z, samples) + self._outer(prototypes, grad_centres)
+        return value, 2 * self._project_back(grad_centres, omega_m), 2 * grad_omega[None]
 
-    def _each(self, prototypes: Floats, roots: Floats) -> tuple[float, Floats, Floats]:
-        value, pulls = self._pulls(self.distances(prototypes, roots))
-        by_prototypes, by_roots = np.empty_like(prototypes), np.zeros_like(roots)
+    def _gradients_by_prototype(
+        self, prototypes: Floats, omega: Floats
+    ) -> tuple[float, Floats, Floats]:
+        value, dcost_ddist = self._mean_phi(self.distances(prototypes, omega))
+        grad_prototypes, grad_omega = np.empty_like(prototypes), np.zeros_like(omega)
         for k, prototype in enumerate(prototypes):
-            rows, root = np.flatnonzero(pulls[:, k]), roots[k % len(roots)]
+            rows, omega_m = np.flatnonzero(dcost_ddist[:, k]), omega[k % len(omega)]
             offsets = self._offsets(prototype, rows)
-            seen = self._through(offsets, root)
-            seen *= pulls[rows, k, None]
-            by_roots[k % len(roots)] += self._outer(offsets, seen)
-            by_prototypes[k] = -self._back(seen.sum(axis=0), root)
-            if self.gaps is not None:
-                by_offsets, gaps = self._back(seen, root), self.gaps[rows]
+            projected = self._project(offsets, omega_m)
+            projected *= dcost_ddist[rows, k, None]
+            grad_omega[k % len(omega)] += self._outer(offsets, projected)
+            grad_prototypes[k] = -self._project_back(projected.sum(axis=0), omega_m)
+            if self.missing is not None:
+                grad_offsets, missing = self._project_back(projected, omega_m), self.missing[rows]
                 if self.basis is None:
-                    by_prototypes[k] += np.sum(gaps * by_offsets, axis=0)
+                    grad_prototypes[k] += np.sum(missing * grad_offsets, axis=0)
                 else:
-                    by_prototypes[k] += np.vecdot(gaps.T @ by_offsets, self.basis) @ self.basis
-        return value, 2 * by_prototypes, 2 * by_roots
+                    grad_prototypes[k] += (
+                        np.vecdot(missing.T @ grad_offsets, self.basis) @ self.basis
+                    )
+        return value, 2 * grad_prototypes, 2 * grad_omega
 
-    def _pulls(self, distances: Floats) -> tuple[float, Floats]:
+    def _mean_phi(self, distances: Floats) -> tuple[float, Floats]:
         """Mean Φ, and its derivative (n, K) by each distance."""
         own, rows = self.codes[:, None] == self.labels, np.arange(len(distances))
         right = np.where(own, distances, np.inf).argmin(axis=1)
         wrong = np.where(own, np.inf, distances).argmin(axis=1)
-        near, far = distances[rows, right].astype(float), distances[rows, wrong].astype(float)
-        total = near + far + 2 * _TINY
-        phi = 0.5 + 0.5 * np.tanh(0.5 * self.slope * (near - far) / total)
+        d_plus, d_minus = distances[rows, right].astype(float), distances[rows, wrong].astype(float)
+        total = d_plus + d_minus + 2 * _TINY
+        phi = 0.5 + 0.5 * np.tanh(0.5 * self.slope * (d_plus - d_minus) / total)
         factor = 2 * self.slope * self.weights * phi * (1 - phi) / total**2
-        pulls = np.zeros_like(distances)
-        pulls[rows, right], pulls[rows, wrong] = factor * (far + _TINY), -factor * (near + _TINY)
-        return float(self.weights @ phi), pulls
+        dcost_ddist = np.zeros_like(distances)
+        dcost_ddist[rows, right], dcost_ddist[rows, wrong] = (
+            factor * (d_minus + _TINY),
+            -factor * (d_plus + _TINY),
+        )
+        return float(self.weights @ phi), dcost_ddist
 
-    def _log_det(self, roots: Floats) -> tuple[float, Floats]:
+    def _log_det(self, omega: Floats) -> tuple[float, Floats]:
         """Σ ln det ΩᵀΩ, less its largest value, and half its gradient."""
         with np.errstate(divide="ignore"):
             if self.diagonal:
-                return float(np.log(roots.shape[1] * roots**2).sum()), 1 / roots
-            gram = roots.mT @ roots
-            log_det = float(np.linalg.slogdet(roots.shape[2] * gram).logabsdet.sum())
-        return log_det, roots @ np.linalg.inv(gram) if np.isfinite(log_det) else roots
+                return float(np.log(omega.shape[1] * omega**2).sum()), 1 / omega
+            gram = omega.mT @ omega
+            log_det = float(np.linalg.slogdet(omega.shape[2] * gram).logabsdet.sum())
+        return log_det, omega @ np.linalg.inv(gram) if np.isfinite(log_det) else omega
 
     def _offsets(self, prototype: Floats, rows: Ints | slice) -> Floats:
         offsets = self.Z[rows] - prototype
-        if self.gaps is None:
+        if self.missing is None:
             return offsets
         if self.basis is None:
-            return offsets + self.gaps[rows] * prototype
-        return offsets + self.gaps[rows] @ (self.basis * (self.basis @ prototype)[:, None])
+            return offsets + self.missing[rows] * prototype
+        return offsets + self.missing[rows] @ (self.basis * (self.basis @ prototype)[:, None])
 
-    def _through(self, points: Floats, root: Floats) -> Floats:
-        return points * root[:, 0] if self.diagonal else points @ root
+    def _project(self, points: Floats, omega_m: Floats) -> Floats:
+        return points * omega_m[:, 0] if self.diagonal else points @ omega_m
 
-    def _back(self, seen: Floats, root: Floats) -> Floats:
-        return seen * root[:, 0] if self.diagonal else seen @ root.T
+    def _project_back(self, projected: Floats, omega_m: Floats) -> Floats:
+        return projected * omega_m[:, 0] if self.diagonal else projected @ omega_m.T
 
     def _outer(self, left: Floats, right: Floats) -> Floats:
         return np.einsum("ij,ij->j", left, right)[:, None] if self.diagonal else left.T @ right
 
 
-def norms(roots: Floats) -> Floats:
-    """(M, 1, 1) the root of each Λ's trace."""
-    return np.sqrt(np.sum(roots**2, axis=(1, 2), keepdims=True))
+def norms(omega: Floats) -> Floats:
+    """(M, 1, 1) the Frobenius norm of each Ω, which is √(Tr Λ)."""
+    return np.sqrt(np.sum(omega**2, axis=(1, 2), keepdims=True))
 
 
-def _between(samples: Floats, centres: Floats) -> Floats:
+def _squared_distances(samples: Floats, centres: Floats) -> Floats:
     distances = samples @ (-2 * centres.T)
     distances += np.vecdot(centres, centres)
     distances += np.vecdot(samples, samples)[:, None]

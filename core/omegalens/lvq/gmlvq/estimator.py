@@ -18,12 +18,13 @@ from omegalens.checks import (
     checked_mu,
     finite_array,
     generator,
+    positive_number,
 )
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.gmlvq.cost import Cost
-from omegalens.lvq.gmlvq.solver import Problem, State, distinct, pose
-from omegalens.lvq.gmlvq.stationary import cost_stationarity, spectra_of
+from omegalens.lvq.gmlvq.solver import Solver, State, distinct, make_solver
+from omegalens.lvq.gmlvq.stationary import gmlvq_stationarity, spectra_of
 from omegalens.lvq.history import History
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.weights import checked_weights, class_weights
@@ -56,7 +57,7 @@ class GMLVQ(PrototypeClassifier):
     slope : the larger, the more the cost attends to samples near a border.
     max_iter : the most L-BFGS iterations.
     tol : stop when five iterations lower the cost by less. None means 1e-3 at μ = 0, where going
-        on only overfits, and 1e-8 otherwise, so that Λ comes to rest.
+        on only overfits, and 1e-8 otherwise, so that Λ converges.
     null_space : "drop" trains in the span of the centred data. "keep" lets Λ keep weight in
         directions in which the data do not vary.
 
@@ -120,21 +121,21 @@ class GMLVQ(PrototypeClassifier):
         """
         mu = checked_mu(self.mu)
         check_progress(progress)
-        classes, problem = problem_of(self, X, y, sample_weight)
+        classes, solver = solver_of(self, X, y, sample_weight)
         states = []
-        for state in problem.run(mu):
+        for state in solver.run(mu):
             if state.stop_reason or state.iteration.bit_count() <= 1:
                 states.append(state)
-            progress(1.0 if state.stop_reason else state.iteration / problem.max_iter)
-        last, cost = states[-1], problem.cost
+            progress(1.0 if state.stop_reason else state.iteration / solver.max_iter)
+        last, cost = states[-1], solver.cost
         self.classes_ = classes
-        self.model_ = problem.model(last)
+        self.model_ = solver.model(last)
         self.n_iter_ = last.iteration
-        self.stop_reason_ = f"{last.stop_reason}{_neglect(cost, last, len(classes))}"
-        self.history_ = _history(problem, states)
+        self.stop_reason_ = f"{last.stop_reason}{_unpredicted_classes(cost, last, len(classes))}"
+        self.history_ = _history(solver, states)
         self._trained_mu, self._state = mu, last
         # A fitted model must not carry the training samples around.
-        self._problem = replace(problem, cost=cost.on_rows(np.arange(0)))
+        self._solver = replace(solver, cost=cost.on_rows(np.arange(0)))
         return self
 
     def stationarity(
@@ -148,22 +149,21 @@ class GMLVQ(PrototypeClassifier):
         samples, codes = self._known_data(X, y)
         weights = checked_weights(sample_weight, len(codes))
         weights = weights * class_weights(self.class_weight, self.classes_, codes, weights)[codes]
-        cost = self._problem.cost_on(samples, codes, weights)
-        return cost_stationarity(self._problem, cost, self._state, self._trained_mu)
+        cost = self._solver.cost_on(samples, codes, weights)
+        return gmlvq_stationarity(self._solver, cost, self._state, self._trained_mu)
 
 
-def problem_of(
+def solver_of(
     estimator: GMLVQ, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-) -> tuple[Labels, Problem]:
-    """The sorted classes, and the problem that `estimator.fit(X, y)` solves at any μ."""
+) -> tuple[Labels, Solver]:
+    """The sorted classes, and the solver that `estimator.fit(X, y)` runs at any μ."""
     check_choice(estimator.local, "local", (False, True))
     check_choice(estimator.diagonal, "diagonal", (False, True))
     check_choice(estimator.null_space, "null_space", ("drop", "keep"))
-    rank, tol, slope = estimator.rank, estimator.tol, estimator.slope
+    rank, tol = estimator.rank, estimator.tol
     if estimator.diagonal and rank is not None:
         raise InputError(f"rank is {rank!r} and diagonal is True. Choose one of the two.")
-    if not isinstance(slope, Real) or not 0 < float(slope) < np.inf:
-        raise InputError(f"slope is {slope!r}. Give a finite number above 0.")
+    slope = positive_number(estimator.slope, "slope", "The default is 5.")
     if tol is not None and not (isinstance(tol, Real) and float(tol) >= 0):
         raise InputError(f"tol is {tol!r}. Give a number from 0 up, or None.")
     samples, classes, codes = estimator._training_data(X, y)
@@ -172,7 +172,7 @@ def problem_of(
         samples, classes, codes = estimator._classified(samples[kept], classes[codes[kept]])
     samples, codes, weights = distinct(samples, codes, weights[kept])
     labels = prototype_labels(estimator.prototypes_per_class, classes)
-    return classes, pose(
+    return classes, make_solver(
         samples,
         codes,
         weights * class_weights(estimator.class_weight, classes, codes, weights)[codes],
@@ -181,45 +181,47 @@ def problem_of(
         local=estimator.local,
         rank=None if rank is None else checked_count(rank, "rank"),
         diagonal=estimator.diagonal,
-        homes=_checked_homes(estimator.initial_prototypes, labels, samples.shape[1]),
-        slope=float(slope),
+        initial_prototypes=_checked_prototypes(
+            estimator.initial_prototypes, labels, samples.shape[1]
+        ),
+        slope=slope,
         max_iter=checked_count(estimator.max_iter, "max_iter"),
         tol=tol,
         keep_null_space=estimator.null_space == "keep",
     )
 
 
-def _checked_homes(given: ArrayLike | None, labels: Ints, n_features: int) -> Floats | None:
+def _checked_prototypes(given: ArrayLike | None, labels: Ints, n_features: int) -> Floats | None:
     if given is None:
         return None
-    homes = finite_array(given, "initial_prototypes")
-    if homes.shape != (len(labels), n_features):
+    prototypes = finite_array(given, "initial_prototypes")
+    if prototypes.shape != (len(labels), n_features):
         raise InputError(
-            f"initial_prototypes has shape {homes.shape}, but the model has {len(labels)} "
+            f"initial_prototypes has shape {prototypes.shape}, but the model has {len(labels)} "
             f"prototypes of {n_features} features. Give one row for each prototype."
         )
-    check_magnitude(homes, "initial_prototypes")
-    return homes
+    check_magnitude(prototypes, "initial_prototypes")
+    return prototypes
 
 
-def _neglect(cost: Cost, state: State, n_classes: int) -> str:
+def _unpredicted_classes(cost: Cost, state: State, n_classes: int) -> str:
     """A warning if some class wins no training sample."""
-    missed = n_classes - len(np.unique(cost.predict(state.prototypes, state.roots)))
+    missed = n_classes - len(np.unique(cost.predict(state.prototypes, state.omega)))
     if missed == 0:
         return ""
     return f" It never predicts {missed} of the {n_classes} classes: balance the class weights."
 
 
-def _history(problem: Problem, states: list[State]) -> History:
+def _history(solver: Solver, states: list[State]) -> History:
     # Seeded draws, since a stride could fall in step with the order of the classes.
-    cost = problem.cost
+    cost = solver.cost
     cost = cost.on_rows(np.random.default_rng(0).permutation(len(cost.Z))[:_MOST_SCORED])
-    single = replace(cost, Z=cost.Z.astype(states[0].roots.dtype))
+    single = replace(cost, Z=cost.Z.astype(states[0].omega.dtype))
     return History(
         epochs=np.array([state.iteration for state in states], dtype=float),
-        eigenvalues=np.array([spectra_of(state.roots, cost.diagonal) for state in states]),
+        eigenvalues=np.array([spectra_of(state.omega, cost.diagonal) for state in states]),
         error=np.array(
-            [np.mean(single.predict(s.prototypes, s.roots) != cost.codes) for s in states]
+            [np.mean(single.predict(s.prototypes, s.omega) != cost.codes) for s in states]
         ),
-        prototypes=problem.span.points(np.array([s.prototypes for s in states]) * problem.unit),
+        prototypes=solver.span.points(np.array([s.prototypes for s in states]) * solver.unit),
     )

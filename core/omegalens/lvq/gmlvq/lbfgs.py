@@ -10,26 +10,27 @@ from collections.abc import Callable, Iterator
 from omegalens.arrays import Floats
 
 _MEMORY = 8
-_FIRST_STEP = 0.1  # the fall in cost that the first step aims at
-_SUFFICIENT = 1e-4  # Armijo's share of the promised fall
-_MOST_CUTS = 20
+_FIRST_STEP = 0.1  # the decrease in cost that the first step aims at
+_SUFFICIENT = 1e-4  # Armijo's share of the predicted decrease
+_MOST_BACKTRACKS = 20
 
 
-def descend(
-    function: Callable[[Floats], tuple[float, Floats]], x: Floats, mobility: Floats
+def lbfgs(
+    function: Callable[[Floats], tuple[float, Floats]], x: Floats, preconditioner: Floats
 ) -> Iterator[tuple[Floats, float]]:
-    """The start and every later point, with its value, until no step leads further down.
+    """Yield the start and every iterate, with its value, until the line search fails.
 
-    `function` gives the value and gradient. `mobility` guesses the inverse Hessian's diagonal.
+    `function` gives the value and gradient. `preconditioner` estimates the inverse Hessian's
+    diagonal.
     """
     value, gradient = function(x)
     pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
     yield x, value
     while True:
-        direction = -_newton_step(gradient, pairs, mobility)
+        direction = -_newton_step(gradient, pairs, preconditioner)
         slope = float(direction @ gradient)
         length = 1.0 if pairs else _FIRST_STEP / max(-slope, _FIRST_STEP)
-        for _ in range(_MOST_CUTS if slope < 0 else 0):
+        for _ in range(_MOST_BACKTRACKS if slope < 0 else 0):
             step = length * direction
             new_value, new_gradient = function(x + step)
             if new_value < value + _SUFFICIENT * length * slope:
@@ -49,17 +50,17 @@ def descend(
 
 
 def _newton_step(
-    gradient: Floats, pairs: deque[tuple[Floats, Floats, float]], mobility: Floats
+    gradient: Floats, pairs: deque[tuple[Floats, Floats, float]], preconditioner: Floats
 ) -> Floats:
     """The two-loop recursion (Nocedal and Wright, algorithm 7.4)."""
     result, shares = gradient.copy(), []
     for step, change, curvature in reversed(pairs):
         shares.append(float(step @ result) / curvature)
         result -= shares[-1] * change
-    result *= mobility
+    result *= preconditioner
     if pairs:
         _, change, curvature = pairs[-1]
-        result *= curvature / max(float(change @ (mobility * change)), 1e-30)
+        result *= curvature / max(float(change @ (preconditioner * change)), 1e-30)
     for (step, change, curvature), share in zip(pairs, reversed(shares), strict=True):
         result += (share - float(change @ result) / curvature) * step
     return result

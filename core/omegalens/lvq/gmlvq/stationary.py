@@ -1,7 +1,7 @@
-"""Where GMLVQ comes to rest: Λ = μ(C − κI)⁻¹ as in B 26, with C = ∂(mean Φ)/∂Λ.
+"""GMLVQ's stationary matrix: Λ = μ(C − κI)⁻¹ as in Biehl eq. 26, with C = ∂(mean Φ)/∂Λ.
 
-B treats full matrices only. A matrix of rank q rests on C's q lowest directions, and a diagonal
-one sees only C's diagonal.
+Biehl treats full matrices only. A matrix of rank q lies in C's q lowest directions, and a
+diagonal one depends only on C's diagonal.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.lvq.gmlvq.cost import Cost
-from omegalens.lvq.gmlvq.solver import Problem, State
+from omegalens.lvq.gmlvq.solver import Solver, State
 from omegalens.lvq.model import padded
 from omegalens.lvq.stationarity import NEAR, Stationarity
 from omegalens.lvq.theory import stationary_spectra
@@ -30,46 +30,46 @@ _UNSETTLED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Rest:
-    """C's eigenvalues `c` (M, r), and the `spectra` (M, q), κ (M,) and `roots` they imply."""
+class StationarySolution:
+    """C's eigenvalues `c` (M, r), and the `spectra` (M, q), κ (M,) and `omega` they imply."""
 
     c: Floats
     spectra: Floats
     kappa: Floats
-    roots: Floats
+    omega: Floats
     diagonal: bool
 
-    def distances(self, roots: Floats) -> Floats:
+    def distances(self, omega: Floats) -> Floats:
         """(M,) ‖trained − predicted‖ / ‖predicted‖ in the Frobenius norm."""
         if self.diagonal:
-            difference = roots**2 - self.roots**2
+            difference = omega**2 - self.omega**2
         else:
-            difference = roots @ roots.mT - self.roots @ self.roots.mT
+            difference = omega @ omega.mT - self.omega @ self.omega.mT
         return np.linalg.norm(difference, axis=(1, 2)) / np.linalg.norm(self.spectra, axis=1)
 
 
-def rest(cost: Cost, state: State, mu: float) -> Rest:
+def gmlvq_solution(cost: Cost, state: State, mu: float) -> StationarySolution:
     """What the theory predicts from the C of `state`."""
-    C = cost.c_matrices(state.prototypes, state.roots)
+    C = cost.c_matrices(state.prototypes, state.omega)
     if cost.diagonal:
         order = np.argsort(C[..., 0], axis=1)
         c = np.take_along_axis(C[..., 0], order, axis=1)
         spectra, kappa = stationary_spectra(c, mu)
-        roots = np.sqrt(np.take_along_axis(spectra, order.argsort(axis=1), axis=1))[..., None]
+        omega = np.sqrt(np.take_along_axis(spectra, order.argsort(axis=1), axis=1))[..., None]
     else:
-        (c, vectors), q = np.linalg.eigh(C), state.roots.shape[2]
+        (c, vectors), q = np.linalg.eigh(C), state.omega.shape[2]
         spectra, kappa = stationary_spectra(c[:, :q], mu)
-        roots = vectors[..., :q] * np.sqrt(spectra[:, None, :])
-    return Rest(c, spectra, kappa, roots, cost.diagonal)
+        omega = vectors[..., :q] * np.sqrt(spectra[:, None, :])
+    return StationarySolution(c, spectra, kappa, omega, cost.diagonal)
 
 
-def cost_stationarity(problem: Problem, cost: Cost, state: State, mu: float) -> Stationarity:
-    """Judge a GMLVQ model on the samples of `cost`."""
-    theory = rest(cost, state, mu)
-    distances = theory.distances(state.roots)
+def gmlvq_stationarity(solver: Solver, cost: Cost, state: State, mu: float) -> Stationarity:
+    """Compare a GMLVQ model with the theory, on the samples of `cost`."""
+    theory = gmlvq_solution(cost, state, mu)
+    distances = theory.distances(state.omega)
     return Stationarity(
-        predicted_omega=problem.omega(theory.roots),
-        predicted_eigenvalues=padded(theory.spectra, len(problem.span.centre)),
+        predicted_omega=solver.feature_omega(theory.omega),
+        predicted_eigenvalues=padded(theory.spectra, len(solver.span.centre)),
         c_eigenvalues=theory.c,
         kappa=theory.kappa,
         distances=distances,
@@ -77,14 +77,14 @@ def cost_stationarity(problem: Problem, cost: Cost, state: State, mu: float) -> 
     )
 
 
-def _cause(theory: Rest, metric: int, mu: float) -> str:
+def _cause(theory: StationarySolution, metric: int, mu: float) -> str:
     c, rank = theory.c[metric], theory.spectra.shape[1]
     if mu == 0:
         return _WITHOUT_MU
     return _OPEN_CHOICE if rank < len(c) and c[rank] - c[rank - 1] < NEAR * mu else _UNSETTLED
 
 
-def spectra_of(roots: Floats, diagonal: bool) -> Floats:
+def spectra_of(omega: Floats, diagonal: bool) -> Floats:
     """(M, r) the eigenvalues of each Λ, descending."""
-    values = roots[..., 0] ** 2 if diagonal else np.linalg.eigvalsh(roots.mT @ roots)
-    return padded(np.maximum(values, 0.0), roots.shape[1])
+    values = omega[..., 0] ** 2 if diagonal else np.linalg.eigvalsh(omega.mT @ omega)
+    return padded(np.maximum(values, 0.0), omega.shape[1])

@@ -1,4 +1,4 @@
-"""Many models on the same data, stacked so that they are judged in a few array operations."""
+"""Many models on the same data, stacked so that they are scored in a few array operations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +13,13 @@ _VALUES_A_BATCH = 2**17
 
 
 @dataclass(frozen=True, eq=False)
-class Models:
+class ModelBatch:
     """T models, in the r coordinates of the span that they were trained in.
 
     Attributes
     ----------
     mu, epochs : (T,) the penalty that each was trained with, and for how long.
-    matrix_time : (T,) the sum of η over the whole of its training.
+    eta_sum : (T,) the sum of η over the whole of its training.
     labels : (K,) the prototypes' class codes.
     prototypes : (T, K, r).
     matrices : (T, M, r, r) each Λ; M is 1 (global) or K (local).
@@ -27,7 +27,7 @@ class Models:
 
     mu: Floats
     epochs: Floats
-    matrix_time: Floats
+    eta_sum: Floats
     labels: Ints
     prototypes: Floats
     matrices: Floats
@@ -35,7 +35,7 @@ class Models:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The models of all `parts`, which share their labels, in turn."""
-        names = ("mu", "epochs", "matrix_time", "prototypes", "matrices")
+        names = ("mu", "epochs", "eta_sum", "prototypes", "matrices")
         stacked = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return cls(labels=parts[0].labels, **stacked)
 
@@ -44,7 +44,7 @@ class Models:
             self,
             mu=self.mu[which],
             epochs=self.epochs[which],
-            matrix_time=self.matrix_time[which],
+            eta_sum=self.eta_sum[which],
             prototypes=self.prototypes[which],
             matrices=self.matrices[which],
         )
@@ -61,8 +61,10 @@ class Models:
         winners = np.empty((T, len(Z)), dtype=np.intp)
         for batch in _batches(T, len(Z) * max(K, r * self.matrices.shape[1])):
             matrices, prototypes = self.matrices[batch], self.prototypes[batch]
-            pulls = (matrices @ prototypes[..., None])[..., 0]
-            distances = np.sum(pulls * prototypes, axis=2, keepdims=True) - 2 * pulls @ columns
+            lambda_w = (matrices @ prototypes[..., None])[..., 0]
+            distances = (
+                np.sum(lambda_w * prototypes, axis=2, keepdims=True) - 2 * lambda_w @ columns
+            )
             if matrices.shape[1] > 1:  # under a global metric, xᵀΛx is the same for all
                 distances += np.einsum("tkin,in->tkn", matrices @ columns, columns)
             winners[batch] = distances.argmin(axis=1)
@@ -89,10 +91,11 @@ class Models:
         leading = np.linalg.eigh(self.matrices).eigenvectors[..., -1:]
         return replace(self, matrices=leading @ leading.mT)
 
-    def confined_to(self, basis: Floats | None) -> Self:
+    def projected_on(self, basis: Floats | None) -> Self:
         """Each Ω projected on an orthonormal `basis` (r, s), with the trace of Λ back at 1.
 
-        With the span of the centred data, this is posterior regularization at γ = 0 (S §2.1).
+        With the span of the centred data, this is posterior regularization at γ = 0
+        (Strickert and Seifert §2.1).
         """
         if basis is None:
             return self

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from omegalens.arrays import Labels
 from omegalens.checks import check_choice, check_progress, checked_count, checked_mu, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
-from omegalens.lvq.lvq1.online import train_online
-from omegalens.lvq.lvq1.schedule import UPDATES, Course, plan_course
-from omegalens.lvq.stationarity import Stationarity, online_stationarity
+from omegalens.lvq.history import Recorder
+from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, make_schedule
+from omegalens.lvq.model import PrototypeModel, canonical_omega
+from omegalens.lvq.stationarity import Stationarity, lvq1_stationarity
 from omegalens.lvq.weights import repeated_rows
 from omegalens.progress import Progress, silent
 
@@ -20,7 +22,7 @@ from omegalens.progress import Progress, silent
 class MatrixLVQ1(PrototypeClassifier):
     """Nearest-prototype classifier that learns its distance (x − w)ᵀΛ(x − w) sample by sample.
 
-    This is the rule whose resting point Biehl et al. derive (Machine Learning Reports 01/2009).
+    This is the rule whose stationary Λ Biehl et al. derive (Machine Learning Reports 01/2009).
     It does not rescale its input.
 
     Parameters
@@ -30,7 +32,7 @@ class MatrixLVQ1(PrototypeClassifier):
     local : one matrix for each prototype (M = K) instead of one for all (M = 1).
     prototypes_per_class : a count, or a mapping from each class to its count.
     update : "lambda" steps Λ itself and needs no inverse. "omega" and "symmetric" are the
-        paper's rules for Ω; they rest at the same Λ and are slower.
+        paper's rules for Ω; they converge to the same Λ and are slower.
     random_state : seed for the starting prototypes and the order of the samples.
     balanced : repeat the samples of small classes until all classes weigh the same. The rule has
         no cost in which other weights could act; `GMLVQ` takes those.
@@ -82,14 +84,16 @@ class MatrixLVQ1(PrototypeClassifier):
         """Train on samples X (n, F) of classes y (n,), telling `progress` the share done."""
         mu = checked_mu(self.mu)
         check_progress(progress)
-        classes, arguments = self._arguments(X, y)
-        training = train_online(**arguments, mu=mu, progress=progress)
+        classes, schedule = schedule_of(self, X, y)
+        span, checkpoints = schedule.span, schedule.snapshot_steps(SNAPSHOTS)
+        recorder = Recorder(schedule.Z, schedule.codes, schedule.labels)
+        for last in schedule.run(np.array([mu]), checkpoints, progress):
+            recorder.add(last.prototypes[0], last.matrices[0])
+        omega = canonical_omega(last.matrices[0], span.basis)
         self.classes_ = classes
-        self.model_ = training.model
-        self.history_ = training.history
-        self._trained_mu = mu
-        self._span = training.span
-        self._matrix_time = training.matrix_time
+        self.model_ = PrototypeModel(span.points(last.prototypes[0]), schedule.labels, omega)
+        self.history_ = recorder.history(np.array(checkpoints) / len(schedule.Z), span)
+        self._trained_mu, self._span, self._eta_sum = mu, span, float(last.eta_sum[0])
         return self
 
     def stationarity(self, X: ArrayLike, y: ArrayLike) -> Stationarity:
@@ -100,36 +104,31 @@ class MatrixLVQ1(PrototypeClassifier):
         """
         samples, codes = self._known_data(X, y)
         rows = repeated_rows(codes, self.balanced)
-        return online_stationarity(
-            self.model_, samples[rows], codes[rows], self._trained_mu, self._span, self._matrix_time
+        return lvq1_stationarity(
+            self.model_, samples[rows], codes[rows], self._trained_mu, self._span, self._eta_sum
         )
 
-    def _arguments(self, X: ArrayLike, y: ArrayLike) -> tuple[Labels, dict[str, Any]]:
-        """The sorted classes, and the checked arguments of `plan_course`."""
-        check_choice(self.local, "local", (False, True))
-        check_choice(self.balanced, "balanced", (False, True))
-        check_choice(self.update, "update", UPDATES)
-        check_choice(self.null_space, "null_space", ("drop", "keep"))
-        samples, classes, codes = self._training_data(X, y)
-        rows = repeated_rows(codes, self.balanced)
-        return classes, {
-            "X": samples[rows],
-            "codes": codes[rows],
-            "labels": prototype_labels(self.prototypes_per_class, classes),
-            "rng": generator(self.random_state),
-            "local": self.local,
-            "update": self.update,
-            "epochs": None if self.epochs is None else checked_count(self.epochs, "epochs"),
-            "prototype_rate": _checked_rate(self.prototype_rate, "prototype_rate"),
-            "matrix_rate": _checked_rate(self.matrix_rate, "matrix_rate"),
-            "keep_null_space": self.null_space == "keep",
-        }
 
-
-def course_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labels, Course]:
-    """The sorted classes, and the course that `estimator.fit(X, y)` follows at any μ."""
-    classes, arguments = estimator._arguments(X, y)
-    return classes, plan_course(**arguments)
+def schedule_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labels, Schedule]:
+    """The sorted classes, and the schedule that `estimator.fit(X, y)` follows at any μ."""
+    check_choice(estimator.local, "local", (False, True))
+    check_choice(estimator.balanced, "balanced", (False, True))
+    check_choice(estimator.update, "update", UPDATES)
+    check_choice(estimator.null_space, "null_space", ("drop", "keep"))
+    samples, classes, codes = estimator._training_data(X, y)
+    rows = repeated_rows(codes, estimator.balanced)
+    return classes, make_schedule(
+        samples[rows],
+        codes[rows],
+        prototype_labels(estimator.prototypes_per_class, classes),
+        generator(estimator.random_state),
+        local=estimator.local,
+        update=estimator.update,
+        epochs=None if estimator.epochs is None else checked_count(estimator.epochs, "epochs"),
+        prototype_rate=_checked_rate(estimator.prototype_rate, "prototype_rate"),
+        matrix_rate=_checked_rate(estimator.matrix_rate, "matrix_rate"),
+        keep_null_space=estimator.null_space == "keep",
+    )
 
 
 def _checked_rate(rate: object, name: str) -> float | None:

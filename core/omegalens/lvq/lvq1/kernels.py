@@ -1,11 +1,11 @@
-"""The compiled steps of matrix LVQ1 (B §2). Import this module lazily: it loads Numba.
+"""The compiled steps of matrix LVQ1 (Biehl §2). Import this module lazily: it loads Numba.
 
-Both loops change `prototypes` (K, r) and `metrics` (M, r, r) in place, with one step for each
+The loops change `prototypes` (K, r) and `metrics` (M, r, r) in place, with one step for each
 entry of `order`, at that step's entry of `prototype_rates` and `matrix_rates`.
 
-Two safeguards depart from B. Neither acts on a settled model with small steps.
+Two safeguards depart from Biehl. Neither acts on a settled model with small steps.
 - A step with η‖x‖² above `LONGEST_STEP` is shortened to that, as an outlier would flip the metric.
-- A prototype further than `leash` from its place in `homes` is not pushed. Where most samples are
+- A prototype further than `max_drift` from its start is not repelled. Where most samples are
   misclassified, LVQ1 would drive all prototypes to infinity.
 """
 
@@ -35,12 +35,12 @@ def lambda_steps(
     prototype_rates: Floats,
     matrix_rates: Floats,
     mu: float,
-    homes: Floats,
-    leash: float,
+    initial_prototypes: Floats,
+    max_drift: float,
 ) -> None:
     """Λ ← (I − ηψxxᵀ) Λ (I − ηψxxᵀ) + 2ημI, where `metrics` holds Λ.
 
-    This is B 21 multiplied out, less the terms in η²μ, and so needs no inverse.
+    This is Biehl eq. 21 multiplied out, less the terms in η²μ, and so needs no inverse.
     """
     K, r = prototypes.shape
     local = len(metrics) > 1
@@ -58,7 +58,7 @@ def lambda_steps(
         eta = matrix_rates[step]
         length = _squared_length(x, winner)
         signed = psi * LONGEST_STEP / max(eta * length, LONGEST_STEP)
-        _move(prototypes, winner, v, signed * prototype_rates[step], homes, leash)
+        _move(prototypes, winner, v, signed * prototype_rates[step], initial_prototypes, max_drift)
 
         # With v = Λx the new matrix is Λ + xaᵀ + axᵀ + 2ημI.
         along_v = -eta * signed
@@ -88,13 +88,13 @@ def omega_steps(
     prototype_rates: Floats,
     matrix_rates: Floats,
     mu: float,
-    homes: Floats,
-    leash: float,
+    initial_prototypes: Floats,
+    max_drift: float,
     symmetric: bool,
 ) -> None:
-    """Ω ← Ω − ηψxxᵀΩ + ημΩ⁻ᵀ (B 21) or its symmetric part (B 13), where `metrics` holds Ωᵀ.
+    """Ω ← Ω − ηψxxᵀΩ + ημΩ⁻ᵀ (Biehl eq. 21) or its symmetric part (eq. 13); `metrics` holds Ωᵀ.
 
-    B 11 and 13 print the last term with −μ. Only +ημ, as in B 21, leads to B 27.
+    Eqs. 11 and 13 print the last term with −μ. Only +ημ, as in eq. 21, leads to eq. 27.
     """
     K, r = prototypes.shape
     local = len(metrics) > 1
@@ -121,7 +121,7 @@ def omega_steps(
             for j in range(r):
                 v[winner, j] += z[winner, i] * metrics[m, i, j]
                 new[i, j] = metrics[m, i, j] - eta * signed * z[winner, i] * x[winner, j]
-        _move(prototypes, winner, v, signed * prototype_rates[step], homes, leash)
+        _move(prototypes, winner, v, signed * prototype_rates[step], initial_prototypes, max_drift)
         if mu > 0:
             _invert(metrics, m, work, swaps)
             for i in range(r):
@@ -138,6 +138,128 @@ def omega_steps(
         for i in range(r):
             for j in range(r):
                 metrics[m, i, j] = new[i, j] * shrink
+
+
+@kernel(error_model="numpy")
+def lambda_steps_simd(
+    X: Floats,
+    codes: Ints,
+    order: Ints,
+    prototypes: Floats,
+    labels: Ints,
+    metrics: Floats,
+    decay: Floats,
+    prototype_rate: float,
+    matrix_rates: Floats,
+    mu: Floats,
+    initial_prototypes: Floats,
+    max_drift: float,
+) -> None:
+    """`lambda_steps` for L values of μ at once, one in each SIMD lane.
+
+    `prototypes` are (K, r, L) and `metrics` (M, r, r, L); `matrix_rates` and `mu` are (L,).
+    One small model leaves a processor waiting on each result. Here the models are the last axis of
+    every array, and each innermost loop runs over them without a branch, so it becomes vector code.
+    """
+    K, r, L = prototypes.shape
+    local = len(metrics) > 1
+    offset, product, x, v = np.empty((r, L)), np.empty((r, L)), np.empty((r, L)), np.empty((r, L))
+    a, distance, nearest, winner = np.empty((r, L)), np.empty(L), np.empty(L), np.empty(L)
+    length, drift, rate, shrink = np.empty(L), np.empty(L), np.empty(L), np.empty(L)
+    signed, along_v, along_x, ridge = np.empty(L), np.empty(L), np.empty(L), np.empty(L)
+    growth, wins = np.empty(L), np.empty(L)
+    for step in range(len(order)):
+        sample, now = order[step], decay[step]
+        for t in range(L):
+            nearest[t], length[t] = np.inf, 0.0
+        for k in range(K):
+            m = k if local else 0
+            for i in range(r):
+                value = X[sample, i]
+                for t in range(L):
+                    offset[i, t] = value - prototypes[k, i, t]
+                    product[i, t] = distance[t] = 0.0
+            for i in range(r):
+                for j in range(r):
+                    for t in range(L):
+                        product[i, t] += metrics[m, i, j, t] * offset[j, t]
+                for t in range(L):
+                    distance[t] += product[i, t] * offset[i, t]
+            closer = 0
+            for t in range(L):
+                closer += distance[t] < nearest[t]
+            if closer == 0:
+                continue
+            for i in range(r):
+                for t in range(L):
+                    x[i, t] = _select(distance[t] < nearest[t], offset[i, t], x[i, t])
+                    v[i, t] = _select(distance[t] < nearest[t], product[i, t], v[i, t])
+            psi = 1.0 if labels[k] == codes[sample] else -1.0
+            for t in range(L):
+                better = distance[t] < nearest[t]
+                winner[t] = _select(better, float(k), winner[t])
+                signed[t] = _select(better, psi, signed[t])
+                nearest[t] = _select(better, distance[t], nearest[t])
+
+        for i in range(r):
+            for t in range(L):
+                length[t] += x[i, t] * x[i, t]
+        for t in range(L):
+            eta = matrix_rates[t] * now
+            reach = eta * length[t]
+            signed[t] *= LONGEST_STEP / _select(reach > LONGEST_STEP, reach, LONGEST_STEP)
+            along_v[t] = -eta * signed[t]
+            ridge[t] = 2 * eta * mu[t] + EIGENVALUE_FLOOR
+        for t in range(L):
+            along_x[t] = 0.5 * along_v[t] * along_v[t] * nearest[t]
+            growth[t] = r * ridge[t] + 2 * (along_v[t] * nearest[t] + along_x[t] * length[t])
+
+        for k in range(K):
+            winners = 0
+            for t in range(L):
+                winners += winner[t] == float(k)
+                wins[t] = _select(winner[t] == float(k), 1.0, 0.0)
+                drift[t] = 0.0
+            if winners:
+                if labels[k] != codes[sample]:
+                    for i in range(r):
+                        initial = initial_prototypes[k, i]
+                        for t in range(L):
+                            moved = prototypes[k, i, t] - initial
+                            drift[t] += moved * moved
+                for t in range(L):
+                    free = _select(drift[t] > max_drift * max_drift, 0.0, wins[t])
+                    rate[t] = free * signed[t] * (prototype_rate * now)
+                for i in range(r):
+                    for t in range(L):
+                        prototypes[k, i, t] += rate[t] * v[i, t]
+            if not (winners > 0 if local else k == 0):
+                continue
+
+            # With v = Λx the new matrix is Λ + xaᵀ + axᵀ + 2ημI, in the lanes where it `wins`.
+            m = k if local else 0
+            for t in range(L):
+                wins[t] = _select(local, wins[t], 1.0)
+                shrink[t] = growth[t]
+            for i in range(r):
+                for t in range(L):
+                    a[i, t] = wins[t] * (along_v[t] * v[i, t] + along_x[t] * x[i, t])
+                    shrink[t] += metrics[m, i, i, t]
+            for t in range(L):
+                shrink[t] = _select(wins[t] > 0, 1 / shrink[t], 1.0)
+            for i in range(r):
+                for j in range(r):
+                    for t in range(L):
+                        change = x[i, t] * a[j, t] + a[i, t] * x[j, t]
+                        metrics[m, i, j, t] = (metrics[m, i, j, t] + change) * shrink[t]
+                for t in range(L):
+                    metrics[m, i, i, t] += wins[t] * ridge[t] * shrink[t]
+
+
+@kernel(forceinline=True)
+def _select(condition: bool, yes: float, no: float) -> float:
+    """A choice between values that are both at hand, which compiles without a branch."""
+    return yes if condition else no
 
 
 @kernel(error_model="numpy", forceinline=True)
@@ -195,13 +317,15 @@ def _squared_length(rows: Floats, k: int) -> float:
 
 
 @kernel(forceinline=True)
-def _move(prototypes: Floats, k: int, v: Floats, rate: float, homes: Floats, leash: float) -> None:
+def _move(
+    prototypes: Floats, k: int, v: Floats, rate: float, initial_prototypes: Floats, max_drift: float
+) -> None:
     """w ← w + η_w ψ Λx, with v[k] = Λx and `rate` = η_w ψ."""
     if rate < 0:
-        strayed = 0.0
+        drift = 0.0
         for i in range(v.shape[1]):
-            strayed += (prototypes[k, i] - homes[k, i]) ** 2
-        if strayed > leash * leash:
+            drift += (prototypes[k, i] - initial_prototypes[k, i]) ** 2
+        if drift > max_drift * max_drift:
             rate = 0.0
     for i in range(v.shape[1]):
         prototypes[k, i] += rate * v[k, i]

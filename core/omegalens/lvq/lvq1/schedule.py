@@ -1,4 +1,4 @@
-"""A course of matrix LVQ1 training: the start, step sizes and sample order, which all μ share."""
+"""Set up matrix LVQ1 training and run it. All μ share the start, step sizes and sample order."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -8,31 +8,32 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
-from omegalens.lvq.initialization import initial_prototypes, typical_spread
-from omegalens.lvq.lvq1.batch import Models
+from omegalens.lvq.initialization import initialize_prototypes, typical_spread
+from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.span import Span, data_span
 from omegalens.progress import Progress, silent
 
 UPDATES = ("lambda", "omega", "symmetric")
 PROTOTYPE_RATE = 0.01
 MATRIX_RATE = 0.1
+SNAPSHOTS = 40
 
 _DECAY_FROM = 0.4  # share of the steps taken at the full rate
 _LAST_RATE = 1e-3  # share of the full rate left at the end
 _MEAN_DECAY = _DECAY_FROM + (1 - _DECAY_FROM) * (_LAST_RATE - 1) / np.log(_LAST_RATE)
-_LEASH = 1.0  # in typical distances from a sample to its prototype
+_MAX_DRIFT = 1.0  # in typical distances from a sample to its prototype
 _STEPS_A_BLOCK = 2**15
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
-    """Samples `Z` (n, r) in the coordinates of `span`, and prototypes that start at `homes`."""
+class Schedule:
+    """Samples `Z` (n, r) and `initial_prototypes` (K, r) in the coordinates of `span`."""
 
     span: Span
     Z: Floats
     codes: Ints
     labels: Ints
-    homes: Floats
+    initial_prototypes: Floats
     spread: float
     local: bool
     update: str
@@ -54,60 +55,62 @@ class Course:
         """Steps from 0 to the last, on a power law: Λ collapses early, then changes slowly."""
         return sorted({round(self.steps * (t / count) ** 3) for t in range(count + 1)})
 
-    def untrained(self) -> Models:
+    def untrained(self) -> ModelBatch:
         """The one Euclidean model from which every run starts."""
         r, zero = self.Z.shape[1], np.zeros(1)
         matrices = np.tile(np.eye(r) / r, (1, self.metrics, 1, 1))
-        return Models(zero, zero, zero, self.labels, self.homes[None], matrices)
+        return ModelBatch(zero, zero, zero, self.labels, self.initial_prototypes[None], matrices)
 
-    def finished(self, mu: Floats, progress: Progress = silent) -> Models:
+    def train(self, mu: Floats, progress: Progress = silent) -> ModelBatch:
         """One trained model for each μ (T,)."""
         return next(self.run(mu, [self.steps], progress))
 
     def run(
-        self, mu: Floats, marks: Sequence[int], progress: Progress = silent
-    ) -> Iterator[Models]:
-        """Train one model for each μ (T,), and give a copy of them after each step in `marks`."""
-        from omegalens.lvq.lvq1.dispatch import learners
+        self, mu: Floats, checkpoints: Sequence[int], progress: Progress = silent
+    ) -> Iterator[ModelBatch]:
+        """Train one model for each μ (T,), and yield a copy of them at each of `checkpoints`."""
+        from omegalens.lvq.lvq1.dispatch import make_trainer
 
         n, r = self.Z.shape
         # Dividing by the spread frees η of the data's units. μ's share keeps the inverse of the
         # printed rules from overshooting.
         eta = self.matrix_rate / (self.spread + mu * r)
-        matrix_time = eta * self.steps * _MEAN_DECAY
-        group = learners(self.homes, self.labels, self.metrics, self.update, mu, eta)
-        leash = _LEASH * self.spread**0.5
-        for order, decay, done in self._stretches(marks):
-            group.learn(self.Z, self.codes, order, decay, self.prototype_rate, leash)
-            prototypes, matrices = group.state()
+        eta_sum = eta * self.steps * _MEAN_DECAY
+        trainer = make_trainer(
+            self.initial_prototypes, self.labels, self.metrics, self.update, mu, eta
+        )
+        max_drift = _MAX_DRIFT * self.spread**0.5
+        for order, decay, done in self._segments(checkpoints):
+            trainer.train(self.Z, self.codes, order, decay, self.prototype_rate, max_drift)
+            prototypes, matrices = trainer.state()
             if not np.isfinite(matrices).all():
                 raise InputError(
                     f"Training diverged by epoch {done / n:.3g}. Lower prototype_rate and "
                     'matrix_rate, or use update="lambda", which inverts nothing.'
                 )
             progress(done / self.steps)
-            if done in marks:
+            if done in checkpoints:
                 epochs = np.full(len(mu), done / n)
-                yield Models(mu, epochs, matrix_time, self.labels, prototypes, matrices)
+                yield ModelBatch(mu, epochs, eta_sum, self.labels, prototypes, matrices)
 
-    def _stretches(self, marks: Sequence[int]) -> Iterator[tuple[Ints, Floats, int]]:
-        """Shuffled epochs, cut at every mark: the samples, each step's decay, the steps done."""
+    def _segments(self, checkpoints: Sequence[int]) -> Iterator[tuple[Ints, Floats, int]]:
+        """Shuffled epochs, cut at checkpoints: the samples, each step's decay, the steps done."""
         n, total, rng = len(self.Z), self.steps, deepcopy(self.shuffler)
         block = n * max(1, _STEPS_A_BLOCK // n)
-        done = -1  # so that a mark at step 0 is met
+        done = -1  # so that a checkpoint at step 0 is met
         for first in range(0, total, block):
             last = min(first + block, total)
             order = rng.permuted(np.tile(np.arange(n), ((last - first) // n, 1)), axis=1).ravel()
             late = np.maximum(np.arange(first, last) / total - _DECAY_FROM, 0) / (1 - _DECAY_FROM)
             decay = np.exp(np.log(_LAST_RATE) * late)
             start = first
-            for stop in [*(mark for mark in marks if done < mark < last), last]:
-                stretch = slice(start - first, stop - first)
-                yield order[stretch], decay[stretch], stop
+            for stop in [*(step for step in checkpoints if done < step < last), last]:
+                segment = slice(start - first, stop - first)
+                yield order[segment], decay[segment], stop
                 start = done = stop
 
 
-def plan_course(
+def make_schedule(
     X: Floats,
     codes: Ints,
     labels: Ints,
@@ -119,22 +122,22 @@ def plan_course(
     prototype_rate: float | None = None,
     matrix_rate: float | None = None,
     keep_null_space: bool = False,
-) -> Course:
-    """The course for finite samples X (n, F) with class `codes` (n,) and prototype `labels` (K,).
+) -> Schedule:
+    """Set up training on finite X (n, F) with class `codes` (n,) and prototype `labels` (K,).
 
     The settings are those of `MatrixLVQ1`, which checks them.
     """
     span = Span(X.mean(axis=0), None) if keep_null_space else data_span(X)
     Z = np.ascontiguousarray(span.coordinates(X))
-    homes = initial_prototypes(Z, codes, labels, rng)
+    initial_prototypes = initialize_prototypes(Z, codes, labels, rng)
     n, r = Z.shape
-    return Course(
+    return Schedule(
         span=span,
         Z=Z,
         codes=codes,
         labels=labels,
-        homes=homes,
-        spread=typical_spread(Z, codes, homes, labels),
+        initial_prototypes=initial_prototypes,
+        spread=typical_spread(Z, codes, initial_prototypes, labels),
         local=local,
         update=update,
         epochs=default_epochs(n, r, len(labels), local) if epochs is None else epochs,

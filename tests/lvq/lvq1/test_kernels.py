@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from omegalens import MatrixLVQ1
 from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
-from omegalens.lvq.lvq1.online import train_online
-from omegalens.lvq.lvq1.schedule import plan_course
+from omegalens.lvq.lvq1.schedule import make_schedule
 from omegalens.lvq.span import data_span
 from tests.lvq.clusters import parallel_clusters
 
@@ -55,8 +55,8 @@ def test_compiled_steps_equal_the_literal_rule(update, n_metrics):
 def test_a_long_collapse_stays_symmetric_and_positive():
     X, codes = parallel_clusters((0.5,) + (1.0,) * 18)
     rng = np.random.default_rng(0)
-    course = plan_course(X, codes, np.arange(2), rng, epochs=1000)
-    states = course.run(np.zeros(1), course.snapshot_steps(40))
+    schedule = make_schedule(X, codes, np.arange(2), rng, epochs=1000)
+    states = schedule.run(np.zeros(1), schedule.snapshot_steps(40))
     matrices = np.array([state.matrices[0, 0].copy() for state in states])
     assert_array_equal(matrices, matrices.mT)
     assert np.linalg.eigvalsh(matrices).min() > -1e-14
@@ -68,9 +68,8 @@ def test_history_runs_from_the_untrained_state_to_the_model(update):
     X, codes = parallel_clusters()
     X = np.column_stack([X, X[:, 0]])
     codes[:5] = 1
-    rng = np.random.default_rng(0)
-    training = train_online(X, codes, np.arange(2), rng, local=True, update=update)
-    history, model = training.history, training.model
+    fitted = MatrixLVQ1(local=True, update=update, random_state=0).fit(X, codes)
+    history, model = fitted.history_, fitted.model_
     assert history.epochs[0] == 0
     assert np.all(np.diff(history.epochs) > 0)
     assert history.eigenvalues.shape == (len(history.epochs), 2, 3)

@@ -1,4 +1,4 @@
-"""From models, however they were trained, to the frames that describe them."""
+"""Matrix LVQ1 at many values of μ, and the frames that describe its models."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,19 +11,19 @@ from omegalens.analysis.mu_path.plane import Plane
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.prepare.target import Target
 from omegalens.arrays import Bools, Floats, Ints
-from omegalens.lvq.lvq1.batch import Models
+from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.span import Span
-from omegalens.lvq.stationarity import NEAR, obstacle
+from omegalens.lvq.stationarity import NEAR, diagnose
 from omegalens.lvq.theory import effective_rank, stationary_spectra
 
-Afterwards = Literal["nothing", "rank-one", "regularized"]
+Postprocessing = Literal["nothing", "rank-one", "regularized"]
 
 _ZERO_KAPPA = 0.02  # share of C's lowest eigenvalue
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class StationarySolution:
     """The theory for T finished models: C's eigenvalues `c` (T, M, r), and the Λ they imply."""
 
     c: Floats
@@ -32,7 +32,7 @@ class Prediction:
     matrices: Floats
 
 
-class Summariser:
+class Lvq1Path:
     """Describes models that were trained in `span`, from the state `untrained`.
 
     `data_basis` (r, s) spans the training samples within `span`; None if they fill it. `rows`
@@ -46,7 +46,7 @@ class Summariser:
         plane: Plane,
         span: Span,
         data_basis: Floats | None,
-        untrained: Models,
+        untrained: ModelBatch,
         rows: Ints,
     ) -> None:
         self._rows = rows
@@ -63,33 +63,43 @@ class Summariser:
             on_data=float(self._on_data(untrained)[0]),
         )
 
-    def finished(self, models: Models, afterwards: Afterwards) -> tuple[Frames, Frames, Prediction]:
+    def finished(
+        self, models: ModelBatch, postprocessing: Postprocessing
+    ) -> tuple[Frames, Frames, StationarySolution]:
         """The frames after and before the alteration, and the theory, which both show."""
         winners = models.winners(self._train)
         rows = self._rows
         C = models.c_matrices(self._train[rows], self._codes[rows], winners[:, rows])
         c, vectors = np.linalg.eigh(C)
         spectra, kappa = stationary_spectra(c, models.mu[:, None])
-        theory = Prediction(c, kappa, spectra, (vectors * spectra[..., None, :]) @ vectors.mT)
+        theory = StationarySolution(
+            c, kappa, spectra, (vectors * spectra[..., None, :]) @ vectors.mT
+        )
         frames = self._numbers(models, theory, winners)
         frames = replace(frames, sentences=self._verdicts(models, theory, winners, frames))
-        return self._altered(models, theory, frames, afterwards), frames, theory
+        return self._postprocessed(models, theory, frames, postprocessing), frames, theory
 
-    def unfinished(self, models: Models, theory: Prediction, afterwards: Afterwards) -> Frames:
+    def unfinished(
+        self, models: ModelBatch, theory: StationarySolution, postprocessing: Postprocessing
+    ) -> Frames:
         """Snapshots of training, against the `theory` for the one model that they lead to."""
         frames = self._numbers(models, theory, models.winners(self._train))
         largest, local = frames.eigenvalues[..., 0].mean(axis=1), models.matrices.shape[1] > 1
         states = zip(frames.epochs, largest, frames.training_accuracy, strict=True)
         frames = replace(frames, sentences=tuple(verdict.in_training(*s, local) for s in states))
-        return self._altered(models, theory, frames, afterwards)
+        return self._postprocessed(models, theory, frames, postprocessing)
 
-    def _altered(
-        self, models: Models, theory: Prediction, before: Frames, afterwards: Afterwards
+    def _postprocessed(
+        self,
+        models: ModelBatch,
+        theory: StationarySolution,
+        before: Frames,
+        postprocessing: Postprocessing,
     ) -> Frames:
-        if afterwards == "nothing":
+        if postprocessing == "nothing":
             return before
-        local, cut = models.matrices.shape[1] > 1, afterwards == "rank-one"
-        models = models.cut_to_rank_one() if cut else models.confined_to(self._data_basis)
+        local, cut = models.matrices.shape[1] > 1, postprocessing == "rank-one"
+        models = models.cut_to_rank_one() if cut else models.projected_on(self._data_basis)
         after = self._numbers(models, theory, models.winners(self._train))
         if cut:
             pairs = zip(before.training_accuracy, after.training_accuracy, strict=True)
@@ -98,7 +108,7 @@ class Summariser:
             sentences = [verdict.regularized(share, local) for share in before.on_data]
         return replace(after, sentences=tuple(sentences))
 
-    def _numbers(self, models: Models, theory: Prediction, winners: Ints) -> Frames:
+    def _numbers(self, models: ModelBatch, theory: StationarySolution, winners: Ints) -> Frames:
         matrices, basis = models.matrices, self._span.basis
         if basis is None:
             relevances = np.diagonal(matrices, axis1=2, axis2=3).copy()
@@ -122,12 +132,12 @@ class Summariser:
             sentences=(),
         )
 
-    def _on_data(self, models: Models) -> Floats:
+    def _on_data(self, models: ModelBatch) -> Floats:
         if (basis := self._data_basis) is None:
             return np.ones(len(models.mu))
         return np.clip(np.sum(models.matrices @ basis * basis, axis=(2, 3)).mean(axis=1), 0, 1)
 
-    def _forms(self, models: Models) -> Floats:
+    def _forms(self, models: ModelBatch) -> Floats:
         plane, span = self._plane, self._span
         axes = plane.basis if span.basis is None else span.basis.T @ plane.basis
         # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
@@ -138,7 +148,7 @@ class Summariser:
         return form[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [1, 2, 1, 2, 2, 1]
 
     def _verdicts(
-        self, models: Models, theory: Prediction, winners: Ints, frames: Frames
+        self, models: ModelBatch, theory: StationarySolution, winners: Ints, frames: Frames
     ) -> tuple[str, ...]:
         T, M, r = frames.eigenvalues.shape
         shares = np.ones((T, 1))
@@ -151,11 +161,11 @@ class Summariser:
         distances = _distances(models, theory) * active
         far = np.flatnonzero(distances.max(axis=1) > NEAR)
         predicted = replace(models, matrices=theory.matrices)[far].winners(self._train)
-        obstacles = {}
+        causes = {}
         for t, changing in zip(far, np.mean(predicted != winners[far], axis=1), strict=True):
-            m, time = distances[t].argmax(), models.matrix_time[t]
-            obstacles[int(t)] = obstacle(
-                theory.c[t, m], theory.kappa[t, m], shares[t, m], time, changing
+            m, eta_sum = distances[t].argmax(), models.eta_sum[t]
+            causes[int(t)] = diagnose(
+                theory.c[t, m], theory.kappa[t, m], shares[t, m], eta_sum, changing
             )
         ranks = effective_rank(frames.eigenvalues).mean(axis=1)
         negative = np.any(frames.lowest_c < -_ROUNDING * np.abs(theory.c).max(axis=2), axis=1)
@@ -172,26 +182,26 @@ class Summariser:
                 leading_accuracy=leading[t],
                 negative_c=negative[t],
                 mahalanobis=mahalanobis[t],
-                obstacle=obstacles.get(t),
+                cause=causes.get(t),
             )
             for t in range(T)
         )
         return tuple(verdict.trained(found, self._baselines) for found in findings)
 
-    def _leading_accuracy(self, models: Models, collapsed: Bools) -> Floats:
+    def _leading_accuracy(self, models: ModelBatch, collapsed: Bools) -> Floats:
         accuracy = np.full(len(collapsed), np.nan)
         cut = models[np.flatnonzero(collapsed)].cut_to_rank_one()
         accuracy[collapsed] = _accuracy(cut, self._train, self._codes)
         return accuracy
 
 
-def _accuracy(models: Models, Z: Floats, codes: Ints) -> Floats:
+def _accuracy(models: ModelBatch, Z: Floats, codes: Ints) -> Floats:
     if len(Z) == 0:
         return np.full(len(models.mu), np.nan)
     return np.mean(models.labels[models.winners(Z)] == codes, axis=1)
 
 
-def _distances(models: Models, theory: Prediction) -> Floats:
+def _distances(models: ModelBatch, theory: StationarySolution) -> Floats:
     """(T, M) ‖trained − predicted‖ / ‖predicted‖ in the Frobenius norm."""
     difference = np.linalg.norm(models.matrices - theory.matrices, axis=(2, 3))
     return difference / np.linalg.norm(theory.spectra, axis=2)
