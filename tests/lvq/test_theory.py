@@ -90,10 +90,10 @@ def test_c_matches_its_definition():
     for sample, code, k in zip(X, codes, winners, strict=True):
         x = sample - prototypes[k]
         sums[k] += (1 if labels[k] == code else -1) * np.outer(x, x)
-    arguments = (X, codes, prototypes, labels, winners)
-    assert_allclose(theory.c_matrices(*arguments, local=False), [sums.sum(axis=0) / 20])
+    arguments = (X, codes, prototypes[None], labels, winners[None])
+    assert_allclose(theory.c_matrices(*arguments, local=False)[0], [sums.sum(axis=0) / 20])
     expected = [sums[0] / np.sum(winners == 0), sums[1] / np.sum(winners == 1), np.zeros((3, 3))]
-    assert_allclose(theory.c_matrices(*arguments, local=True), expected)
+    assert_allclose(theory.c_matrices(*arguments, local=True)[0], expected)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from omegalens import synthetic
 from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.linear.least_squares import pseudoinverse
-from omegalens.lvq.theory import stationary_spectrum
+from omegalens.lvq.theory import distance_to_theory, stationary_spectrum
 from omegalens.posterior.regularization import Shrinkage
 from omegalens.posterior.sensitivities import sensitivity
 
@@ -22,13 +22,13 @@ def averaged_errors(c: Floats, mus: Floats, factor: float) -> Floats:
     """
     theory = np.array([stationary_spectrum(c, mu) for mu in mus])
     omega = np.full(theory.shape, len(c) ** -0.5)
-    errors = np.empty((len(mus), _STEPS))
+    diagonals = np.empty((len(mus), _STEPS, len(c)))
     for step in range(_STEPS):
-        errors[:, step] = np.linalg.norm(omega**2 - theory, axis=1)
+        diagonals[:, step] = omega**2
         with np.errstate(all="ignore"):  # as printed, the rule can make Ω singular
             omega = omega - _ETA * c * omega + factor * _ETA * mus[:, None] / omega
             omega /= np.linalg.norm(omega, axis=1, keepdims=True)
-    return errors / np.linalg.norm(theory, axis=1, keepdims=True)
+    return distance_to_theory(diagonals[..., None], theory[:, None, :, None])
 
 
 def rule_variants(c: Floats, mus: Floats) -> dict[str, Floats]:

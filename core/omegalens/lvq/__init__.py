@@ -45,7 +45,7 @@ Biehl eq. 21, multiplied out: Λ ← (I − ηψxxᵀ)Λ(I − ηψxxᵀ) + 2η�
 Biehl eqs. 15, 43: C = mean of ψxxᵀ
     ``lvq/theory.py``: ``c_matrices``
 Biehl eqs. 20, 23, 26: Λ = μ(C − κI)⁻¹
-    ``lvq/theory.py``: ``stationary_matrix``
+    ``lvq/theory.py``: ``stationary_solution``, in public ``stationary_matrix``
 Biehl eq. 27: Λ's eigenvalues μ/(c − κ), and κ such that they sum to 1
     ``lvq/theory.py``: ``stationary_spectra``
 Biehl eq. 28: μ from κ, and so for a wanted effective rank

@@ -75,11 +75,7 @@ class PrototypeClassifier(
 
         With two classes it is (n,), their difference, and positive for `classes_[1]`.
         """
-        model = self._model
-        distances = model.distances(self._samples(X))
-        scores = -np.column_stack(
-            [distances[:, model.labels == code].min(axis=1) for code in range(len(self.classes_))]
-        )
+        scores = -self._model.class_distances(self._samples(X))
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def transform(self, X: ArrayLike) -> Floats:

@@ -26,6 +26,14 @@ class Span:
         """Map (..., r) back to (..., F)."""
         return self.centre + (coordinates if self.basis is None else coordinates @ self.basis.T)
 
+    def from_features(self, directions: Floats) -> Floats:
+        """Map columns (..., F, q) to (..., r, q)."""
+        return directions if self.basis is None else self.basis.T @ directions
+
+    def to_features(self, directions: Floats) -> Floats:
+        """Map columns (..., r, q) back to (..., F, q)."""
+        return directions if self.basis is None else self.basis @ directions
+
 
 def data_span(X: Floats) -> Span:
     """The span of the centred samples (n, F). Constant columns get exactly zero weight in it."""

@@ -6,9 +6,14 @@ from typing import Literal
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq import theory
 from omegalens.lvq.model import PrototypeModel, padded
 from omegalens.lvq.span import Span
+from omegalens.lvq.theory import (
+    StationarySolution,
+    c_matrices,
+    distance_to_theory,
+    stationary_solution,
+)
 
 NEAR = 0.05
 
@@ -62,19 +67,16 @@ class Stationarity:
         return float(self.distances.max())
 
 
-def compare_with_theory(omega: Floats, C: Floats, mu: float, span: Span) -> Stationarity:
-    """Compare Ω (M, F, r) with what C (M, r, r), in the span's coordinates, predicts."""
-    c, vectors = np.linalg.eigh(C)
-    spectra, kappa = theory.stationary_spectra(c, mu)
-    predicted = vectors * np.sqrt(spectra[:, None, :])
-    trained = omega if span.basis is None else span.basis.T @ omega
-    difference = np.linalg.norm(trained @ trained.mT - predicted @ predicted.mT, axis=(1, 2))
+def compare_with_theory(
+    matrices: Floats, theory: StationarySolution, predicted_omega: Floats
+) -> Stationarity:
+    """Compare each trained Λ with `theory`, whose Ω is `predicted_omega` in the data's features."""
     return Stationarity(
-        predicted_omega=predicted if span.basis is None else span.basis @ predicted,
-        predicted_eigenvalues=padded(spectra, omega.shape[1]),
-        c_eigenvalues=c,
-        kappa=kappa,
-        distances=difference / np.linalg.norm(spectra, axis=1),
+        predicted_omega=predicted_omega,
+        predicted_eigenvalues=padded(theory.spectra, predicted_omega.shape[1]),
+        c_eigenvalues=theory.c,
+        kappa=theory.kappa,
+        distances=distance_to_theory(matrices, theory.matrices),
     )
 
 
@@ -84,11 +86,10 @@ def lvq1_stationarity(
     """Compare an LVQ1 model with the theory on samples (n, F). `eta_sum` is Σ η in training."""
     local = len(model.omega) > 1
     winners = model.winners(X)
-    prototypes = span.coordinates(model.prototypes)
-    C = theory.c_matrices(
-        span.coordinates(X), codes, prototypes, model.labels, winners, local=local
-    )
-    result = compare_with_theory(model.omega, C, mu, span)
+    Z, prototypes = span.coordinates(X), span.coordinates(model.prototypes)
+    C = c_matrices(Z, codes, prototypes[None], model.labels, winners[None], local=local)[0]
+    theory, omega = stationary_solution(C, mu), span.from_features(model.omega)
+    result = compare_with_theory(omega @ omega.mT, theory, span.to_features(theory.omega))
     if result.distance <= NEAR:
         return result
 

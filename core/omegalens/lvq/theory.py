@@ -4,6 +4,8 @@ Throughout, `c` holds the eigenvalues of C in ascending order, and a spectrum ho
 descending order, so that entries with the same index share an eigenvector.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
@@ -20,22 +22,69 @@ _COLLAPSED_REST = 0.005  # share of the trace outside the leading direction
 _EVEN_TO = 0.05  # relative difference between the largest and the smallest eigenvalue
 
 
+@dataclass(frozen=True, eq=False)
+class StationarySolution:
+    """What the theory predicts for a stack (...) of C, in r dimensions and with Λ of rank q.
+
+    Attributes
+    ----------
+    c, spectra : (..., r) and (..., q) the eigenvalues of C and of Λ.
+    kappa : (...).
+    omega, matrices : (..., r, q) Ω and (..., r, r) Λ, or the diagonal of each as (..., r, 1).
+    """
+
+    c: Floats
+    spectra: Floats
+    kappa: Floats
+    omega: Floats
+    matrices: Floats
+
+
 def c_matrices(
     X: Floats, codes: Ints, prototypes: Floats, labels: Ints, winners: Ints, *, local: bool
 ) -> Floats:
-    """C, the mean of ψ xxᵀ with x = sample − winner, as (K, F, F) if `local`, else (1, F, F).
+    """C (T, M, F, F), the mean of ψ xxᵀ with x = sample − winner (Biehl eqs. 15, 43).
 
-    A local C averages over the samples that its prototype wins, and is zero if there are none.
-    The global C averages over all samples (Biehl eq. 43).
+    T models have `prototypes` (T, K, F) and `winners` (T, n). A local C (M = K) averages over the
+    samples that its prototype wins, and is zero if there are none; the global C (M = 1) over all.
     """
-    offsets = X - prototypes[winners]
+    T, K, F = prototypes.shape
+    offsets = X - prototypes[np.arange(T)[:, None], winners]
     psi = np.where(labels[winners] == codes, 1.0, -1.0)
-    owners = winners if local else np.zeros_like(winners)
-    C = np.empty((len(prototypes) if local else 1, X.shape[1], X.shape[1]))
-    for m in range(len(C)):
-        won = owners == m
-        C[m] = (offsets[won].T * psi[won]) @ offsets[won] / max(won.sum(), 1)
+    C = np.empty((T, K if local else 1, F, F))
+    for m in range(C.shape[1]):
+        weights = psi * (winners == m) if local else psi
+        weights /= np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1)
+        rows = np.flatnonzero(weights.any(axis=0)) if local else slice(None)
+        own = offsets[:, rows]
+        C[:, m] = (own.mT * weights[:, None, rows]) @ own
     return C
+
+
+def stationary_solution(
+    C: Floats, mu: Floats | float, rank: int | None = None
+) -> StationarySolution:
+    """Solve Biehl eq. 26 for each C (..., r, r); `mu` broadcasts to (...).
+
+    Biehl treats full matrices only. A Λ of limited `rank` lies in C's lowest directions. A diagonal
+    Λ depends only on C's diagonal, and results if that is given, as (..., r, 1).
+    """
+    if C.shape[-1] == 1:
+        order = np.argsort(C[..., 0], axis=-1)
+        c = np.take_along_axis(C[..., 0], order, axis=-1)
+        spectra, kappa = stationary_spectra(c, mu)
+        diagonal = np.take_along_axis(spectra, order.argsort(axis=-1), axis=-1)[..., None]
+        return StationarySolution(c, spectra, kappa, np.sqrt(diagonal), diagonal)
+    c, vectors = np.linalg.eigh(C)
+    spectra, kappa = stationary_spectra(c[..., :rank], mu)
+    omega = vectors[..., :rank] * np.sqrt(spectra[..., None, :])
+    return StationarySolution(c, spectra, kappa, omega, omega @ omega.mT)
+
+
+def distance_to_theory(trained: Floats, predicted: Floats) -> Floats:
+    """‖trained − predicted‖ / ‖predicted‖ in the Frobenius norm, over the last two axes."""
+    difference, size = (np.einsum("...ij,...ij", a, a) for a in (trained - predicted, predicted))
+    return np.sqrt(difference / size)
 
 
 def stationary_matrix(C: ArrayLike, mu: float) -> Floats:
@@ -63,9 +112,7 @@ def stationary_matrix(C: ArrayLike, mu: float) -> Floats:
             f"C must be symmetric, but C[{i}, {j}] is {matrix[i, j]} and C[{j}, {i}] is "
             f"{matrix[j, i]}. Use (C + C.T) / 2."
         )
-    c, vectors = np.linalg.eigh(matrix)
-    omega = vectors * np.sqrt(stationary_spectrum(c, mu))
-    return omega @ omega.T
+    return stationary_solution(matrix, checked_mu(mu)).matrices
 
 
 def stationary_spectra(c: Floats, mu: Floats | float) -> tuple[Floats, Floats]:

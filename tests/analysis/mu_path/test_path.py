@@ -147,6 +147,17 @@ def test_one_feature_and_nothing_held_out():
     assert path.trained_frames is path.frames
 
 
+@pytest.mark.parametrize("algorithm", ["lvq1", "gmlvq"])
+def test_a_class_without_training_rows_keeps_the_others_codes(algorithm):
+    prepared = prepared_of(clusters(classes=3, overlap=0.1))
+    prepared = replace(prepared, train=prepared.train[prepared.target.codes[prepared.train] > 0])
+    settings = TrainingSettings(algorithm=algorithm, local=True)
+    path = mu_path(prepared, settings, 0, plane=feature_plane(prepared), quick=True)
+    assert path.labels.tolist() == [1, 2]
+    assert path.frames.training_accuracy.min() > 0.9
+    assert replay(path, 0.1).training_accuracy[-1] > 0.9
+
+
 def test_planes_are_orthonormal_and_show_the_classes():
     prepared = prepared_of(clusters(classes=3, noise_features=5))
     plane = class_plane(prepared)

@@ -6,7 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from omegalens.analysis.mu_path.plane import Plane
 from omegalens.arrays import Floats, Ints
+from omegalens.lvq.span import Span
+from omegalens.lvq.theory import StationarySolution, distance_to_theory
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +56,61 @@ class Frames:
         }
         columns["sentences"] = tuple(columns["sentences"].tolist())
         return cls(**columns)
+
+
+@dataclass(frozen=True, eq=False)
+class FrameBuilder:
+    """Makes frames of models that either algorithm trained in `span`.
+
+    `data_basis` (r, s) spans the training samples within `span`; None if they fill it. `matrices`
+    are each Λ (T, M, r, r), or its diagonal (T, M, r, 1).
+    """
+
+    span: Span
+    plane: Plane
+    data_basis: Floats | None
+
+    def frames(
+        self, prototypes: Floats, matrices: Floats, theory: StationarySolution, **columns: Floats
+    ) -> Frames:
+        """Frames without sentences, against one `theory` for each model or one for all.
+
+        `prototypes` are (T, K, r). `columns` are the fields that each algorithm computes itself.
+        """
+        T, M, r, _ = matrices.shape
+        spectra = np.zeros((T, M, r))
+        spectra[..., : theory.spectra.shape[-1]] = theory.spectra
+        return Frames(
+            theory=spectra,
+            kappa=np.full((T, M), theory.kappa),
+            lowest_c=np.full((T, M), theory.c[..., 0]),
+            distance=distance_to_theory(matrices, theory.matrices).max(axis=1),
+            on_data=self.on_data(matrices),
+            prototypes=self.plane.coordinates(self.span.points(prototypes)),
+            forms=self._forms(prototypes, matrices),
+            sentences=(),
+            **columns,
+        )
+
+    def on_data(self, matrices: Floats) -> Floats:
+        """(T,) the share of the trace inside the span of the data, averaged over the metrics."""
+        if (basis := self.data_basis) is None:
+            return np.ones(len(matrices))
+        return np.clip(np.sum(_product(matrices, basis) * basis, axis=(2, 3)).mean(axis=1), 0, 1)
+
+    def _forms(self, prototypes: Floats, matrices: Floats) -> Floats:
+        # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
+        columns = np.empty((*prototypes.shape, 3))
+        columns[..., :2] = self.span.from_features(self.plane.basis)
+        columns[..., 2] = self.span.coordinates(self.plane.origin) - prototypes
+        form = columns.mT @ _product(matrices, columns)
+        return form[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [1, 2, 1, 2, 2, 1]
+
+
+def accuracy(predicted: Ints, codes: Ints) -> Floats:
+    """(T,) the share of each model's `predicted` (T, n) that is right; NaN without samples."""
+    return np.mean(predicted == codes, axis=1) if len(codes) else np.full(len(predicted), np.nan)
+
+
+def _product(matrices: Floats, columns: Floats) -> Floats:
+    return matrices * columns if matrices.shape[-1] == 1 else matrices @ columns

@@ -1,37 +1,39 @@
 """GMLVQ at many values of μ, and the frames that describe its models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from omegalens.analysis.mu_path import verdict
-from omegalens.analysis.mu_path.frames import Frames
+from omegalens.analysis.mu_path.frames import FrameBuilder, Frames, accuracy
 from omegalens.analysis.mu_path.grid import gmlvq_grid
 from omegalens.analysis.mu_path.plane import Plane
+from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.gmlvq.cost import Cost
-from omegalens.lvq.gmlvq.solver import Solver, State
-from omegalens.lvq.gmlvq.stationary import StationarySolution, gmlvq_solution, spectra_of
+from omegalens.lvq.gmlvq.estimator import GMLVQ, solver_of
+from omegalens.lvq.gmlvq.solver import State
+from omegalens.lvq.gmlvq.stationary import gmlvq_solution, matrices_of, spectra_of
+from omegalens.lvq.span import data_span
 from omegalens.lvq.stationarity import NEAR
+from omegalens.lvq.theory import StationarySolution
 from omegalens.progress import Progress
 
 _MOST_SNAPSHOTS = 40
 
 
-@dataclass(frozen=True, eq=False)
 class GmlvqPath:
-    """A `solver` with the samples to score it on, whose classes it numbers as in `classes`.
+    """Trains `estimator` at any μ. `codes` are the classes of all rows of `prepared`."""
 
-    `data_basis` (r, s) spans the training samples in the solver's coordinates; None if they
-    fill them.
-    """
-
-    solver: Solver
-    classes: Ints
-    train: Cost
-    held_out: Cost
-    plane: Plane
-    data_basis: Floats | None
+    def __init__(self, prepared: Prepared, codes: Ints, estimator: GMLVQ, plane: Plane) -> None:
+        self._classes, self.solver = solver_of(estimator, prepared.X_train, codes[prepared.train])
+        self.labels = self._classes[self.solver.cost.labels]
+        self._train, self._held_out = (
+            self.solver.cost_on(prepared.X[rows], codes[rows], np.ones(len(codes[rows])))
+            for rows in (prepared.train, prepared.test)
+        )
+        data_basis = data_span(self._train.Z).basis if estimator.null_space == "keep" else None
+        self._builder = FrameBuilder(self.solver.span, plane, data_basis)
 
     def frames(self, count: int, iterations: int, progress: Progress) -> Frames:
         """Models at `count` values of μ, each started from that at the next larger one.
@@ -43,7 +45,7 @@ class GmlvqPath:
         """
         state = self.solver.start
         grid = gmlvq_grid(gmlvq_solution(self.solver.cost, state, 0.0).c, count)
-        if self.train.diagonal:
+        if self._train.diagonal:
             afresh = 2 * iterations >= self.solver.max_iter
         else:
             afresh = state.omega.shape[2] < state.omega.shape[1]
@@ -67,68 +69,29 @@ class GmlvqPath:
         return Frames.joined([self._frame(state, mu, theory) for state in states])
 
     def _frame(self, state: State, mu: float, theory: StationarySolution) -> Frames:
-        solver, diagonal = self.solver, self.train.diagonal
-        omega, basis = state.omega, solver.span.basis
-        eigenvalues = spectra_of(omega, diagonal)
-        r, local = omega.shape[1], len(omega) > 1
-        distance = float(theory.distances(omega).max())
-        accuracy, on_data = self._accuracy(self.train, state), self._on_data(omega)
-        if state.stop_reason is None:
-            largest = float(eigenvalues[:, 0].mean())
-            even = diagonal or omega.shape[2] == r
-            sentence = verdict.in_training(state.iteration, largest, accuracy, local, even)
-        else:
-            allowed = eigenvalues if diagonal else eigenvalues[:, : omega.shape[2]]
-            unit = "features" if diagonal else "directions"
-            sentence = verdict.optimised(mu, allowed, r, unit, accuracy, distance <= NEAR)
-        if basis is None:
-            relevances = np.sum(omega**2, axis=2)
-        else:
-            relevances = (
-                omega[..., 0] ** 2 @ basis.T if diagonal else np.sum((basis @ omega) ** 2, 2)
-            )
-        prototypes = solver.span.points(state.prototypes * solver.unit)
-        return Frames(
+        omega, diagonal = state.omega, self._train.diagonal
+        (M, r, q), eigenvalues = omega.shape, spectra_of(omega, diagonal)
+        frame = self._builder.frames(
+            state.prototypes[None] * self.solver.unit,
+            matrices_of(omega, diagonal)[None],
+            theory,
             mu=np.array([mu]),
             epochs=np.array([float(state.iteration)]),
             eigenvalues=eigenvalues[None],
-            theory=np.pad(theory.spectra, ((0, 0), (0, r - theory.spectra.shape[1])))[None],
-            kappa=theory.kappa[None],
-            lowest_c=theory.c[None, :, 0],
-            distance=np.array([distance]),
-            training_accuracy=np.array([accuracy]),
-            held_out_accuracy=np.array([self._accuracy(self.held_out, state)]),
-            on_data=np.array([on_data]),
-            relevances=relevances[None],
-            prototypes=self.plane.coordinates(prototypes)[None],
-            forms=self._forms(state)[None],
-            sentences=(sentence,),
+            relevances=np.sum(self.solver.span.to_features(omega) ** 2, axis=2)[None],
+            training_accuracy=self._accuracy(self._train, state),
+            held_out_accuracy=self._accuracy(self._held_out, state),
         )
+        right = frame.training_accuracy[0]
+        if state.stop_reason is None:
+            largest, even = float(eigenvalues[:, 0].mean()), diagonal or q == r
+            sentence = verdict.in_training(state.iteration, largest, right, M > 1, even)
+        else:
+            allowed = eigenvalues if diagonal else eigenvalues[:, :q]
+            unit = "features" if diagonal else "directions"
+            sentence = verdict.optimised(mu, allowed, r, unit, right, frame.distance[0] <= NEAR)
+        return replace(frame, sentences=(sentence,))
 
-    def _accuracy(self, samples: Cost, state: State) -> float:
-        if len(samples.Z) == 0:
-            return np.nan
-        predicted = self.classes[samples.predict(state.prototypes, state.omega)]
-        return float(np.mean(predicted == samples.codes))
-
-    def _on_data(self, omega: Floats) -> float:
-        if (basis := self.data_basis) is None:
-            return 1.0
-        inside = basis * omega if self.train.diagonal else basis.T @ omega
-        return min(1.0, float(np.sum(inside**2)) / len(omega))
-
-    def _forms(self, state: State) -> Floats:
-        plane, span = self.plane, self.solver.span
-        # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
-        columns = np.empty((*state.prototypes.shape, 3))
-        columns[..., :2] = plane.basis if span.basis is None else span.basis.T @ plane.basis
-        columns[..., 2] = span.coordinates(plane.origin) - state.prototypes * self.solver.unit
-        projected = state.omega * columns if self.train.diagonal else state.omega.mT @ columns
-        return (projected.mT @ projected)[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [
-            1,
-            2,
-            1,
-            2,
-            2,
-            1,
-        ]
+    def _accuracy(self, samples: Cost, state: State) -> Floats:
+        predicted = self._classes[samples.predict(state.prototypes, state.omega)]
+        return accuracy(predicted[None], samples.codes)

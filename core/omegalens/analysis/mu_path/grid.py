@@ -4,7 +4,7 @@ import numpy as np
 
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.lvq1.batch import ModelBatch
+from omegalens.lvq.lvq1.schedule import Schedule
 from omegalens.lvq.theory import changing_range, mahalanobis_point
 
 _WIDEST_RATIO = 1e8
@@ -15,26 +15,27 @@ _AGREEMENT = 0.1
 _AROUND_THE_SPREAD = (1e-2, 1e2)
 
 
-def lvq1_grid(untrained: ModelBatch, Z: Floats, codes: Ints, spread: float, count: int) -> Floats:
+def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     """0, then `count` − 1 logarithmic steps from a collapsed Λ to a Euclidean one.
 
     C depends on the model, so the range covers two guesses at it: with the untrained model's
     winners, which a large μ keeps, and with no errors, which a good metric approaches.
     """
-    prototypes = untrained.prototypes[0]
+    Z, codes, labels = schedule.Z, schedule.codes, schedule.labels
+    prototypes = schedule.initial_prototypes
     distances = np.sum(prototypes**2, axis=1) - 2 * Z @ prototypes.T
-    own = np.where(untrained.labels == codes[:, None], distances, np.inf)
+    own = np.where(labels == codes[:, None], distances, np.inf)
     winners = np.stack([distances.argmin(axis=1), own.argmin(axis=1)])
-    c = np.linalg.eigvalsh(untrained[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners))
-    low, high = changing_range(c.astype(np.float64)) or spread * np.array(_AROUND_THE_SPREAD)
-    return _rounded(np.append(0.0, np.geomspace(max(low, high / _WIDEST_RATIO), high, count - 1)))
+    C = schedule.untrained()[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners)
+    c = np.linalg.eigvalsh(C).astype(np.float64)
+    low, high = changing_range(c) or schedule.spread * np.array(_AROUND_THE_SPREAD)
+    return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
 
 
 def gmlvq_grid(c: Floats, count: int) -> Floats:
     """The same for GMLVQ, from the eigenvalues `c` (M, r) of the untrained model's C."""
     low, high = changing_range(c) or np.array(_GMLVQ_USUAL_RANGE) / c.shape[1]
-    low /= _GMLVQ_SHRINKAGE
-    return _rounded(np.append(0.0, np.geomspace(max(low, high / _GMLVQ_RATIO), high, count - 1)))
+    return _logarithmic(max(low / _GMLVQ_SHRINKAGE, high / _GMLVQ_RATIO), high, count)
 
 
 def mahalanobis_points(frames: Frames) -> Floats:
@@ -58,6 +59,10 @@ def replaced_positions(grid: Floats, points: Floats) -> tuple[Ints, Floats]:
     positions, first = np.unique(nearest, return_index=True)
     inner = (positions > 1) & (positions < len(grid) - 1)
     return positions[inner], points[first][inner]
+
+
+def _logarithmic(low: float, high: float, count: int) -> Floats:
+    return _rounded(np.append(0.0, np.geomspace(low, high, count - 1)))
 
 
 def _rounded(values: Floats) -> Floats:

@@ -1,106 +1,122 @@
 """Matrix LVQ1 at many values of μ, and the frames that describe its models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from omegalens.analysis.mu_path import verdict
-from omegalens.analysis.mu_path.frames import Frames
+from omegalens.analysis.mu_path.frames import FrameBuilder, Frames, accuracy
+from omegalens.analysis.mu_path.grid import lvq1_grid, mahalanobis_points, replaced_positions
 from omegalens.analysis.mu_path.plane import Plane
 from omegalens.analysis.prepare.preparation import Prepared
-from omegalens.analysis.prepare.target import Target
-from omegalens.arrays import Bools, Floats, Ints
+from omegalens.arrays import Floats, Ints
 from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.span import Span
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1, schedule_of
+from omegalens.lvq.lvq1.schedule import SNAPSHOTS
+from omegalens.lvq.span import data_span
 from omegalens.lvq.stationarity import NEAR, diagnose
-from omegalens.lvq.theory import effective_rank, stationary_spectra
+from omegalens.lvq.theory import (
+    StationarySolution,
+    distance_to_theory,
+    effective_rank,
+    stationary_solution,
+)
+from omegalens.lvq.weights import repeated_rows
+from omegalens.progress import Progress, portion
 
 Postprocessing = Literal["nothing", "rank-one", "regularized"]
 
+_ENTRIES_A_BATCH = 2**19  # of all the matrices in training at once
+_ENTRIES_A_REPLAY = 2**21
+_FEWEST_SNAPSHOTS = 4
+_GRID_SHARE = 0.95  # of the work; the rest goes to the Mahalanobis points
 _ZERO_KAPPA = 0.02  # share of C's lowest eigenvalue
 _ROUNDING = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class StationarySolution:
-    """The theory for T finished models: C's eigenvalues `c` (T, M, r), and the Λ they imply."""
-
-    c: Floats
-    kappa: Floats
-    spectra: Floats
-    matrices: Floats
-
-
 class Lvq1Path:
-    """Describes models that were trained in `span`, from the state `untrained`.
-
-    `data_basis` (r, s) spans the training samples within `span`; None if they fill it. `rows`
-    lists the training samples as often as an epoch meets them.
-    """
+    """Trains `estimator` at any μ. `codes` are the classes of all rows of `prepared`."""
 
     def __init__(
         self,
         prepared: Prepared,
-        target: Target,
+        codes: Ints,
+        estimator: MatrixLVQ1,
         plane: Plane,
-        span: Span,
-        data_basis: Floats | None,
-        untrained: ModelBatch,
-        rows: Ints,
+        postprocessing: Postprocessing,
     ) -> None:
-        self._rows = rows
-        self._span, self._plane, self._data_basis = span, plane, data_basis
-        self._train = span.coordinates(prepared.X_train)
-        self._held_out = span.coordinates(prepared.X[prepared.test])
-        self._codes, self._held_out_codes = (
-            target.codes[prepared.train],
-            target.codes[prepared.test],
-        )
+        X, self._postprocessing = prepared.X_train, postprocessing
+        self._codes, self._held_out_codes = codes[prepared.train], codes[prepared.test]
+        classes, schedule = schedule_of(estimator, X, self._codes)
+        # A class whose rows are all held out has no prototype, so the schedule numbered the rest.
+        self.labels = classes[schedule.labels]
+        self.schedule = replace(schedule, labels=self.labels, codes=classes[schedule.codes])
+        self._rows = repeated_rows(self._codes, estimator.balanced)  # as an epoch meets them
+        self._train = schedule.span.coordinates(X)
+        self._held_out = schedule.span.coordinates(prepared.X[prepared.test])
+        data_basis = data_span(X).basis if estimator.null_space == "keep" else None
+        self._builder = FrameBuilder(schedule.span, plane, data_basis)
+        untrained = self.schedule.untrained()
         self._baselines = verdict.Baselines(
             guessing=np.bincount(self._codes).max() / len(self._codes),
-            untrained=float(_accuracy(untrained, self._train, self._codes)[0]),
-            on_data=float(self._on_data(untrained)[0]),
+            untrained=float(accuracy(untrained.predict(self._train), self._codes)[0]),
+            on_data=float(self._builder.on_data(untrained.matrices)[0]),
         )
 
-    def finished(
-        self, models: ModelBatch, postprocessing: Postprocessing
-    ) -> tuple[Frames, Frames, StationarySolution]:
-        """The frames after and before the alteration, and the theory, which both show."""
-        winners = models.winners(self._train)
-        rows = self._rows
-        C = models.c_matrices(self._train[rows], self._codes[rows], winners[:, rows])
-        c, vectors = np.linalg.eigh(C)
-        spectra, kappa = stationary_spectra(c, models.mu[:, None])
-        theory = StationarySolution(
-            c, kappa, spectra, (vectors * spectra[..., None, :]) @ vectors.mT
-        )
-        frames = self._numbers(models, theory, winners)
-        frames = replace(frames, sentences=self._verdicts(models, theory, winners, frames))
-        return self._postprocessed(models, theory, frames, postprocessing), frames, theory
+    def frames(self, count: int, progress: Progress) -> tuple[Frames, Frames, Floats]:
+        """Models at `count` values of μ, postprocessed and as trained, and `mahalanobis_points`."""
+        grid = lvq1_grid(self.schedule, count)
+        parts = self._train_at(grid, portion(progress, 0, _GRID_SHARE))
+        mahalanobis = mahalanobis_points(Frames.joined([before for _, before in parts]))
+        positions, points = replaced_positions(grid, mahalanobis)
+        parts += self._train_at(points, portion(progress, _GRID_SHARE, 1))
+        order = np.arange(count)
+        order[positions] = count + np.arange(len(points))
+        frames = trained = Frames.joined([before for _, before in parts], order)
+        if self._postprocessing != "nothing":
+            frames = Frames.joined([after for after, _ in parts], order)
+        return frames, trained, mahalanobis
 
-    def unfinished(
-        self, models: ModelBatch, theory: StationarySolution, postprocessing: Postprocessing
-    ) -> Frames:
-        """Snapshots of training, against the `theory` for the one model that they lead to."""
-        frames = self._numbers(models, theory, models.winners(self._train))
-        largest, local = frames.eigenvalues[..., 0].mean(axis=1), models.matrices.shape[1] > 1
+    def replay(self, mu: float) -> Frames:
+        """Snapshots of training, against the finished model's theory."""
+        schedule = self.schedule
+        entries = schedule.metrics * schedule.Z.shape[1] ** 2
+        count = min(SNAPSHOTS, max(_FEWEST_SNAPSHOTS, _ENTRIES_A_REPLAY // entries))
+        *earlier, finished = schedule.run(np.array([mu]), schedule.snapshot_steps(count))
+        last, _, theory = self._finished(finished)
+        models = ModelBatch.joined(earlier)
+        frames = self._frames(models, theory, models.winners(self._train))
+        largest, local = frames.eigenvalues[..., 0].mean(axis=1), schedule.local
         states = zip(frames.epochs, largest, frames.training_accuracy, strict=True)
         frames = replace(frames, sentences=tuple(verdict.in_training(*s, local) for s in states))
-        return self._postprocessed(models, theory, frames, postprocessing)
+        return Frames.joined([self._postprocessed(models, theory, frames), last])
+
+    def _train_at(self, mu: Floats, progress: Progress) -> list[tuple[Frames, Frames]]:
+        schedule, parts = self.schedule, []
+        size = max(1, _ENTRIES_A_BATCH // (schedule.metrics * schedule.Z.shape[1] ** 2))
+        for first in range(0, len(mu), size):
+            share = portion(progress, first / len(mu), min((first + size) / len(mu), 1))
+            parts.append(self._finished(schedule.train(mu[first : first + size], share))[:2])
+        return parts
+
+    def _finished(self, models: ModelBatch) -> tuple[Frames, Frames, StationarySolution]:
+        """The frames after and before postprocessing, and the theory, which both show."""
+        winners = models.winners(self._train)
+        C = models.c_matrices(self.schedule.Z, self.schedule.codes, winners[:, self._rows])
+        theory = stationary_solution(C, models.mu[:, None])
+        frames = self._frames(models, theory, winners)
+        frames = replace(frames, sentences=self._verdicts(models, theory, winners, frames))
+        return self._postprocessed(models, theory, frames), frames, theory
 
     def _postprocessed(
-        self,
-        models: ModelBatch,
-        theory: StationarySolution,
-        before: Frames,
-        postprocessing: Postprocessing,
+        self, models: ModelBatch, theory: StationarySolution, before: Frames
     ) -> Frames:
-        if postprocessing == "nothing":
+        if self._postprocessing == "nothing":
             return before
-        local, cut = models.matrices.shape[1] > 1, postprocessing == "rank-one"
-        models = models.cut_to_rank_one() if cut else models.projected_on(self._data_basis)
-        after = self._numbers(models, theory, models.winners(self._train))
+        local, cut = self.schedule.local, self._postprocessing == "rank-one"
+        models = models.cut_to_rank_one() if cut else models.projected_on(self._builder.data_basis)
+        after = self._frames(models, theory, models.winners(self._train))
         if cut:
             pairs = zip(before.training_accuracy, after.training_accuracy, strict=True)
             sentences = [verdict.cut_to_rank_one(*pair, local) for pair in pairs]
@@ -108,44 +124,23 @@ class Lvq1Path:
             sentences = [verdict.regularized(share, local) for share in before.on_data]
         return replace(after, sentences=tuple(sentences))
 
-    def _numbers(self, models: ModelBatch, theory: StationarySolution, winners: Ints) -> Frames:
-        matrices, basis = models.matrices, self._span.basis
+    def _frames(self, models: ModelBatch, theory: StationarySolution, winners: Ints) -> Frames:
+        matrices, basis = models.matrices, self.schedule.span.basis
         if basis is None:
-            relevances = np.diagonal(matrices, axis1=2, axis2=3).copy()
+            relevances = np.diagonal(matrices, axis1=2, axis2=3)
         else:
             relevances = np.stack([np.sum(basis @ each * basis, axis=2) for each in matrices])
-        copies = len(matrices) // len(theory.c)
-        return Frames(
+        return self._builder.frames(
+            models.prototypes,
+            matrices,
+            theory,
             mu=models.mu,
             epochs=models.epochs,
             eigenvalues=models.eigenvalues,
-            theory=theory.spectra.repeat(copies, axis=0),
-            kappa=theory.kappa.repeat(copies, axis=0),
-            lowest_c=theory.c[..., 0].repeat(copies, axis=0),
-            distance=_distances(models, theory).max(axis=1),
-            training_accuracy=np.mean(models.labels[winners] == self._codes, axis=1),
-            held_out_accuracy=_accuracy(models, self._held_out, self._held_out_codes),
-            on_data=self._on_data(models),
             relevances=np.maximum(relevances, 0.0),
-            prototypes=self._plane.coordinates(self._span.points(models.prototypes)),
-            forms=self._forms(models),
-            sentences=(),
+            training_accuracy=accuracy(self.labels[winners], self._codes),
+            held_out_accuracy=accuracy(models.predict(self._held_out), self._held_out_codes),
         )
-
-    def _on_data(self, models: ModelBatch) -> Floats:
-        if (basis := self._data_basis) is None:
-            return np.ones(len(models.mu))
-        return np.clip(np.sum(models.matrices @ basis * basis, axis=(2, 3)).mean(axis=1), 0, 1)
-
-    def _forms(self, models: ModelBatch) -> Floats:
-        plane, span = self._plane, self._span
-        axes = plane.basis if span.basis is None else span.basis.T @ plane.basis
-        # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
-        columns = np.empty((*models.prototypes.shape, 3))
-        columns[..., :2] = axes
-        columns[..., 2] = span.coordinates(plane.origin) - models.prototypes
-        form = columns.mT @ (models.matrices @ columns)
-        return form[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [1, 2, 1, 2, 2, 1]
 
     def _verdicts(
         self, models: ModelBatch, theory: StationarySolution, winners: Ints, frames: Frames
@@ -155,10 +150,10 @@ class Lvq1Path:
         if M > 1:
             shares = np.array([np.bincount(row, minlength=M) for row in winners]) / len(self._codes)
         active, largest = shares > 0, frames.eigenvalues[..., 0]
-        leading = self._leading_accuracy(
-            models, np.all((largest >= verdict.COLLAPSED) | ~active, 1)
-        )
-        distances = _distances(models, theory) * active
+        collapsed = np.flatnonzero(np.all((largest >= verdict.COLLAPSED) | ~active, axis=1))
+        cut, leading = models[collapsed].cut_to_rank_one(), np.full(T, np.nan)
+        leading[collapsed] = accuracy(cut.predict(self._train), self._codes)
+        distances = distance_to_theory(models.matrices, theory.matrices) * active
         far = np.flatnonzero(distances.max(axis=1) > NEAR)
         predicted = replace(models, matrices=theory.matrices)[far].winners(self._train)
         causes = {}
@@ -187,21 +182,3 @@ class Lvq1Path:
             for t in range(T)
         )
         return tuple(verdict.trained(found, self._baselines) for found in findings)
-
-    def _leading_accuracy(self, models: ModelBatch, collapsed: Bools) -> Floats:
-        accuracy = np.full(len(collapsed), np.nan)
-        cut = models[np.flatnonzero(collapsed)].cut_to_rank_one()
-        accuracy[collapsed] = _accuracy(cut, self._train, self._codes)
-        return accuracy
-
-
-def _accuracy(models: ModelBatch, Z: Floats, codes: Ints) -> Floats:
-    if len(Z) == 0:
-        return np.full(len(models.mu), np.nan)
-    return np.mean(models.labels[models.winners(Z)] == codes, axis=1)
-
-
-def _distances(models: ModelBatch, theory: StationarySolution) -> Floats:
-    """(T, M) ‖trained − predicted‖ / ‖predicted‖ in the Frobenius norm."""
-    difference = np.linalg.norm(models.matrices - theory.matrices, axis=(2, 3))
-    return difference / np.linalg.norm(theory.spectra, axis=2)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -13,7 +12,6 @@ from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mu_path.budget import gmlvq_budget, lvq1_budget
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.analysis.mu_path.gmlvq_path import GmlvqPath
-from omegalens.analysis.mu_path.grid import lvq1_grid, mahalanobis_points, replaced_positions
 from omegalens.analysis.mu_path.lvq1_path import Lvq1Path, Postprocessing
 from omegalens.analysis.mu_path.plane import Plane, class_plane
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
@@ -21,18 +19,8 @@ from omegalens.analysis.prepare.target import Target, require_variation
 from omegalens.analysis.recipe import TrainingSettings
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_choice, checked_mu
-from omegalens.lvq.gmlvq.estimator import GMLVQ, solver_of
-from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.lvq1.estimator import MatrixLVQ1, schedule_of
-from omegalens.lvq.lvq1.schedule import SNAPSHOTS, Schedule
-from omegalens.lvq.span import data_span
-from omegalens.lvq.weights import repeated_rows
-from omegalens.progress import Progress, portion, silent
-
-_ENTRIES_A_BATCH = 2**19  # of all the matrices in training at once
-_ENTRIES_A_REPLAY = 2**21
-_FEWEST_SNAPSHOTS = 4
-_GRID_SHARE = 0.95  # of the work; the rest goes to the Mahalanobis points
+from omegalens.lvq.gmlvq.estimator import GMLVQ
+from omegalens.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,63 +66,32 @@ def mu_path(
     check_choice(postprocessing, "postprocessing", get_args(Postprocessing))
     target = require_variation(prepared.target)
     estimator = estimator_for(settings, seed)
+    path: GmlvqPath | Lvq1Path
     if isinstance(estimator, GMLVQ):
         check_choice(postprocessing, "For GMLVQ, postprocessing", ("nothing",))
-        path = _gmlvq_path(prepared, target, estimator, plane)
-        frames = path.frames(*gmlvq_budget(path.solver, quick=quick), progress)
-        progress(1.0)
-        return MuPath(
-            prepared=prepared,
-            target=target,
-            settings=replace(settings, mu=0.0),
-            seed=seed,
-            labels=path.classes[path.solver.cost.labels],
-            plane=plane,
-            frames=frames,
-            mahalanobis=np.full(frames.kappa.shape[1], np.nan),  # this C is no covariance
-            postprocessing=postprocessing,
-            trained_frames=frames,
-            _replay=path.replay,
-        )
-    schedule, untrained, path = _set_up(prepared, target, estimator, plane)
-    count, epochs = lvq1_budget(schedule, quick=quick)
-    if quick or settings.epochs is None:
-        schedule = replace(schedule, epochs=epochs)
-
-    def train(mu: Floats, report: Progress) -> list[tuple[Frames, Frames]]:
-        size = max(1, _ENTRIES_A_BATCH // untrained.matrices.size)
-        parts = []
-        for first in range(0, len(mu), size):
-            share = portion(report, first / len(mu), min((first + size) / len(mu), 1))
-            models = schedule.train(mu[first : first + size], share)
-            models = replace(models, labels=untrained.labels)
-            parts.append(path.finished(models, postprocessing)[:2])
-        return parts
-
-    codes = np.unique(untrained.labels)[schedule.codes]
-    grid = lvq1_grid(untrained, schedule.Z, codes, schedule.spread, count)
-    parts = train(grid, portion(progress, 0, _GRID_SHARE))
-    mahalanobis = mahalanobis_points(Frames.joined([before for _, before in parts]))
-    positions, points = replaced_positions(grid, mahalanobis)
-    parts += train(points, portion(progress, _GRID_SHARE, 1))
-    order = np.arange(count)
-    order[positions] = count + np.arange(len(points))
-    frames = trained = Frames.joined([before for _, before in parts], order)
-    if postprocessing != "nothing":
-        frames = Frames.joined([after for after, _ in parts], order)
+        path = GmlvqPath(prepared, target.codes, estimator, plane)
+        frames = trained = path.frames(*gmlvq_budget(path.solver, quick=quick), progress)
+        mahalanobis = np.full(frames.kappa.shape[1], np.nan)  # this C is no covariance
+    else:
+        path = Lvq1Path(prepared, target.codes, estimator, plane, postprocessing)
+        count, epochs = lvq1_budget(path.schedule, quick=quick)
+        if quick or settings.epochs is None:
+            path.schedule = replace(path.schedule, epochs=epochs)
+        settings = replace(settings, epochs=path.schedule.epochs)
+        frames, trained, mahalanobis = path.frames(count, progress)
     progress(1.0)
     return MuPath(
         prepared=prepared,
         target=target,
-        settings=replace(settings, mu=0.0, epochs=schedule.epochs),
+        settings=replace(settings, mu=0.0),
         seed=seed,
-        labels=untrained.labels,
+        labels=path.labels,
         plane=plane,
         frames=frames,
         mahalanobis=mahalanobis,
         postprocessing=postprocessing,
         trained_frames=trained,
-        _replay=partial(_replay_lvq1, schedule, path, untrained.labels, postprocessing),
+        _replay=path.replay,
     )
 
 
@@ -144,43 +101,6 @@ def replay(path: MuPath, mu: float) -> Frames:
     All show the finished model's theory, and are postprocessed as the path's frames are.
     """
     return path._replay(checked_mu(mu))
-
-
-def _replay_lvq1(
-    schedule: Schedule, path: Lvq1Path, labels: Ints, postprocessing: Postprocessing, mu: float
-) -> Frames:
-    entries = schedule.metrics * schedule.Z.shape[1] ** 2
-    count = min(SNAPSHOTS, max(_FEWEST_SNAPSHOTS, _ENTRIES_A_REPLAY // entries))
-    states = list(schedule.run(np.array([mu]), schedule.snapshot_steps(count)))
-    models = replace(ModelBatch.joined(states), labels=labels)
-    last, _, theory = path.finished(models[-1:], postprocessing)
-    return Frames.joined([path.unfinished(models[:-1], theory, postprocessing), last])
-
-
-def _gmlvq_path(prepared: Prepared, target: Target, estimator: GMLVQ, plane: Plane) -> GmlvqPath:
-    classes, solver = solver_of(estimator, prepared.X_train, target.codes[prepared.train])
-    train, held_out = (
-        solver.cost_on(prepared.X[rows], target.codes[rows], np.ones(len(target.codes[rows])))
-        for rows in (prepared.train, prepared.test)
-    )
-    data_basis = data_span(train.Z).basis if estimator.null_space == "keep" else None
-    return GmlvqPath(solver, classes, train, held_out, plane, data_basis)
-
-
-def _set_up(
-    prepared: Prepared, target: Target, estimator: MatrixLVQ1, plane: Plane
-) -> tuple[Schedule, ModelBatch, Lvq1Path]:
-    X, codes = prepared.X_train, target.codes[prepared.train]
-    classes, schedule = schedule_of(estimator, X, codes)
-    # A class whose rows are all held out has no prototype, so the schedule numbers classes anew.
-    untrained = replace(schedule.untrained(), labels=classes[schedule.labels])
-    rows = repeated_rows(codes, estimator.balanced)
-    data_basis = data_span(X).basis if estimator.null_space == "keep" else None
-    return (
-        schedule,
-        untrained,
-        Lvq1Path(prepared, target, plane, schedule.span, data_basis, untrained, rows),
-    )
 
 
 def _run(analysis: Analysis, progress: Progress) -> MuPath:

@@ -15,6 +15,7 @@ _SEPARATES_SOME = 0.25
 _TOLERABLE_LOSS = 0.05  # of accuracy, against the untrained model
 _NOTICEABLE = 0.01  # of accuracy
 
+_ONE_DIRECTION = "The data varies in one direction only, so Λ has nothing to choose from."
 _CAUSES: dict[Cause, str] = {
     "dead prototype": "a prototype wins no sample, so nothing shapes its matrix",
     "few epochs": "training was too short for it to settle",
@@ -55,7 +56,7 @@ class Findings:
 def trained(found: Findings, baselines: Baselines) -> str:
     """The kind of collapse, or why there is none."""
     if found.dimensions == 1:
-        return "The data varies in one direction only, so Λ has nothing to choose from."
+        return _ONE_DIRECTION
     if found.on_data < _DRIFTED * baselines.on_data:
         return (
             f"{'The metrics have' if found.local else 'Λ has'} settled on directions with no "
@@ -82,7 +83,7 @@ def optimised(
     M, allowed = spectra.shape
     subject, right = "Each Λ" if M > 1 else "Λ", _right(accuracy)
     if dimensions == 1:
-        return "The data varies in one direction only, so Λ has nothing to choose from."
+        return _ONE_DIRECTION
     if allowed == 1:
         return f"{subject} is limited to one direction, so μ has nothing to spread: {right}."
     if (spectra[:, 0] >= COLLAPSED).all():

@@ -25,12 +25,10 @@ from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.gmlvq.cost import Cost
 from omegalens.lvq.gmlvq.solver import Solver, State, distinct, make_solver
 from omegalens.lvq.gmlvq.stationary import gmlvq_stationarity, spectra_of
-from omegalens.lvq.history import History
+from omegalens.lvq.history import History, scored_rows
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.weights import checked_weights, class_weights
 from omegalens.progress import Progress, silent
-
-_MOST_SCORED = 1000
 
 
 class GMLVQ(PrototypeClassifier):
@@ -213,9 +211,7 @@ def _unpredicted_classes(cost: Cost, state: State, n_classes: int) -> str:
 
 
 def _history(solver: Solver, states: list[State]) -> History:
-    # Seeded draws, since a stride could fall in step with the order of the classes.
-    cost = solver.cost
-    cost = cost.on_rows(np.random.default_rng(0).permutation(len(cost.Z))[:_MOST_SCORED])
+    cost = solver.cost.on_rows(scored_rows(len(solver.cost.Z)))
     single = replace(cost, Z=cost.Z.astype(states[0].omega.dtype))
     return History(
         epochs=np.array([state.iteration for state in states], dtype=float),

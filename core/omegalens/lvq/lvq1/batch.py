@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.lvq.theory import c_matrices
 
 _VALUES_A_BATCH = 2**17
 
@@ -70,20 +71,16 @@ class ModelBatch:
             winners[batch] = distances.argmin(axis=1)
         return winners
 
+    def predict(self, Z: Floats) -> Ints:
+        """(T, n) the class that each model gives to each of the samples (n, r)."""
+        return self.labels[self.winners(Z)]
+
     def c_matrices(self, Z: Floats, codes: Ints, winners: Ints) -> Floats:
-        """(T, M, r, r) each model's C, as `theory.c_matrices` gives it, from `winners` (T, n)."""
-        T, M = self.matrices.shape[:2]
-        C = np.empty_like(self.matrices)
-        for batch in _batches(T, Z.size):
-            won = winners[batch]
-            offsets = Z - self.prototypes[batch][np.arange(len(won))[:, None], won]
-            psi = np.where(self.labels[won] == codes, 1.0, -1.0)
-            for m in range(M):
-                weights = psi * (won == m) if M > 1 else psi
-                weights /= np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1)
-                rows = np.flatnonzero(weights.any(axis=0)) if M > 1 else slice(None)
-                own = offsets[:, rows]
-                C[batch, m] = (own.mT * weights[:, None, rows]) @ own
+        """(T, M, r, r) each model's C from its `winners` (T, n), a few models at a time."""
+        C, local = np.empty_like(self.matrices), self.matrices.shape[1] > 1
+        for batch in _batches(len(C), Z.size):
+            prototypes = self.prototypes[batch]
+            C[batch] = c_matrices(Z, codes, prototypes, self.labels, winners[batch], local=local)
         return C
 
     def cut_to_rank_one(self) -> Self:
@@ -105,5 +102,5 @@ class ModelBatch:
 
 
 def _batches(count: int, values_each: int) -> list[slice]:
-    size = max(1, _VALUES_A_BATCH // values_each)
+    size = max(1, _VALUES_A_BATCH // max(values_each, 1))
     return [slice(first, first + size) for first in range(0, count, size)]

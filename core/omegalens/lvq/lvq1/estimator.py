@@ -1,6 +1,7 @@
 """The scikit-learn estimator for matrix LVQ1."""
 
 from collections.abc import Mapping
+from itertools import islice
 from numbers import Real
 from typing import Any, Self
 
@@ -11,12 +12,15 @@ from omegalens.arrays import Labels
 from omegalens.checks import check_choice, check_progress, checked_count, checked_mu, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
-from omegalens.lvq.history import Recorder
+from omegalens.lvq.history import History, scored_rows
+from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, make_schedule
 from omegalens.lvq.model import PrototypeModel, canonical_omega
 from omegalens.lvq.stationarity import Stationarity, lvq1_stationarity
 from omegalens.lvq.weights import repeated_rows
 from omegalens.progress import Progress, silent
+
+_VALUES_A_BATCH = 2**15
 
 
 class MatrixLVQ1(PrototypeClassifier):
@@ -85,14 +89,11 @@ class MatrixLVQ1(PrototypeClassifier):
         mu = checked_mu(self.mu)
         check_progress(progress)
         classes, schedule = schedule_of(self, X, y)
-        span, checkpoints = schedule.span, schedule.snapshot_steps(SNAPSHOTS)
-        recorder = Recorder(schedule.Z, schedule.codes, schedule.labels)
-        for last in schedule.run(np.array([mu]), checkpoints, progress):
-            recorder.add(last.prototypes[0], last.matrices[0])
+        last, self.history_ = _train(schedule, mu, progress)
+        span = schedule.span
         omega = canonical_omega(last.matrices[0], span.basis)
         self.classes_ = classes
         self.model_ = PrototypeModel(span.points(last.prototypes[0]), schedule.labels, omega)
-        self.history_ = recorder.history(np.array(checkpoints) / len(schedule.Z), span)
         self._trained_mu, self._span, self._eta_sum = mu, span, float(last.eta_sum[0])
         return self
 
@@ -129,6 +130,21 @@ def schedule_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labe
         matrix_rate=_checked_rate(estimator.matrix_rate, "matrix_rate"),
         keep_null_space=estimator.null_space == "keep",
     )
+
+
+def _train(schedule: Schedule, mu: float, progress: Progress) -> tuple[ModelBatch, History]:
+    """The trained model, as a batch of one, and its history."""
+    rows = scored_rows(len(schedule.Z))
+    Z, codes = schedule.Z[rows], schedule.codes[rows]
+    snapshots = schedule.run(np.array([mu]), schedule.snapshot_steps(SNAPSHOTS), progress)
+    # Snapshots are scored in batches: one by one, small ones would cost more than the training.
+    size, parts = max(1, _VALUES_A_BATCH // (Z.size * len(schedule.labels))), []
+    while batch := list(islice(snapshots, size)):
+        models = ModelBatch.joined(batch)
+        error = np.mean(models.predict(Z) != codes, axis=1)
+        parts.append((models.epochs, models.eigenvalues, error, models.prototypes))
+    epochs, eigenvalues, error, prototypes = map(np.concatenate, zip(*parts, strict=True))
+    return models[-1:], History(epochs, eigenvalues, error, schedule.span.points(prototypes))
 
 
 def _checked_rate(rate: object, name: str) -> float | None:
