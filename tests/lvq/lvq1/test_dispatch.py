@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from omegalens.lvq.lvq1.dispatch import SerialTrainer, SimdTrainer
+from omegalens.lvq.lvq1.batch import ModelBatch
+from omegalens.lvq.lvq1.dispatch import Trainer
 
 
 @pytest.mark.parametrize("metrics", [1, 4])
@@ -13,8 +14,9 @@ def test_simd_lanes_take_the_same_steps_as_single_models(metrics, dimensions):
     prototypes, Z = rng.normal(size=(4, dimensions)), rng.normal(size=(60, dimensions))
     Z[7] *= 30  # shortens a step, as the small max_drift holds prototypes back
     mu, eta = np.linspace(0, 1, 19), np.linspace(0.05, 0.01, 19)
-    simd = SimdTrainer(prototypes, labels, metrics, mu, eta)
-    serial = SerialTrainer(prototypes, labels, metrics, "lambda", mu, eta)
+    euclidean = np.tile(np.eye(dimensions) / dimensions, (1, metrics, 1, 1))
+    start = ModelBatch(*np.zeros((3, 1)), labels, prototypes[None], euclidean)
+    simd, serial = (Trainer(start, "lambda", mu, eta, simd=each) for each in (True, False))
     for trainer in (simd, serial):
         trainer.train(Z, codes, np.arange(240) % 60, np.linspace(1, 0.1, 240), 0.05, 0.2)
     for actual, expected in zip(simd.state(), serial.state(), strict=True):

@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omegalens import MatrixLVQ1
+from omegalens.lvq.lvq1.estimator import schedule_of
 from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
-from omegalens.lvq.lvq1.schedule import make_schedule
 from omegalens.lvq.span import data_span
 from tests.lvq.clusters import parallel_clusters
 
@@ -54,8 +54,7 @@ def test_compiled_steps_equal_the_literal_rule(update, n_metrics):
 
 def test_a_long_collapse_stays_symmetric_and_positive():
     X, codes = parallel_clusters((0.5,) + (1.0,) * 18)
-    rng = np.random.default_rng(0)
-    schedule = make_schedule(X, codes, np.arange(2), rng, epochs=1000)
+    _, schedule = schedule_of(MatrixLVQ1(epochs=1000, random_state=0), X, codes)
     states = schedule.run(np.zeros(1), schedule.snapshot_steps(40))
     matrices = np.array([state.matrices[0, 0].copy() for state in states])
     assert_array_equal(matrices, matrices.mT)

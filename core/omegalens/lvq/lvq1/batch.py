@@ -11,6 +11,7 @@ from omegalens.arrays import Floats, Ints
 from omegalens.lvq.theory import c_matrices
 
 _VALUES_A_BATCH = 2**17
+_STACKED = ("mu", "epochs", "eta_sum", "prototypes", "matrices")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +37,11 @@ class ModelBatch:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The models of all `parts`, which share their labels, in turn."""
-        names = ("mu", "epochs", "eta_sum", "prototypes", "matrices")
-        stacked = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        stacked = {name: np.concatenate([getattr(p, name) for p in parts]) for name in _STACKED}
         return cls(labels=parts[0].labels, **stacked)
 
     def __getitem__(self, which: slice | Ints) -> Self:
-        return replace(
-            self,
-            mu=self.mu[which],
-            epochs=self.epochs[which],
-            eta_sum=self.eta_sum[which],
-            prototypes=self.prototypes[which],
-            matrices=self.matrices[which],
-        )
+        return replace(self, **{name: getattr(self, name)[which] for name in _STACKED})
 
     @cached_property
     def eigenvalues(self) -> Floats:

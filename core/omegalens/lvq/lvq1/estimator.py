@@ -1,6 +1,7 @@
 """The scikit-learn estimator for matrix LVQ1."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from itertools import islice
 from numbers import Real
 from typing import Any, Self
@@ -13,13 +14,16 @@ from omegalens.checks import check_choice, check_progress, checked_count, checke
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.history import History, scored_rows
+from omegalens.lvq.initialization import initialize_prototypes, typical_spread
 from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, make_schedule
+from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, default_epochs
 from omegalens.lvq.model import PrototypeModel, canonical_omega
+from omegalens.lvq.span import Span, data_span
 from omegalens.lvq.stationarity import Stationarity, lvq1_stationarity
 from omegalens.lvq.weights import repeated_rows
 from omegalens.progress import Progress, silent
 
+_PROTOTYPE_RATE, _MATRIX_RATE = 0.01, 0.1
 _VALUES_A_BATCH = 2**15
 
 
@@ -118,17 +122,28 @@ def schedule_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labe
     check_choice(estimator.null_space, "null_space", ("drop", "keep"))
     samples, classes, codes = estimator._training_data(X, y)
     rows = repeated_rows(codes, estimator.balanced)
-    return classes, make_schedule(
-        samples[rows],
-        codes[rows],
-        prototype_labels(estimator.prototypes_per_class, classes),
-        generator(estimator.random_state),
+    samples, codes = samples[rows], codes[rows]
+    labels = prototype_labels(estimator.prototypes_per_class, classes)
+    rng, epochs = generator(estimator.random_state), estimator.epochs
+    keep = estimator.null_space == "keep"
+    span = Span(samples.mean(axis=0), None) if keep else data_span(samples)
+    Z = np.ascontiguousarray(span.coordinates(samples))
+    prototypes = initialize_prototypes(Z, codes, labels, rng)
+    if epochs is None:
+        epochs = default_epochs(len(Z), Z.shape[1], len(labels), estimator.local)
+    return classes, Schedule(
+        span=span,
+        Z=Z,
+        codes=codes,
+        labels=labels,
+        initial_prototypes=prototypes,
+        spread=typical_spread(Z, codes, prototypes, labels),
         local=estimator.local,
         update=estimator.update,
-        epochs=None if estimator.epochs is None else checked_count(estimator.epochs, "epochs"),
-        prototype_rate=_checked_rate(estimator.prototype_rate, "prototype_rate"),
-        matrix_rate=_checked_rate(estimator.matrix_rate, "matrix_rate"),
-        keep_null_space=estimator.null_space == "keep",
+        epochs=checked_count(epochs, "epochs"),
+        prototype_rate=_checked_rate(estimator.prototype_rate, "prototype_rate", _PROTOTYPE_RATE),
+        matrix_rate=_checked_rate(estimator.matrix_rate, "matrix_rate", _MATRIX_RATE),
+        shuffler=deepcopy(rng),
     )
 
 
@@ -147,9 +162,9 @@ def _train(schedule: Schedule, mu: float, progress: Progress) -> tuple[ModelBatc
     return models[-1:], History(epochs, eigenvalues, error, schedule.span.points(prototypes))
 
 
-def _checked_rate(rate: object, name: str) -> float | None:
+def _checked_rate(rate: object, name: str, default: float) -> float:
     if rate is None:
-        return None
+        return default
     if not isinstance(rate, Real) or not 0 <= float(rate) <= 1:
         raise InputError(
             f"{name} is {rate!r}, but must lie from 0 to 1: larger steps overshoot, and training "

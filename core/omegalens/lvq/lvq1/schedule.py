@@ -1,4 +1,4 @@
-"""Set up matrix LVQ1 training and run it. All μ share the start, step sizes and sample order."""
+"""Run matrix LVQ1 training. All μ share the start, step sizes and sample order."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -8,14 +8,11 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
-from omegalens.lvq.initialization import initialize_prototypes, typical_spread
 from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.span import Span, data_span
+from omegalens.lvq.span import Span
 from omegalens.progress import Progress, silent
 
 UPDATES = ("lambda", "omega", "symmetric")
-PROTOTYPE_RATE = 0.01
-MATRIX_RATE = 0.1
 SNAPSHOTS = 40
 
 _DECAY_FROM = 0.4  # share of the steps taken at the full rate
@@ -69,16 +66,15 @@ class Schedule:
         self, mu: Floats, checkpoints: Sequence[int], progress: Progress = silent
     ) -> Iterator[ModelBatch]:
         """Train one model for each μ (T,), and yield a copy of them at each of `checkpoints`."""
-        from omegalens.lvq.lvq1.dispatch import make_trainer
+        from omegalens.lvq.lvq1.dispatch import Trainer, use_simd
 
         n, r = self.Z.shape
         # Dividing by the spread frees η of the data's units. μ's share keeps the inverse of the
         # printed rules from overshooting.
         eta = self.matrix_rate / (self.spread + mu * r)
         eta_sum = eta * self.steps * _MEAN_DECAY
-        trainer = make_trainer(
-            self.initial_prototypes, self.labels, self.metrics, self.update, mu, eta
-        )
+        simd = use_simd(self.update, r, len(mu))
+        trainer = Trainer(self.untrained(), self.update, mu, eta, simd=simd)
         max_drift = _MAX_DRIFT * self.spread**0.5
         for order, decay, done in self._segments(checkpoints):
             trainer.train(self.Z, self.codes, order, decay, self.prototype_rate, max_drift)
@@ -108,43 +104,6 @@ class Schedule:
                 segment = slice(start - first, stop - first)
                 yield order[segment], decay[segment], stop
                 start = done = stop
-
-
-def make_schedule(
-    X: Floats,
-    codes: Ints,
-    labels: Ints,
-    rng: np.random.Generator,
-    *,
-    local: bool = False,
-    update: str = "lambda",
-    epochs: int | None = None,
-    prototype_rate: float | None = None,
-    matrix_rate: float | None = None,
-    keep_null_space: bool = False,
-) -> Schedule:
-    """Set up training on finite X (n, F) with class `codes` (n,) and prototype `labels` (K,).
-
-    The settings are those of `MatrixLVQ1`, which checks them.
-    """
-    span = Span(X.mean(axis=0), None) if keep_null_space else data_span(X)
-    Z = np.ascontiguousarray(span.coordinates(X))
-    initial_prototypes = initialize_prototypes(Z, codes, labels, rng)
-    n, r = Z.shape
-    return Schedule(
-        span=span,
-        Z=Z,
-        codes=codes,
-        labels=labels,
-        initial_prototypes=initial_prototypes,
-        spread=typical_spread(Z, codes, initial_prototypes, labels),
-        local=local,
-        update=update,
-        epochs=default_epochs(n, r, len(labels), local) if epochs is None else epochs,
-        prototype_rate=PROTOTYPE_RATE if prototype_rate is None else prototype_rate,
-        matrix_rate=MATRIX_RATE if matrix_rate is None else matrix_rate,
-        shuffler=deepcopy(rng),
-    )
 
 
 def default_epochs(n_samples: int, dimensions: int, n_prototypes: int, local: bool) -> int:
