@@ -12,7 +12,6 @@ from omegalens.io.account import account_of
 from ui.data import choice as data_choice
 from ui.data import upload
 from ui.playground import controls as playground_controls
-from ui.prepare import controls as preparation_controls
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display, settings
@@ -26,13 +25,8 @@ with st.sidebar:
     st.header("Data")
     data_choice.target()
     data_choice.group()
-    kind = settings.choice(
-        "Treat the target as",
-        "preparation.target_kind",
-        {"classes": "Classes", "values": "Measurement"},
-        "Classes are told apart; a measurement is predicted by regression.",
-    )
-    preparation_controls.scaling()
+    settings.widget("preparation.target_kind")
+    settings.widget("preparation.scaling")
     data_choice.generator()
     upload.reading_controls()
 
@@ -45,6 +39,7 @@ with right.container(gap="xsmall"):
         st.caption("No target yet: choose its column in the sidebar, or add reference values.")
 upload.problem()
 
+kind = work.recipe.preparation.target_kind
 account = account_of(work.data, kind == "classes")
 with st.container():
     display.notices(work.notices, "held out")

@@ -7,7 +7,7 @@ from ui.prepare import controls as preparation_controls
 from ui.prepare import views as preparation_views
 from ui.session import results
 from ui.session.workspace import workspace
-from ui.widgets import display
+from ui.widgets import display, settings
 
 work = workspace(example="tecator")
 has_spectra = work.data.looks_like_spectra
@@ -16,10 +16,10 @@ with st.sidebar:
     st.header("Prepare")
     if has_spectra:
         preparation_controls.ranges()
-        preparation_controls.spectral_steps()
-    preparation_controls.scaling()
+        settings.show("preparation", "spectra")
+    settings.show("preparation", "front")
     with st.expander("Logarithm and gaps", expanded=not has_spectra):
-        preparation_controls.logarithm_and_gaps()
+        settings.show("preparation")
     with st.expander("Held-out rows"):
         preparation_controls.held_out()
 

@@ -5,7 +5,7 @@ import streamlit as st
 from omegalens.analysis.rank.bands import BANDED
 from omegalens.analysis.rank.ranking import COMPARED, RANKED
 from omegalens.analysis.rank.resampling import REFITTED, STABILITY
-from omegalens.analysis.rank.scores import SCORE_NAMES
+from omegalens.analysis.rank.scores import SCORES
 from ui.mapping import bands as band_views
 from ui.mapping import choice as mapping_choice
 from ui.mapping import ranking as ranking_views
@@ -25,48 +25,15 @@ spectra = work.data.looks_like_spectra
 with st.sidebar:
     st.header("Rank")
     problem = mapping_choice.controls()
-    settings.toggle(
-        "Regularize it first", "ranking.regularized", "With the settings of the Regularize page."
-    )
-    scores = {"automatic": "Automatic", **SCORE_NAMES}
+    scores = {"automatic": "Automatic"} | {key: score.label for key, score in SCORES.items()}
     if work.recipe.mapping.source != "pls":
         del scores["vip"]
-    settings.menu(
-        "Form bands from" if spectra else "Choose features by",
-        "bands.score",
-        scores,
-        "Automatic takes the selectivity ratio for spectra, and the sensitivity for other tables.",
-    )
-    settings.slider(
-        "Most bands" if spectra else "Features to list",
-        "bands.most",
-        1,
-        12,
-        "The longest that the list may get, here and in each resample and fold.",
-    )
-    settings.choice(
-        "Power p",
-        "ranking.p",
-        {0.5: "½", 1.0: "1"},
-        "For the sensitivity: ½ looks at distances between mapped samples, 1 at their squares.",
-    )
+    settings.widget("bands.score", scores, None if spectra else "Choose features by")
+    settings.show("bands", "front")
+    settings.show("ranking", "front")
     with st.expander("More about ranking"):
-        if spectra:
-            settings.slider(
-                "Smoothing (% of channels)",
-                "bands.smoothing",
-                0.0,
-                5.0,
-                "A band is a peak of the smoothed score. More smoothing merges nearby peaks.",
-                step=0.1,
-            )
-        settings.slider(
-            "Resampling rounds",
-            "bands.repeats",
-            1,
-            50,
-            "Each leaves out every third of the rows once.",
-        )
+        settings.show("bands")
+        settings.show("ranking")
 
 # Work for earlier settings or a closed tab would use up the visitor's few jobs.
 in_view = VIEWS[st.session_state.get("rank view", "Sensitivity")][0]

@@ -4,8 +4,7 @@ import streamlit as st
 
 from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
-from omegalens.analysis.mapping.regularization import Regularizing
-from omegalens.analysis.mapping.strength_path import STRENGTH_PATH
+from omegalens.analysis.mapping.strength_path import STRENGTH_PATH, StrengthPath
 from omegalens.figures.charts import coefficients as figures
 from omegalens.figures.scenes.strength import strength_scene
 from ui import live
@@ -18,8 +17,8 @@ from ui.widgets.text import plain
 work = workspace(example="tecator")
 
 
-def show_audit(result: Regularizing) -> None:
-    mapped = result.mapped
+def show_audit(path: StrengthPath) -> None:
+    mapped = path.mapped
     st.text(audit.verdict(mapped))
     if mapped.shrinkage.free_dimensions == 0:
         return
@@ -34,20 +33,20 @@ def show_audit(result: Regularizing) -> None:
         display.chart(figures.lookalikes(mapped, others), "lookalikes", 360)
 
 
-def show_columns(result: Regularizing) -> None:
+def show_columns(path: StrengthPath) -> None:
     st.caption("A rotation of the outputs changes no distance. These columns are free of it.")
-    display.chart(figures.standardized(result), "standardized", 360)
+    display.chart(figures.standardized(path.mapped, path.result.mapping), "standardized", 360)
 
 
-def show_distances(result: Regularizing) -> None:
-    display.chart(figures.distances(result), "distances", 360)
+def show_distances(path: StrengthPath) -> None:
+    display.chart(figures.distances(path.mapped, path.result.mapping), "distances", 360)
 
 
-def show_export(result: Regularizing) -> None:
+def show_export(path: StrengthPath) -> None:
     if not work.analysis.is_fresh(STRENGTH_PATH):
         st.caption("The export is offered once the results are up to date.")
         return
-    export = coefficient_export(result, work.data)
+    export = coefficient_export(path.mapped, path.result.mapping)
     rule = f"Output = intercept + the sum of coefficient × value, on the {export.space} data."
     if export.space != "raw":
         rule += " A step of the preprocessing is not linear, so there are none for the raw data."
@@ -56,24 +55,15 @@ def show_export(result: Regularizing) -> None:
     with left:
         display.table(export.table, "coefficients", 300)
     with right:
-        display.table(prediction_table(result), "predictions", 300)
+        display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 300)
 
 
 with st.sidebar:
     st.header("Regularize")
     problem = mapping_choice.controls()
     with st.expander("More about regularizing"):
-        settings.choice(
-            "Method",
-            "regularization.method",
-            {"svd": "Closed form", "lagrange": "Lagrange"},
-            "The paper's Lagrange search is slower, and finds a strength of its own.",
-        )
-        settings.toggle(
-            "Centre the data",
-            "mapping.center",
-            "Gives the mapping an intercept. The paper's wine example does without.",
-        )
+        settings.show("regularization")
+        settings.show("mapping")
 
 mapping_choice.require(problem)
 if path := results.result(STRENGTH_PATH, "Regularizing"):
@@ -83,8 +73,8 @@ if path := results.result(STRENGTH_PATH, "Regularizing"):
         work.change("regularization.strength", None if value == automatic else value)
 
     with st.container(gap="xsmall"):
-        display.data_line(path.result.mapped.prepared)
-        mapping_choice.notes(path.result.mapped)
+        display.data_line(path.mapped.prepared)
+        mapping_choice.notes(path.mapped)
     height = "clamp(400px, 100vh - 305px, 700px)"
     live.show(strength_scene(path), "strength", set_strength, height=height)
     views = {
@@ -93,4 +83,4 @@ if path := results.result(STRENGTH_PATH, "Regularizing"):
         "Pairwise distances": show_distances,
         "Export": show_export,
     }
-    display.tabs(views, path.result, key="regularize view")
+    display.tabs(views, path, key="regularize view")

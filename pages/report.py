@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from omegalens.analysis.steps import STEPS, fresh_steps
+from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.page import report_html
 from omegalens.report.script import python_script, side_files
-from omegalens.report.sections import CAPTIONS
-from omegalens.report.wording import STEP_TITLES
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
 from ui.session import results
@@ -28,7 +26,7 @@ def show_steps(saved: Saved) -> None:
         ":gray-badge[Not run]": [step for step in absent if step not in stale],
     }
     lines = (
-        f"{state} {', '.join(STEP_TITLES[step] for step in steps)}"
+        f"{state} {', '.join(STEPS[step].title for step in steps)}"
         for state, steps in states.items()
         if steps
     )
@@ -40,9 +38,9 @@ def show_tables(saved: Saved) -> None:
         st.caption("There are no tables yet. Train, Validate, Regularize and Rank each add some.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        names = [name for name in CAPTIONS if name in saved.tables]
+        names = [name for name in TABLES if name in saved.tables]
         name = st.selectbox("Table", names, label_visibility="collapsed", width=220)
-        st.caption(CAPTIONS[name])
+        st.caption(TABLES[name].caption)
     frame = saved.tables[name].frame()
     display.table(frame, name, 280 if len(frame) > 7 else None)
 

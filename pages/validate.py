@@ -29,16 +29,7 @@ with st.sidebar:
         results.begin(FOLDS_ALONE)
     training_controls.show()
     with st.expander("More about validation"):
-        settings.slider("Folds", "validation.folds", 2, 10, "Each is held out in turn.")
-        settings.slider("Repeats", "validation.repeats", 1, 20, "Each draws new folds.")
-        settings.toggle(
-            "Choose μ inside the folds",
-            "validation.choose_mu",
-            "By an inner validation, so that the score is not the one μ was chosen on.",
-        )
-        settings.toggle(
-            "Try smaller panels", "validation.panels", "Retrains on each fold's best features."
-        )
+        settings.show("validation")
 
 # A first validation of small data starts unasked; after that, it waits for the button.
 last = work.analysis.latest(VALIDATED)

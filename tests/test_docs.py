@@ -1,5 +1,4 @@
 import re
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import pytest
@@ -7,9 +6,9 @@ from typer.testing import CliRunner
 
 import omegalens
 from omegalens import cli
-from omegalens.analysis.recipe import Recipe
 from omegalens.examples import load_example
 from omegalens.io import limits
+from scripts import settings_table
 from tests.tables import as_csv
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -56,9 +55,7 @@ def test_each_equation_names_a_function_that_exists():
 
 
 def test_every_setting_and_limit_is_documented():
-    sections = [value for value in vars(Recipe()).values() if is_dataclass(value)]
-    names = [field.name for section in sections for field in fields(section)]
-    assert [name for name in names if f"`{name}`" not in text_of("saved-files.md")] == []
+    assert text_of("settings.md").endswith(settings_table.table())
     names = [value.name for value in vars(limits).values() if isinstance(value, limits.Limit)]
     assert [name for name in names if name not in text_of("deployment.md")] == []
 

@@ -22,3 +22,9 @@ class LinearMap:
     def squared_norm(self) -> float:
         """‖ω‖², the squared Frobenius norm."""
         return float(np.sum(self.omega**2))
+
+
+def pair_distances(outputs: Floats) -> Floats:
+    """The distances of a fixed random choice of 1500 pairs of mapped samples (n, u)."""
+    first, second = np.random.default_rng(0).integers(len(outputs), size=(2, 1500))
+    return np.linalg.norm(outputs[first] - outputs[second], axis=1)

@@ -102,11 +102,12 @@ def test_groups_are_held_out_whole():
 
 def test_the_pages_and_the_library_regularize_alike(spectra):
     result = spectra[REGULARIZED]
-    X, before = result.mapped.prepared.X_train, result.mapped.mapping
+    X, before = spectra[MAPPED].prepared.X_train, spectra[MAPPED].mapping
     direct = ol.regularize(X, before.omega, offset=before.offset)
     np.testing.assert_allclose(result.mapping.omega, direct.omega)
     np.testing.assert_allclose(result.mapping.offset, direct.offset)
-    assert changed(spectra, regularization__strength=0.0)[REGULARIZED].unchanged
+    least = changed(spectra, regularization__strength=0.0)[REGULARIZED]
+    np.testing.assert_allclose(least.omega, before.omega, atol=1e-9)
 
 
 def test_raw_coefficients_predict_the_same_after_scaling(spectra):

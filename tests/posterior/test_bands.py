@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from omegalens.axis import axis_gaps
 from omegalens.posterior.bands import (
-    axis_gaps,
     covered,
     find_bands,
     recurring,

@@ -71,7 +71,7 @@ def test_asymmetric_least_squares_leaves_the_peak_of_each_row_alone():
     corrected = run(rows, UNEVEN, baseline="asls")
     assert_allclose(corrected, [peak, peak], atol=0.02)
     assert_allclose(run(rows[1:], UNEVEN, baseline="asls"), corrected[1:])
-    assert run(rows, UNEVEN, baseline="asls", baseline_stiffness=-1).max() < 0.8
+    assert run(rows, UNEVEN, baseline="asls", baseline_stiffness=0).max() < 0.8
 
 
 def test_linear_steps_have_an_equal_raw_mapping():

@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 import pytest
 
 from omegalens.examples import load_example
+from omegalens.figures.charts.metric import spectrum
 from omegalens.io.csv_export import csv_bytes
-from omegalens.report.illustrations import spectrum
 from omegalens.report.page import report_html
 from tests.report.odd_names import FEATURES, FILE, GROUP, TARGET
 from tests.report.saved import saved_after

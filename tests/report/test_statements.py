@@ -41,8 +41,7 @@ def test_the_refit_names_the_rows_that_it_used():
     saved = saved_after(IRIS, "refit", held_out=IRIS, bands__most=1)
     assert "first file's samples alone" in methods_paragraph(saved.without_data())
     released = replace(saved.results["refit"], folds=np.zeros(300, dtype=int))
-    tables = {name: table for name, table in saved.tables.items() if name != "samples"}
-    saved = replace(saved, tables=tables, results={**saved.results, "refit": released})
+    saved = replace(saved, results={**saved.results, "refit": released})
     assert "the held-out ones included" in methods_paragraph(saved.without_data())
 
 
@@ -70,7 +69,7 @@ def test_the_positive_class_is_in_the_headlines_the_methods_and_the_first_roc(od
     shown = dict(headlines(saved.without_data()))
     assert shown[f"sensitivity for “{name}”"].startswith(f"{sensitivity:.3f}")
     assert f"“{name}” as the positive class" in methods_paragraph(saved)
-    figures = [figure.name for section in sections(saved) for figure in section.illustrations]
+    figures = [figure.name for section in sections(saved) for figure in section.charts]
     assert next(figure for figure in figures if figure.startswith("roc")) == "roc-2"
 
 
@@ -84,6 +83,6 @@ def test_the_baselines_are_whole_and_options_have_plain_labels(odd):
     table = page.partition(": class scores. ")[2].partition("</table>")[0]
     assert table.count("<tr>") == 1 + len(odd.tables["class scores"].frame()) > 16
     settings = page.partition(": settings. ")[2].partition("<table>")[2].partition("</table>")[0]
-    assert "prototypes per class: 1" in settings
-    assert not any(raw in settings for raw in ("_", "None", "True", "gmlvq"))
+    assert "Prototypes a class: 1" in settings
+    assert not any(raw in settings for raw in ("_", "null", "True", "gmlvq"))
     assert "Separator: comma." in page

@@ -14,6 +14,7 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mapping.exports import prediction_table
+from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.steps import STEPS, fresh_steps, tables
 from omegalens.examples import load_example
@@ -55,7 +56,7 @@ def test_everything_comes_back_fresh_with_identical_predictions(record, tmp_path
     assert fresh_steps(analysis) == tuple(STEPS)
     assert analysis.data.fingerprint == DATA.fingerprint
     predicted, trained = opened.predict(DATA), analysis[TRAINED]
-    shown = prediction_table(analysis[REGULARIZED]).iloc[:, -1]
+    shown = prediction_table(analysis[MAPPED], analysis[REGULARIZED].mapping).iloc[:, -1]
     np.testing.assert_allclose(predicted["predicted concentration"], shown)
     classes = np.array(trained.target.classes)[trained.model.predict(trained.prepared.X)]
     assert predicted["predicted class"].tolist() == classes.tolist()

@@ -5,7 +5,6 @@ import streamlit as st
 
 from omegalens.analysis.rank.bands import BANDED, Banded
 from omegalens.analysis.rank.resampling import STABILITY, Stability
-from omegalens.analysis.rank.scores import SCORE_NAMES
 from omegalens.arrays import Bools
 from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
@@ -126,7 +125,7 @@ def _stability(banded: Banded) -> Stability | None:
 
 
 def _table(banded: Banded) -> None:
-    noun, name = "feature" if banded.gaps is None else "band", SCORE_NAMES[banded.score]
+    noun, name = banded.noun, banded.score_label
     if not len(banded.bands):
         st.info(plain(f"No {noun} stands out in the score {quoted(name)}. Choose another score."))
         return

@@ -4,7 +4,6 @@ import streamlit as st
 
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mapping.mapped import Mapped, prepared_for
-from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.errors import InputError
 from omegalens.figures.charts import samples
 from omegalens.io.file import File
@@ -12,37 +11,19 @@ from ui.session.workspace import workspace
 from ui.widgets import display, settings
 from ui.widgets.text import plain
 
-SOURCES = {
-    "pseudoinverse": "Pseudoinverse fit",
-    "pls": "PLS",
-    "ridge": "Ridge regression",
-    "lda": "LDA",
-    "cmm": "Correlative matrix mapping",
-    "lvq": "Trained LVQ metric",
-    "file": "Your own coefficients",
-}
-
 
 def controls() -> str | None:
     """Returns what is wrong with the visitor's own coefficients, for `require` to show."""
-    source = settings.menu(
-        "Mapping",
-        "mapping.source",
-        SOURCES,
-        "A model fitted here, the metric of the Train page, or a model fitted elsewhere.",
-    )
+    settings.show("mapping", "front")
     work = workspace()
-    if source == "pls":
-        settings.optional_number(
-            "Components", "mapping.components", 1, 100, "Empty chooses them by cross-validation."
-        )
+    source = work.recipe.mapping.source
     if (
         source == "lvq"
         and work.recipe.training.local
         and (trained := work.analysis.latest(TRAINED))
     ):
         names = dict(enumerate(trained.metric_names))
-        settings.menu("Metric of", "mapping.metric", names, "Each prototype has its own.")
+        settings.widget("mapping.metric", names)
     return _own_coefficients() if source == "file" else None
 
 
@@ -67,12 +48,14 @@ def require(problem: str | None) -> None:
 def notes(mapped: Mapped) -> None:
     """What is doubtful about given coefficients, with a button for the correction that helps."""
     work = workspace()
-    for note in mapped.notes:
+    for note in mapped.fit.notes:
         st.warning(plain(note))
     labels = {"offset": "Correct the intercept", "factor": "Apply this factor"}
     choice, path = work.recipe.mapping, "mapping.file_correction"
-    if mapped.correction and mapped.correction != choice.file_correction:
-        st.button(labels[mapped.correction], on_click=work.change, args=(path, mapped.correction))
+    if mapped.fit.correction and mapped.fit.correction != choice.file_correction:
+        st.button(
+            labels[mapped.fit.correction], on_click=work.change, args=(path, mapped.fit.correction)
+        )
     elif choice.source == "file" and choice.file_correction != "none":
         st.button("Undo the correction", on_click=work.change, args=(path, "none"))
 
@@ -92,13 +75,8 @@ def _own_coefficients() -> str | None:
     st.file_uploader("Coefficient file", key="coefficient upload", on_change=take_file, help=help)
     with st.expander("Or paste them"):
         st.text_area("Coefficients", key="pasted coefficients", on_change=take_text, help=help)
-    prepared = work.analysis[PREPARED]
-    settings.menu(
-        "They were fitted on",
-        "mapping.file_space",
-        {"raw": "The raw data", "prepared": f"The prepared data ({prepared.space})"},
-        "Coefficients belong to the preprocessing they were fitted with. Set that on Prepare.",
-    )
+    prepared = f"The prepared data ({work.recipe.preparation.space})"
+    settings.widget("mapping.file_space", {"raw": "The raw data", "prepared": prepared})
     if work.coefficient_file is None:
         return None
     intercept, problem = work.recipe.mapping.file_intercept, None
@@ -110,10 +88,5 @@ def _own_coefficients() -> str | None:
         st.caption(plain(f"In use: {work.coefficient_file.name}."))
         st.caption("Held-out rows test them fairly only if those took no part in their fit.")
     if problem or intercept != "named":
-        settings.menu(
-            "The intercept is",
-            "mapping.file_intercept",
-            {"named": "Named, or absent", "first": "The first value", "last": "The last value"},
-            "For a list without names that has one value more than there are features.",
-        )
+        settings.widget("mapping.file_intercept")
     return problem

@@ -87,73 +87,6 @@ def excluded_rows() -> None:
     _typed("Excluded rows", shown, take, help=help, placeholder="none")
 
 
-def spectral_steps() -> None:
-    baseline = settings.menu(
-        "Baseline",
-        "preparation.baseline",
-        {"none": "None", "polynomial": "Polynomial (detrend)", "asls": "Asymmetric least squares"},
-        "A polynomial removes offset, slope and bend. The other follows the foot of the peaks.",
-    )
-    if baseline == "polynomial":
-        settings.number("Baseline degree", "preparation.baseline_degree", 0, 6, "1 is a line.")
-    elif baseline == "asls":
-        help = "The logarithm of the roughness penalty. Higher gives a straighter baseline."
-        settings.slider("Stiffness", "preparation.baseline_stiffness", 1.0, 9.0, help, step=0.5)
-    settings.choice(
-        "Scatter correction",
-        "preparation.scatter",
-        {"none": "None", "snv": "SNV", "msc": "MSC"},
-        "SNV standardizes each spectrum. MSC fits it to the mean training spectrum.",
-    )
-    filtering = settings.menu(
-        "Savitzky-Golay filter",
-        "preparation.filter",
-        {
-            "none": "None",
-            "smooth": "Smoothing",
-            "first": "1st derivative",
-            "second": "2nd derivative",
-        },
-        "Fits a polynomial around each channel. No window reaches across a cut.",
-    )
-    if filtering != "none":
-        window, degree = st.columns(2, gap="xsmall")
-        with window:
-            help = "An odd number of channels. Wider is smoother."
-            settings.number("Window", "preparation.window", 3, 201, help, step=2)
-        with degree:
-            settings.number("Degree", "preparation.filter_degree", 0, 6, "Lower is smoother.")
-
-
-def scaling() -> None:
-    settings.choice(
-        "Scaling",
-        "preparation.scaling",
-        {"none": "None", "centre": "Centre", "z-score": "Z-score"},
-        "Centring gives each feature mean 0 on the training rows; z-score also spread 1.",
-    )
-
-
-def logarithm_and_gaps() -> None:
-    settings.menu(
-        "Logarithm",
-        "preparation.log",
-        {"none": "None", "log10": "log₁₀ x", "log1p": "log(1 + x)", "absorbance": "log₁₀(1/x)"},
-        "For values that span orders of magnitude; log₁₀(1/x) turns reflectance to absorbance.",
-    )
-    settings.menu(
-        "Missing values",
-        "preparation.gaps",
-        {
-            "median": "Fill with the median",
-            "half-minimum": "Fill with half the minimum",
-            "keep": "Keep (GMLVQ skips them)",
-            "drop": "Leave their rows out",
-        },
-        "Half the minimum suits values below a detection limit. Fills come from training rows.",
-    )
-
-
 def held_out() -> None:
     def take() -> None:
         if upload := st.session_state["held-out upload"]:
@@ -163,8 +96,7 @@ def held_out() -> None:
         st.text(f"Held out: {second.name}")
         st.button("Use a split instead", on_click=lambda: workspace().hold_out(None))
     else:
-        help = "These rows test the model and take no part in its fit. Groups stay whole."
-        settings.slider("Share held out", "preparation.held_out", 0.0, 0.9, help, step=0.05)
+        settings.widget("preparation.held_out")
         help = "With the same features and target. They are matched by name or axis value."
         st.file_uploader("Or a second file", key="held-out upload", on_change=take, help=help)
-    settings.number("Seed", "seed", 0, 9999, "Decides the split, and the order of training.")
+    settings.widget("seed")

@@ -41,7 +41,7 @@ def save_controls(saved: Saved) -> None:
     kept = saved if with_data else saved.without_data()
     help = "One file, which this dashboard, the commands and the library open."
     download("Save the analysis", saved, ".omegalens", lambda: container.to_bytes(kept), help)
-    stale = [s.name for n, s in STEPS.items() if n not in saved.steps and work.analysis.latest(s)]
+    stale = [s.title for n, s in STEPS.items() if n not in saved.steps and work.analysis.latest(s)]
     if stale and not work.opened:
         st.caption(
             f"Stale, and so left out: {', '.join(stale)}. Their pages bring them up to date."

@@ -1,70 +1,55 @@
-"""Widgets that show and change the recipe, each named by its setting's dotted path.
+"""Widgets that show and change the recipe, drawn from each setting's declaration.
 
 The recipe alone holds the settings, so they survive whatever happens to the widgets.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.recipe import Recipe
 from ui.session.workspace import workspace
 
-
-def _bound(widget: Callable[..., Any], label: str, path: str, help: str, **options: Any) -> Any:
-    value = st.session_state[path] = workspace().recipe.setting(path)
-    widget(label, key=path, help=help, on_change=_store, args=(path,), **options)
-    return value
+_DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
+_LONGEST_IN_VIEW = 24  # characters, of all options' labels together
 
 
-def _store(path: str) -> None:
-    workspace().change(path, st.session_state[path])
+def show(section: str, group: str = "more") -> None:
+    """The settings of a section's group that matter at present."""
+    for path, (declared, _) in _DECLARED.items():
+        is_here = path.startswith(f"{section}.") and declared.group == group
+        if is_here and declared.when(workspace().recipe):
+            widget(path)
 
 
-def _widened(path: str, low: float, high: Any) -> tuple[float, Any]:
-    """A saved analysis may come from a command or a script, which allow more than the widgets."""
-    value = workspace().recipe.setting(path)
-    return (low, high) if value is None else (min(low, value), high and max(high, value))
-
-
-def choice(label: str, path: str, options: Mapping[Any, str], help: str) -> Any:
-    """A few options, all in view."""
-    value = workspace().recipe.setting(path)
-    options = options if value in options else {**options, value: str(value)}
-    return _bound(
-        st.segmented_control,
-        label,
-        path,
-        help,
-        options=list(options),
-        format_func=options.get,
-        required=True,
-        width="stretch",
-    )
-
-
-def menu(label: str, path: str, options: Mapping[Any, str], help: str) -> Any:
-    """A list of options. It shows users' names as plain text."""
-    work = workspace()
-    if work.recipe.setting(path) not in options:
+def widget(path: str, options: Mapping[Any, str] | None = None, label: str | None = None) -> None:
+    """One setting. Given `options` replace the declared ones, and may hold users' names."""
+    work, (declared, default) = workspace(), _DECLARED[path]
+    if options and work.recipe.setting(path) not in options:
         work.change(path, next(iter(options)))
-    return _bound(st.selectbox, label, path, help, options=list(options), format_func=options.get)
-
-
-def toggle(label: str, path: str, help: str) -> Any:
-    return _bound(st.toggle, label, path, help)
-
-
-def slider(label: str, path: str, low: float, high: float, help: str, **options: Any) -> Any:
-    low, high = _widened(path, low, high)
-    return _bound(st.slider, label, path, help, min_value=low, max_value=high, **options)
-
-
-def number(label: str, path: str, low: float, high: float | None, help: str, **options: Any) -> Any:
-    low, high = _widened(path, low, high)
-    return _bound(st.number_input, label, path, help, min_value=low, max_value=high, **options)
-
-
-def optional_number(label: str, path: str, low: float, high: float, help: str, **more: Any) -> Any:
-    """Empty stands for the automatic choice."""
-    return number(label, path, low, high, help, value=None, placeholder="automatic", **more)
+    value = st.session_state[path] = work.recipe.setting(path)
+    common: dict[str, Any] = {
+        "label": label or declared.label,
+        "key": path,
+        "help": declared.help,
+        "on_change": lambda: workspace().change(path, st.session_state[path]),
+    }
+    # A saved analysis may come from a command or a script, which allow more than is offered here.
+    if offered := options or declared.options:
+        offered = {**offered, value: offered.get(value, str(value))}
+        common |= {"options": list(offered), "format_func": offered.get}
+        if options or len("".join(offered.values())) > _LONGEST_IN_VIEW:
+            st.selectbox(**common)
+        else:
+            st.segmented_control(**common, required=True, width="stretch")
+    elif declared.slider:
+        low, high, step = declared.slider
+        st.slider(**common, min_value=min(low, value), max_value=max(high, value), step=step)
+    elif declared.bounds is None:
+        st.toggle(**common)
+    else:
+        low, high = map(float if isinstance(default, float) else int, declared.bounds)
+        common |= {"value": None, "placeholder": declared.empty} if default is None else {}
+        common |= {"format": "%g"} if isinstance(default, float) else {}
+        st.number_input(**common, min_value=low, max_value=high)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
@@ -14,16 +14,30 @@ from omegalens.progress import Progress, portion, silent
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Stage(Generic[T]):
-    """One step. `settings` gives all that its result depends on beside the stages it `needs`."""
+    """One computation, and all that its result depends on.
+
+    Attributes
+    ----------
+    sections : of the recipe. All their settings count, also any that is added later.
+    ignores : the exceptions, as dotted paths.
+    inputs : whatever it takes from outside the recipe.
+    effort : its weight in a progress bar.
+    """
 
     name: str
+    title: str
     run: Callable[["Analysis", Progress], T]
-    settings: Callable[["Analysis"], object]
+    sections: tuple[str, ...] = ()
+    ignores: Callable[[Recipe], tuple[str, ...]] = lambda recipe: ()
     needs: Callable[[Recipe], tuple["Stage[Any]", ...]] = lambda recipe: ()
+    inputs: Callable[["Analysis"], object] = lambda analysis: None
     effort: float = 1.0
-    """Its weight in a progress bar."""
+
+    def running(self, run: Callable[["Analysis", Progress], T]) -> "Stage[T]":
+        """A plain stage with the same name and digest, computed another way."""
+        return Stage(**{f.name: getattr(self, f.name) for f in fields(Stage)} | {"run": run})  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +76,14 @@ class Analysis:
     def key(self, stage: Stage[Any]) -> str:
         """A digest of everything that the stage's result depends on."""
         upstream = [self.key(needed) for needed in stage.needs(self.recipe)]
-        return hashlib.sha256(repr((stage.settings(self), upstream)).encode()).hexdigest()
+        ignored = stage.ignores(self.recipe)
+        settings = [
+            value
+            for section in stage.sections
+            for path, _, value in self.recipe.setting(section).declared(f"{section}.")
+            if path not in ignored
+        ]
+        return hashlib.sha256(repr((settings, stage.inputs(self), upstream)).encode()).hexdigest()
 
     def is_fresh(self, stage: Stage[Any]) -> bool:
         return stage.name in self.results and self.results[stage.name].key == self.key(stage)

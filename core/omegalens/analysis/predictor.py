@@ -7,7 +7,8 @@ import pandas as pd
 
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mapping.regularization import REGULARIZED, Regularizing
+from omegalens.analysis.mapping.mapped import MAPPED, Mapped
+from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.matching import find_columns, set_aside
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
@@ -125,19 +126,19 @@ def predictor_of(analysis: Analysis) -> Predictor:
             trained.prepared.preprocessing, trained.model, trained.target.classes
         )
     if analysis.is_fresh(REGULARIZED):
-        projector = _projector(analysis[REGULARIZED])
+        projector = _projector(analysis[MAPPED], analysis[REGULARIZED].mapping)
     data = analysis.data
     named_by = data.understood.get("sample_id")
     return Predictor(data.feature_names, data.axis, data.axis_unit, classifier, projector, named_by)
 
 
-def _projector(result: Regularizing) -> Projector:
-    prepared, target = result.mapped.prepared, result.mapped.prepared.target
-    outputs, readout, classes = result.mapping.project(prepared.X_train), None, []
+def _projector(mapped: Mapped, mapping: LinearMap) -> Projector:
+    prepared, target = mapped.prepared, mapped.prepared.target
+    outputs, readout, classes = mapping.project(prepared.X_train), None, []
     if target is not None and target.values is None:
         present, readout = nearest_mean_rule(outputs, target.codes[prepared.train])
         classes = [target.classes[code] for code in present]
-    elif target is not None and target.values is not None and not result.mapped.predicts_target:
+    elif target is not None and target.values is not None and not mapped.predicts_target:
         readout = pseudoinverse(outputs, target.values[prepared.train, None])
     name = None if target is None else target.name
-    return Projector(prepared.preprocessing, result.mapping, name, readout, tuple(classes))
+    return Projector(prepared.preprocessing, mapping, name, readout, tuple(classes))

@@ -1,92 +1,283 @@
-"""Every setting of an analysis, and its seed."""
+"""Every setting of an analysis."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field
 from functools import reduce
-from typing import Any, Literal, Self
+from typing import Any, Self
 
+from omegalens.analysis.mapping.sources import SOURCES
+from omegalens.analysis.rank.scores import SCORES
 from omegalens.dataset import Dataset
 from omegalens.preprocessing.steps import Steps
+from omegalens.settings import Section, setting
 
 
-@dataclass(frozen=True, kw_only=True)
 class PreparationSettings(Steps):
-    target_kind: Literal["classes", "values"] = "classes"
-    held_out: float = 0.25
-    excluded: tuple[int, ...] = ()
-    """Rows, counted from 0. Those of a held-out file follow those of the data."""
+    target_kind: str = setting(
+        "classes",
+        "Treat the target as",
+        "Classes are told apart; a measurement is predicted by regression. "
+        "The target's values decide at first.",
+        options={"classes": "Classes", "values": "Measurement"},
+        group=None,
+    )
+    held_out: float = setting(
+        0.25,
+        "Share held out",
+        "These rows test the model and take no part in its fit. Groups stay whole.",
+        bounds=(0, 0.95),
+        slider=(0.0, 0.9, 0.05),
+        group=None,
+        flag="--held-out",
+    )
+    excluded: tuple[int, ...] = setting(
+        (),
+        "Excluded rows",
+        "Rows, counted from 0. Those of a held-out file follow those of the data.",
+        group=None,
+        empty="none",
+        wording=lambda rows: ", ".join(str(row + 1) for row in rows),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "excluded", tuple(sorted({int(row) for row in self.excluded})))
+        object.__setattr__(self, "excluded", tuple(sorted(set(self.excluded))))
 
 
-@dataclass(frozen=True)
-class TrainingSettings:
-    mu: float = 0.0
-    local: bool = False
-    prototypes_per_class: int = 1
-    update: Literal["lambda", "omega", "symmetric"] = "lambda"
-    null_space: Literal["drop", "keep"] = "drop"
-    epochs: int | None = None
-    """Passes through the data; for GMLVQ, the most iterations."""
-    algorithm: Literal["gmlvq", "lvq1"] = "gmlvq"
-    rank: int | None = None
-    """For GMLVQ, unless it is `diagonal`. `update` is for LVQ1."""
-    diagonal: bool = False
-    balanced: bool = False
+class TrainingSettings(Section):
+    algorithm: str = setting(
+        "gmlvq",
+        "Method",
+        "GMLVQ minimises a cost and classifies better. LVQ1 is the rule that the theory is about.",
+        options={"gmlvq": "GMLVQ", "lvq1": "Matrix LVQ1"},
+        group="front",
+        flag="--method",
+    )
+    local: bool = setting(
+        False,
+        "Metric",
+        "One matrix Λ for all prototypes (global), or one for each (local).",
+        options={False: "Global", True: "Local"},
+        group="front",
+        flag="--local",
+    )
+    balanced: bool = setting(
+        False,
+        "Weigh classes equally",
+        "A rare class then counts as much as a common one.",
+        group="front",
+        flag="--balanced",
+    )
+    prototypes_per_class: int = setting(
+        1,
+        "Prototypes a class",
+        "More can follow a class that has several clusters.",
+        bounds=(1, 1000),
+        slider=(1, 8, 1),
+        flag="--prototypes",
+    )
+    mu: float = setting(
+        0.0, "Exact μ", "0 lets Λ collapse; more spreads it.", bounds=(0, 1e300), flag="--mu"
+    )
+    update: str = setting(
+        "lambda",
+        "Update rule",
+        "LVQ1 steps Λ itself, its root Ω, or a symmetric Ω. All three rest at the same Λ.",
+        options={"lambda": "Λ", "omega": "Ω", "symmetric": "Symmetric"},
+        when=lambda recipe: recipe.training.algorithm == "lvq1",
+    )
+    diagonal: bool = setting(
+        False,
+        "Diagonal Λ",
+        "GMLVQ learns one weight a feature, and none for their pairs.",
+        when=lambda recipe: recipe.training.algorithm == "gmlvq",
+    )
+    rank: int | None = setting(
+        None,
+        "Rank of Λ",
+        "The most directions that GMLVQ's Λ may use.",
+        bounds=(1, 10**7),
+        when=lambda recipe: recipe.training.algorithm == "gmlvq" and not recipe.training.diagonal,
+        empty="full",
+    )
+    epochs: int | None = setting(
+        None, "Epochs", "Passes through the training rows, at most.", bounds=(1, 10**7)
+    )
+    null_space: str = setting(
+        "drop",
+        "Directions without data",
+        "With more features than samples, Λ drifts to such directions if they are kept.",
+        options={"drop": "Leave out", "keep": "Keep"},
+    )
 
 
-@dataclass(frozen=True)
-class ValidationSettings:
-    folds: int = 5
-    repeats: int = 3
-    choose_mu: bool = True
-    panels: bool = True
-    permutations: int = 0
-    positive_class: str | None = None
-    """The class that sensitivity and specificity are about, or None to go by the names."""
+class ValidationSettings(Section):
+    folds: int = setting(
+        5,
+        "Folds",
+        "Each is held out in turn.",
+        bounds=(2, 10**5),
+        slider=(2, 10, 1),
+        flag="--folds",
+    )
+    repeats: int = setting(
+        3, "Repeats", "Each draws new folds.", bounds=(1, 1000), slider=(1, 20, 1), flag="--repeats"
+    )
+    choose_mu: bool = setting(
+        True,
+        "Choose μ inside the folds",
+        "By an inner validation, so that the score is not the one μ was chosen on.",
+    )
+    panels: bool = setting(True, "Try smaller panels", "Retrains on each fold's best features.")
+    permutations: int = setting(
+        0,
+        "Shuffles",
+        "For a permutation test, the labels are shuffled and validated this often.",
+        bounds=(0, 10**5),
+        group=None,
+        flag="--permutations",
+    )
+    positive_class: str | None = setting(
+        None,
+        "Positive class",
+        "The class that sensitivity, specificity and the ROC curve are about.",
+        group=None,
+        flag="--positive-class",
+        empty="one that is no control",
+    )
 
 
-@dataclass(frozen=True)
-class MappingSettings:
-    source: Literal["pseudoinverse", "ridge", "pls", "lda", "cmm", "lvq", "file"] = "pseudoinverse"
-    components: int | None = None
-    """Of PLS, or None to choose by cross-validation."""
-    metric: int = 0
-    file_space: Literal["raw", "prepared"] = "raw"
-    file_intercept: Literal["named", "first", "last"] = "named"
-    center: bool = True
-    file_correction: Literal["none", "offset", "factor"] = "none"
+def _is_given(recipe: "Recipe") -> bool:
+    return recipe.mapping.source == "file"
 
 
-@dataclass(frozen=True)
-class RegularizationSettings:
-    strength: float | None = None
-    """γ, or None for the automatic choice."""
-    method: Literal["svd", "lagrange"] = "svd"
+class MappingSettings(Section):
+    source: str = setting(
+        "pseudoinverse",
+        "Mapping",
+        "A model fitted here, the metric of the Train page, or a model fitted elsewhere.",
+        options={key: source.label for key, source in SOURCES.items()},
+        group="front",
+        flag="--mapping",
+    )
+    components: int | None = setting(
+        None,
+        "Components",
+        "Of PLS. Empty chooses them by cross-validation.",
+        bounds=(1, 1000),
+        group="front",
+        when=lambda recipe: recipe.mapping.source == "pls",
+    )
+    metric: int = setting(
+        0,
+        "Metric of",
+        "With local metrics, each prototype has its own.",
+        bounds=(0, 10**5),
+        group=None,
+        wording=lambda index: f"prototype {index + 1}",
+    )
+    file_space: str = setting(
+        "raw",
+        "They were fitted on",
+        "Coefficients belong to the preprocessing they were fitted with. Set that on Prepare.",
+        options={"raw": "The raw data", "prepared": "The prepared data"},
+        group=None,
+        when=_is_given,
+    )
+    file_intercept: str = setting(
+        "named",
+        "The intercept is",
+        "For a list without names that has one value more than there are features.",
+        options={"named": "Named, or absent", "first": "The first value", "last": "The last value"},
+        group=None,
+        when=_is_given,
+    )
+    file_correction: str = setting(
+        "none",
+        "Correction",
+        "Fits the intercept of given coefficients, or a factor for them, on the training rows.",
+        options={"none": "None", "offset": "Correct the intercept", "factor": "Apply this factor"},
+        group=None,
+        when=_is_given,
+    )
+    center: bool = setting(
+        True,
+        "Centre the data",
+        "Gives the mapping an intercept. The paper's wine example does without.",
+    )
 
 
-@dataclass(frozen=True)
-class RankingSettings:
-    p: float = 0.5
-    regularized: bool = True
+class RegularizationSettings(Section):
+    method: str = setting(
+        "svd",
+        "Method",
+        "The paper's Lagrange search is slower, and finds a strength of its own.",
+        options={"svd": "Closed form", "lagrange": "Lagrange"},
+    )
+    strength: float | None = setting(
+        None,
+        "Strength γ",
+        "In squared units of the prepared data. More gives smaller, smoother coefficients.",
+        bounds=(0, 1e300),
+        group=None,
+        flag="--strength",
+    )
 
 
-@dataclass(frozen=True)
-class BandSettings:
-    score: Literal[
-        "automatic", "sensitivity", "neighbourhood", "weight", "relevance", "selectivity", "vip"
-    ] = "automatic"
-    most: int = 5
-    smoothing: float = 1.0
-    """The standard deviation of the window that smooths the score, in percent of the channels."""
-    repeats: int = 10
-    """Of the three resamples that measure stability."""
+class RankingSettings(Section):
+    regularized: bool = setting(
+        True, "Regularize it first", "With the settings of the Regularize page.", group="front"
+    )
+    p: float = setting(
+        0.5,
+        "Power p",
+        "For the sensitivity: ½ looks at distances between mapped samples, 1 at their squares.",
+        options={0.5: "½", 1.0: "1"},
+        bounds=(0, 1000),
+        group="front",
+        flag="--p",
+    )
 
 
-@dataclass(frozen=True)
-class Recipe:
-    seed: int = 0
+class BandSettings(Section):
+    score: str = setting(
+        "automatic",
+        "Form bands from",
+        "Automatic takes the selectivity ratio for spectra, and the sensitivity for other tables.",
+        options={"automatic": "Automatic"} | {key: score.label for key, score in SCORES.items()},
+        group=None,
+    )
+    most: int = setting(
+        5,
+        "Longest list",
+        "The most bands or features to list, here and in each resample and fold.",
+        bounds=(1, 100),
+        slider=(1, 12, 1),
+        group="front",
+    )
+    smoothing: float = setting(
+        1.0,
+        "Smoothing (% of channels)",
+        "A band of a spectrum is a peak of the smoothed score. More smoothing merges nearby peaks.",
+        bounds=(0, 100),
+        slider=(0.0, 5.0, 0.1),
+    )
+    repeats: int = setting(
+        10,
+        "Resampling rounds",
+        "Each leaves out every third of the rows once.",
+        bounds=(1, 1000),
+        slider=(1, 50, 1),
+    )
+
+
+class Recipe(Section):
+    seed: int = setting(
+        0,
+        "Seed",
+        "Decides the split, the folds and the order of training.",
+        bounds=(0, 2**32 - 1),
+        flag="--seed",
+    )
     preparation: PreparationSettings = field(default_factory=PreparationSettings)
     training: TrainingSettings = field(default_factory=TrainingSettings)
     validation: ValidationSettings = field(default_factory=ValidationSettings)
@@ -102,8 +293,7 @@ class Recipe:
     def changed(self, path: str, value: object) -> Self:
         """A copy with the setting at a dotted path replaced."""
         section, _, name = path.partition(".")
-        new: Any = replace(getattr(self, section), **{name: value}) if name else value
-        return replace(self, **{section: new})
+        return self.updated({section: {name: value} if name else value})
 
 
 def default_recipe(data: Dataset) -> Recipe:

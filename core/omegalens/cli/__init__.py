@@ -1,19 +1,38 @@
 """The `omegalens` command."""
 
+from typing import Any
+
 import typer
+from typer.core import TyperGroup
 
 from omegalens.cli import analysing, inspecting, launcher
 from omegalens.cli.output import reporting_bad_input
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+_WITH_SETTINGS = {
+    "train": (analysing.train, ("preparation", "training", "validation")),
+    "rank": (analysing.rank, ("preparation", "mapping", "regularization", "ranking", "bands")),
+}
+
+
+class _Commands(TyperGroup):
+    """Builds a command's options only when it is asked for: the settings load the library."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in _WITH_SETTINGS:
+            from omegalens.cli.settings import with_settings
+
+            alone = typer.Typer(add_completion=False)
+            alone.command()(reporting_bad_input(with_settings(*_WITH_SETTINGS[args[0]])))
+            self.commands[args[0]] = typer.main.get_command(alone)
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(launcher.dashboard)
-for command in (
-    inspecting.inspect,
-    analysing.train,
-    analysing.rank,
-    analysing.predict,
-    analysing.run,
-):
+app.command()(reporting_bad_input(inspecting.inspect))
+for name, (command, _) in _WITH_SETTINGS.items():
+    app.command(name, help=command.__doc__)(lambda: None)
+for command in (analysing.predict, analysing.run):
     app.command()(reporting_bad_input(command))
 
 

@@ -1,7 +1,7 @@
 """The options of `train`, `rank`, `predict` and `run`. The library loads only once one runs."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,13 +14,7 @@ WithData = Annotated[bool, Option("--data/--no-data", help="Whether --out includ
 Report = Annotated[Path | None, Option(help="Write the report to this HTML file.")]
 Jobs = Annotated[int, Option(help="Processes for the folds of a validation; -1 for all cores.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler for the folds.")]
-Seed = Annotated[int, Option(min=0, help="Decides the split, the folds and the training.")]
-HeldOut = Annotated[float, Option(min=0, max=0.95, help="The share of rows that only test.")]
 TestFile = Annotated[Path | None, Option(help="Held-out rows, in place of a split.")]
-Scaling = Annotated[
-    Literal["none", "centre", "z-score"] | None,
-    Option(help="Of each feature.", show_default="none for spectra, else z-score"),
-]
 
 
 def _analyse(
@@ -38,8 +32,6 @@ def _analyse(
 
     if options.target is None and coefficients is None:
         raise InputError("No target is chosen. Name its column with --target; inspect lists them.")
-    if settings["preparation"]["scaling"] is None:
-        del settings["preparation"]["scaling"]
     second = None if test_file is None else str(test_file)
     instructions = Instructions(read=options, held_out_file=second, settings=settings)
     analysis, origin = running.from_files(instructions, files, coefficients)
@@ -50,25 +42,11 @@ def _analyse(
 def train(
     files: Files,
     options: ReadOptions,
-    mu: Annotated[float, Option(min=0, help="0 lets Λ collapse; more spreads it.")] = 0.0,
-    local: Annotated[bool, Option("--local", help="One matrix for each prototype.")] = False,
-    method: Annotated[Literal["gmlvq", "lvq1"], Option(help="The learning rule.")] = "gmlvq",
-    prototypes: Annotated[int, Option(min=1, help="For each class.")] = 1,
-    balanced: Annotated[bool, Option("--balanced", help="Weigh classes equally.")] = False,
+    settings: dict[str, Any],
     validate: Annotated[
         bool, Option("--validate", help="Add repeated folds, with μ chosen inside them.")
     ] = False,
-    folds: Annotated[int, Option(min=2, help="Of the validation.")] = 5,
-    repeats: Annotated[int, Option(min=1, help="Of the folds.")] = 3,
-    permutations: Annotated[int, Option(min=0, help="Shuffles for a permutation test.")] = 0,
-    positive_class: Annotated[
-        str | None,
-        Option(help="The class that sensitivity is about.", show_default="one that is no control"),
-    ] = None,
-    scaling: Scaling = None,
-    held_out: HeldOut = 0.25,
     test_file: TestFile = None,
-    seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     out: Out = None,
@@ -80,16 +58,9 @@ def train(
 
     Example: omegalens train wine.csv --target cultivar --validate --out wine.omegalens
     """
-    training = {"mu": mu, "local": local, "algorithm": method, "balanced": balanced}
-    validation = {"folds": folds, "repeats": repeats, "permutations": permutations}
-    settings = {
-        "seed": seed,
-        "preparation": {"scaling": scaling, "held_out": held_out},
-        "training": training | {"prototypes_per_class": prototypes},
-        "validation": validation | {"positive_class": positive_class},
-    }
+    given = settings.get("validation", {})
     # These options are of use to the validation alone.
-    validate = validate or bool(permutations or scheduler) or positive_class is not None
+    validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
     steps = ["train", "validate"] if validate else ["train"]
     output = (out, with_data, report, as_json)
     _analyse(files, options, steps, settings, test_file, output, workers=(jobs, scheduler))
@@ -99,23 +70,14 @@ def train(
 def rank(
     files: Files,
     options: ReadOptions,
-    mapping: Annotated[
-        Literal["pseudoinverse", "pls", "ridge", "lda", "cmm", "lvq"], Option(help="What to fit.")
-    ] = "pseudoinverse",
+    settings: dict[str, Any],
     coefficients: Annotated[
         Path | None, Option(help="Coefficients for the raw data, in place of a fit.")
     ] = None,
-    strength: Annotated[
-        float | None, Option(min=0, help="γ of the regularization.", show_default="automatic")
-    ] = None,
-    p: Annotated[float, Option("--p", help="The power of the sensitivity.")] = 0.5,
     refit: Annotated[
         bool, Option("--refit", help="Add the bands' stability, and a refit on them.")
     ] = False,
-    scaling: Scaling = None,
-    held_out: HeldOut = 0.25,
     test_file: TestFile = None,
-    seed: Seed = 0,
     out: Out = None,
     with_data: WithData = True,
     report: Report = None,
@@ -125,13 +87,6 @@ def rank(
 
     Example: omegalens rank spectra.csv --target fat --mapping pls --report fat.html
     """
-    settings = {
-        "seed": seed,
-        "preparation": {"scaling": scaling, "held_out": held_out},
-        "mapping": {"source": mapping},
-        "regularization": {"strength": strength},
-        "ranking": {"p": p},
-    }
     steps = ["rank", "bands", *(["stability", "refit"] if refit else [])]
     output = (out, with_data, report, as_json)
     _analyse(files, options, steps, settings, test_file, output, coefficients)

@@ -36,15 +36,25 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command all the reader's options, which it receives together as `options`."""
+    added = [_parameter(name, *described) for name, described in _OPTIONS.items()]
+    return with_parameters(command, "options", added, ReadOptions)
+
+
+def with_parameters(
+    command: Callable[..., None],
+    name: str,
+    added: list[inspect.Parameter],
+    join: Callable[..., Any],
+) -> Callable[..., None]:
+    """Replace the parameter `name` by several, of which `join` gets those that were given."""
 
     @wraps(command)
     def run(**given: Any) -> None:
-        chosen = {name: value for name in _OPTIONS if (value := given.pop(name)) is not None}
-        chosen = {name: tuple(v) if isinstance(v, list) else v for name, v in chosen.items()}
-        command(options=ReadOptions(**chosen), **given)
+        chosen = {p.name: value for p in added if (value := given.pop(p.name)) is not None}
+        chosen = {key: tuple(v) if isinstance(v, list) else v for key, v in chosen.items()}
+        command(**{name: join(**chosen)}, **given)
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-    added = [_parameter(name, *described) for name, described in _OPTIONS.items()]
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != name]
     run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
     return run

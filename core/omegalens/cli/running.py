@@ -9,12 +9,9 @@ import pandas as pd
 from rich import progress as rich_progress
 from rich.console import Console
 
-from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS
+from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
 from omegalens.cli.output import say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
@@ -29,16 +26,6 @@ from omegalens.saving import container, recipes
 from omegalens.saving.recipes import Instructions
 from omegalens.saving.saved import Origin, Saved, saved_of
 
-_SUMMARY = (
-    "training",
-    "relevances",
-    "scores",
-    "permutation test",
-    "regularization",
-    "bands",
-    "ranks",
-    "refit",
-)
 _MOST_ROWS = 12
 
 
@@ -87,7 +74,7 @@ def run_steps(
 ) -> Analysis:
     analysis = replace(analysis, workers=checked_workers(jobs, scheduler))
     for step in steps:
-        with _bar(STEPS[step].name.capitalize()) as progress:
+        with _bar(STEPS[step].title) as progress:
             analysis = with_steps(analysis, [step], progress)
     return analysis
 
@@ -129,7 +116,7 @@ def finish(
         )
         return
     say("\n".join([_headline(analysis, saved), *notes]))
-    for name in filter(tables.__contains__, _SUMMARY):
+    for name in (name for name in tables if TABLES[name].printed):
         more = (
             f" (first {_MOST_ROWS} of {len(tables[name])})"
             if len(tables[name]) > _MOST_ROWS
@@ -161,16 +148,9 @@ def _headline(analysis: Analysis, saved: Saved) -> str:
 
 
 def _notes(analysis: Analysis) -> list[str]:
-    notes = [*analysis.data.notes, *analysis[PREPARED].notes]
-    if trained := analysis.latest(TRAINED):
-        if trained.target.values is not None:
-            notes.append("LVQ needs classes, so the measurement is cut into equally large levels.")
-        notes += [*trained.prepared.notes, *filter(None, [trained.stop_reason])]
-    if validated := analysis.latest(VALIDATED):
-        notes += validated.validation.notes
-    if mapped := analysis.latest(MAPPED):
-        notes += [*mapped.prepared.notes, f"Mapping: {mapped.description}.", *mapped.notes]
-    return list(dict.fromkeys(notes))
+    steps = map(STEPS.__getitem__, fresh_steps(analysis))
+    notes = (note for step in steps for note in step.notes(analysis[step]) if note)
+    return list(dict.fromkeys([*analysis.data.notes, *notes]))
 
 
 def _as_text(table: pd.DataFrame, digits: int = 4) -> str:

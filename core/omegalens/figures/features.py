@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from omegalens.arrays import Floats
+from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.figures.scenes import scene
 from omegalens.figures.theme import Trace, axis, text
-from omegalens.preprocessing.ranges import stretches
 
 _MOST_NAMED = 40
 _QUANTITIES = {"nm": "Wavelength", "µm": "Wavelength", "cm⁻¹": "Wavenumber"}
@@ -78,10 +78,7 @@ def feature_marks(
 
 def _breaks(data: Dataset) -> list[int]:
     """The channels that come after a gap in the axis, which no line should cross."""
-    if data.axis is None:
-        return []
-    starts = (int(part.min()) for part in stretches(data.axis, np.arange(len(data.axis))))
-    return sorted(starts)[1:]
+    return [] if data.axis is None else (np.flatnonzero(axis_gaps(data.axis)) + 1).tolist()
 
 
 def _ticks(data: Dataset) -> list[str]:

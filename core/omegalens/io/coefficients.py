@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from omegalens.io.tables.splitting import find_separator, split
 from omegalens.mapping import LinearMap
 from omegalens.wording import counted, listed, quoted
 
-Intercept = Literal["named", "first", "last"]
-
 _INTERCEPT = re.compile(r"[(_]?(intercept|const|constant|offset|bias)[)_]?", re.I)
 _FEWEST_ON_AXIS = 5
 
@@ -34,7 +31,7 @@ class _Entry:
     place: str
 
 
-def read_coefficients(file: File, data: Dataset, intercept: Intercept = "named") -> LinearMap:
+def read_coefficients(file: File, data: Dataset, intercept: str = "named") -> LinearMap:
     """The mapping in `file`, with `omega` (F, u) in the order of `data`'s features.
 
     The file holds one row of numbers, one column, or a column for each output, with or without a
@@ -68,7 +65,7 @@ def read_coefficients(file: File, data: Dataset, intercept: Intercept = "named")
 
 
 def read_for_kept_or_all(
-    file: File, kept: Dataset, whole: Dataset, intercept: Intercept = "named"
+    file: File, kept: Dataset, whole: Dataset, intercept: str = "named"
 ) -> LinearMap:
     """Coefficients for the channels that a cut has `kept`, or for all, as an export has them."""
     try:

@@ -5,20 +5,12 @@ rows [first, stop) of channel indices, so the direction of the axis plays no par
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks, peak_widths
 
 from omegalens.arrays import Bools, Floats, Ints
 
 _LEAST_PROMINENCE = 0.05  # of the highest peak's
-_GAP_STEPS = 2.5
-_NEARBY_STEPS = 7
-
-
-def axis_gaps(axis: Floats) -> Bools:
-    """Which of the F − 1 steps of an axis (F,) are far longer than those nearby."""
-    steps = np.abs(np.diff(axis))
-    return steps > _GAP_STEPS * median_filter(steps, _NEARBY_STEPS, mode="mirror")
 
 
 def smoothed(scores: Floats, gaps: Bools, width: float) -> Floats:

@@ -1,6 +1,6 @@
 """Posterior regularization: the same projections from smaller coefficients (S §2.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import cast
@@ -17,6 +17,7 @@ from omegalens.checks import (
     positive_number,
 )
 from omegalens.errors import InputError
+from omegalens.mapping import LinearMap
 from omegalens.posterior.centring import centred
 from omegalens.posterior.lagrange import Search, lagrange_search
 from omegalens.posterior.leave_one_out import best_relative_strength
@@ -44,6 +45,10 @@ class Regularized:
     strength: float
     searches: tuple[Search, ...] = ()
 
+    @property
+    def mapping(self) -> LinearMap:
+        return LinearMap(self.omega.reshape(len(self.omega), -1), np.atleast_1d(self.offset))
+
 
 class Shrinkage:
     """One mapping at every strength γ, from a single SVD of the data.
@@ -52,8 +57,11 @@ class Shrinkage:
     multiplier λ = 1/(γα), so it needs no search. X is (n, F) and `omega` is (F, u).
     """
 
-    def __init__(self, X: ArrayLike, omega: ArrayLike, center: bool = True) -> None:
+    def __init__(
+        self, X: ArrayLike, omega: ArrayLike, center: bool = True, offset: ArrayLike = 0.0
+    ) -> None:
         self._X, self._omega = data_and_coefficients(X, omega)
+        self._offset = _offsets(offset, self._omega.shape[1])
         self._center = center
         data = centred(self._X) if center else self._X
         left, singular, right = np.linalg.svd(data, full_matrices=False)
@@ -69,6 +77,29 @@ class Shrinkage:
         self._left, self._singular = left[:, :rank], singular[:rank]
         self._right = right[:rank] * self._varies
         self._coordinates = self._right @ self._omega
+
+    def regularized(
+        self,
+        method: str = "svd",
+        strength: float | None = None,
+        alpha: float | None = None,
+        progress: Progress = silent,
+    ) -> Regularized:
+        """The one way to a regularized mapping. A `strength` of None is chosen automatically."""
+        searches: list[Search] = []
+        if method == "lagrange":
+            omega, searches = self.search(len(self._omega) if alpha is None else alpha, progress)
+            # Not 1/(λα): that holds only where ∂L/∂v* = 0, and the search can stop far from there.
+            strength = self.strength_for_norm(float(np.linalg.norm(omega)))
+        else:
+            strength = self.automatic_strength() if strength is None else strength
+            omega = self.omega_at(strength)
+        return Regularized(omega, self.with_mean_kept(omega).offset, float(strength), (*searches,))
+
+    def with_mean_kept(self, omega: Floats) -> LinearMap:
+        """The old offset would shift every prediction, unless the fit was uncentred."""
+        shift = self._X.mean(axis=0) @ (self._omega - omega) if self._center else 0.0
+        return LinearMap(omega, self._offset + shift)
 
     @cached_property
     def undetermined_share(self) -> float:
@@ -180,31 +211,21 @@ def regularize(
     alpha : the constraint weight α of the Lagrange search; F by default.
     progress : called with the share of the work done.
     """
-    data, columns = data_and_coefficients(X, omega)
     check_progress(progress)
     if not isinstance(center, int | np.bool_):
         raise InputError(f"center is {center!r:.60}. Give True or False.")
-    offsets = _offsets(offset, columns.shape[1])
     automatic = isinstance(strength, str) and strength == "auto"
     _check_method(method, automatic, strength, alpha)
+    if strength is None:
+        raise InputError('strength is None. Give "auto", or a finite number from 0 up.')
 
     progress(0.0)
-    shrinkage = Shrinkage(data, columns, center)
-    searches: list[Search] = []
-    if method == "lagrange":
-        shrunk, searches = shrinkage.search(len(columns) if alpha is None else alpha, progress)
-        # Not 1/(λα): that holds only where ∂L/∂v* = 0, and the search can stop far from there.
-        applied = shrinkage.strength_for_norm(float(np.linalg.norm(shrunk)))
-    else:
-        applied = shrinkage.automatic_strength() if automatic else cast(float, strength)
-        shrunk = shrinkage.omega_at(applied)
-    if center:
-        offsets = offsets + data.mean(axis=0) @ (columns - shrunk)
+    given = None if automatic else cast(float, strength)
+    result = Shrinkage(X, omega, center, offset).regularized(method, given, alpha, progress)
     progress(1.0)
-
     if np.ndim(omega) == 1:
-        return Regularized(shrunk[:, 0], float(offsets[0]), float(applied), tuple(searches))
-    return Regularized(shrunk, offsets, float(applied), tuple(searches))
+        return replace(result, omega=result.omega[:, 0], offset=float(result.mapping.offset[0]))
+    return result
 
 
 def _offsets(offset: ArrayLike, outputs: int) -> Floats:

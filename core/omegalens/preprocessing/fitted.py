@@ -1,21 +1,21 @@
 """All steps in their order, fitted on training rows."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from omegalens.arrays import Floats, Ints, Labels
+from omegalens.axis import stretches
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
-from omegalens.preprocessing import spectral
-from omegalens.preprocessing.columns import fill_values, shift_and_scale
-from omegalens.preprocessing.ranges import kept_channels, stretches
-from omegalens.preprocessing.steps import Logarithm, Steps
+from omegalens.preprocessing.ranges import kept_channels
+from omegalens.preprocessing.steps import Steps
+from omegalens.preprocessing.table import STEPS, TRANSFORMS
 from omegalens.wording import quoted
 
 
@@ -42,7 +42,10 @@ class Preprocessing:
                 f"The rows have {X.shape[-1]} features, but the preprocessing was fitted on "
                 f"{len(self.axis)}. Give all features of the original file."
             )
-        return (self._from_scatter(self._until_scatter(X)) - self.shift) / self.scale
+        X = self._filled(X)
+        for name in TRANSFORMS:
+            X = self.steps.step(name).function(X, self)
+        return (X - self.shift) / self.scale
 
     def to_raw(self, mapping: LinearMap) -> LinearMap | None:
         """The equal mapping of the original features, or None if a step is not linear."""
@@ -50,47 +53,42 @@ class Preprocessing:
             return None
         omega = mapping.omega / self.scale[:, None]
         offset = mapping.offset - self.shift @ omega
-        if self.steps.filter != "none":
-            omega = self._filter().T @ omega
-        if self.steps.baseline == "polynomial":  # a projection is its own transpose
-            omega = spectral.detrended(omega.T, self.axis[self.kept], self.steps.baseline_degree).T
+        for name in reversed(TRANSFORMS):
+            omega = self.steps.step(name).transposed(omega, self)  # type: ignore[misc]
         original = np.zeros((len(self.axis), omega.shape[1]))
         original[self.kept] = omega
         return LinearMap(original, offset)
 
-    def _until_scatter(self, X: Floats) -> Floats:
-        steps, at = self.steps, self.axis[self.kept]
+    @property
+    def positions(self) -> Floats:
+        return self.axis[self.kept]
+
+    @property
+    def stretches(self) -> list[Ints]:
+        return stretches(self.axis, self.kept)
+
+    def _filled(self, X: Floats) -> Floats:
         X = X.take(self.kept, axis=-1)
         check_magnitude(X, "The data")
-        X = _logarithm(X if steps.keeps_gaps else np.where(np.isnan(X), self.fill, X), steps.log)
-        if steps.baseline == "polynomial":
-            return spectral.detrended(X, at, steps.baseline_degree)
-        if steps.baseline == "asls" and len(X):
-            parts = stretches(self.axis, self.kept)
-            return spectral.above_baseline(X, at, parts, steps.baseline_stiffness)
-        return X
-
-    def _from_scatter(self, X: Floats) -> Floats:
-        if self.steps.scatter != "none":
-            X = spectral.snv(X) if self.steps.scatter == "snv" else spectral.msc(X, self.reference)
-        return X if self.steps.filter == "none" else np.ascontiguousarray(X @ self._filter().T)
-
-    def _filter(self) -> csr_array:
-        parts = stretches(self.axis, self.kept)
-        return spectral.savitzky_golay(self.axis[self.kept], parts, self.steps)
+        return X if self.steps.keeps_gaps else np.where(np.isnan(X), self.fill, X)
 
 
 def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Preprocessing:
     """Learn from the rows X (n, F_in). Without an axis, features are numbered from 1."""
     axis = numbered(X.shape[1]) if axis is None else axis
     kept = kept_channels(axis, steps)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # a column may be all gaps in these rows
+        fill = steps.step("gaps").function(X[:, kept])
+    fill = np.where(np.isnan(fill), 1.0, fill)  # any constant will do; 1 has a logarithm
     zeros = np.zeros(len(kept))
-    fill = fill_values(X[:, kept], steps.gaps)
     fitted = Preprocessing(steps, axis, kept, fill, zeros, zeros, zeros + 1)
-    X = fitted._until_scatter(X)
-    if steps.scatter == "msc":
-        fitted = replace(fitted, reference=X.mean(axis=0))
-    shift, scale = shift_and_scale(fitted._from_scatter(X), steps.scaling)
+    X = fitted._filled(X)
+    for name in TRANSFORMS:
+        if name == "scatter" and steps.scatter != "none":
+            fitted = replace(fitted, reference=X.mean(axis=0))
+        X = steps.step(name).function(X, fitted)
+    shift, scale = steps.step("scaling").function(X)
     return replace(fitted, shift=shift, scale=scale)
 
 
@@ -118,9 +116,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return np.asarray(input_features, dtype=object)[self.fitted_.kept]
 
 
-def check_logarithm(X: Floats, log: Logarithm, names: tuple[str, ...]) -> None:
+def check_logarithm(X: Floats, log: str, names: tuple[str, ...]) -> None:
     """Raise, naming the feature, unless every value of X has the logarithm."""
-    floor = {"none": -np.inf, "log1p": -1.0}.get(log, 0.0)
+    floor = STEPS["log"][log].floor
     if (low := np.argwhere(floor >= X)).size:
         row, column = low[0]
         cure = "Choose log(1 + x), which allows zeros, or none." if np.nanmin(X) > -1 else ""
@@ -128,11 +126,3 @@ def check_logarithm(X: Floats, log: Logarithm, names: tuple[str, ...]) -> None:
             f"{quoted(names[column])} holds {X[row, column]:g}, but this logarithm needs values "
             f"above {floor:g}. {cure or 'On the Prepare page, turn it off.'}"
         )
-
-
-def _logarithm(X: Floats, log: Logarithm) -> Floats:
-    if log == "none":
-        return X
-    if log == "log1p":
-        return np.log1p(X)
-    return np.log10(X) if log == "log10" else -np.log10(X)

@@ -1,17 +1,23 @@
 """Ranges on the axis: as text, as the channels they leave, and the stretches between gaps."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.errors import InputError
-from omegalens.preprocessing.steps import Ranges, Steps
 from omegalens.wording import quoted
+
+if TYPE_CHECKING:
+    from omegalens.preprocessing.steps import Steps
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})(?:\s*(?:to|-|–|:)\s*({_NUMBER}))?", re.IGNORECASE)
-_GAP_IN_STEPS = 4.0
+
+Ranges = tuple[tuple[float, float], ...]
 
 
 def parse_ranges(text: str) -> Ranges:
@@ -38,19 +44,6 @@ def kept_channels(axis: Floats, steps: Steps) -> Ints:
             f"{axis.max():g}. On the Prepare page, keep more or cut less."
         )
     return np.flatnonzero(kept)
-
-
-def stretches(axis: Floats, kept: Ints) -> list[Ints]:
-    """Indices into `kept`, by rising position, split at cuts and at gaps in the axis itself."""
-    order = np.argsort(axis[kept], kind="stable")
-    ranks = np.argsort(np.argsort(axis, kind="stable"))[kept][order]
-    spacing = np.diff(np.sort(axis))
-    # Measured against the nearby steps, since a spacing may grow along the axis.
-    jumps = np.zeros(len(axis), dtype=bool)
-    if len(spacing) > 2:
-        nearby = np.lib.stride_tricks.sliding_window_view(np.pad(spacing, 3, "reflect"), 7)
-        jumps[:-1] = spacing > _GAP_IN_STEPS * np.median(nearby, axis=1)
-    return np.split(order, np.flatnonzero((np.diff(ranks) > 1) | jumps[ranks[:-1]]) + 1)
 
 
 def _within(axis: Floats, ranges: Ranges) -> Bools:

@@ -7,18 +7,18 @@ from scipy.sparse import csr_array
 
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
-from omegalens.preprocessing.steps import Steps
 
 _FEWEST_FOR_BASELINE = 5
 
 
-def savitzky_golay(at: Floats, stretches: list[Ints], steps: Steps) -> csr_array:
+def savitzky_golay(
+    at: Floats, stretches: list[Ints], window: int, degree: int, derivative: int
+) -> csr_array:
     """(F, F) whose row i gives the filtered channel i, with derivatives per unit of the axis.
 
     Each window's polynomial is fitted to the true positions. On an even axis this is SciPy's
     `savgol_filter`, which knows neither uneven steps nor gaps.
     """
-    window, degree, derivative = steps.window, steps.filter_degree, steps.derivative
     if window % 2 == 0 or not derivative <= degree < window:
         raise InputError(
             f"A window of {window} channels and a polynomial of degree {degree} do not suit this "
@@ -54,7 +54,7 @@ def above_baseline(X: Floats, at: Floats, stretches: list[Ints], stiffness: floa
     from chemotools.baseline import AsLs  # takes seconds to import
 
     corrected = np.empty_like(X)
-    for stretch in stretches:
+    for stretch in stretches if len(X) else ():
         x = at[stretch]
         _require_length(x, _FEWEST_FOR_BASELINE, "this baseline", "Take a polynomial baseline")
         # Its penalty presumes even steps, so the baseline is found on an even grid.

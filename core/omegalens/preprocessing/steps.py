@@ -1,79 +1,129 @@
 """The choice of preprocessing steps."""
 
-from dataclasses import dataclass
-from typing import Literal
-
-Scaling = Literal["none", "centre", "z-score"]
-Gaps = Literal["median", "half-minimum", "keep", "drop"]
-Logarithm = Literal["none", "log10", "log1p", "absorbance"]
-Baseline = Literal["none", "polynomial", "asls"]
-Scatter = Literal["none", "snv", "msc"]
-Filter = Literal["none", "smooth", "first", "second"]
-Ranges = tuple[tuple[float, float], ...]
-
-_WORDS = {
-    "log10": "log₁₀",
-    "log1p": "log(1 + x)",
-    "absorbance": "log₁₀(1/x)",
-    "polynomial": "detrended",
-    "asls": "baseline-corrected",
-    "snv": "SNV",
-    "msc": "MSC",
-    "smooth": "smoothed",
-    "first": "1st derivative",
-    "second": "2nd derivative",
-    "centre": "centred",
-    "z-score": "z-scored",
-}
+from omegalens.preprocessing.ranges import Ranges, format_ranges
+from omegalens.preprocessing.table import STEPS, TRANSFORMS, Step, labels
+from omegalens.settings import Section, setting
 
 
-@dataclass(frozen=True, kw_only=True)
-class Steps:
-    """The steps run in the order of these fields.
-
-    With `gaps="keep"` they stay NaN, unless a step mixes channels. "drop" is for whoever picks
-    the rows; here it means "median".
-    """
-
-    keep: Ranges = ()
-    """Closed ranges on the axis. With none, all is kept that is not `cut`."""
-    cut: Ranges = ()
-    gaps: Gaps = "median"
-    log: Logarithm = "none"
-    baseline: Baseline = "none"
-    baseline_degree: int = 2
-    baseline_stiffness: float = 5.0
-    """log₁₀ of the roughness penalty of asymmetric least squares."""
-    scatter: Scatter = "none"
-    filter: Filter = "none"
-    window: int = 11
-    filter_degree: int = 2
-    scaling: Scaling = "z-score"
+class Steps(Section):
+    keep: Ranges = setting(
+        (),
+        "Keep",
+        "Ranges on the axis, each as its two ends.",
+        group=None,
+        empty="all",
+        wording=format_ranges,
+    )
+    cut: Ranges = setting(
+        (), "Cut", "Ranges to leave out.", group=None, empty="nothing", wording=format_ranges
+    )
+    log: str = setting(
+        "none",
+        "Logarithm",
+        "For values that span orders of magnitude; log₁₀(1/x) turns reflectance to absorbance.",
+        options=labels("log"),
+    )
+    gaps: str = setting(
+        "median",
+        "Missing values",
+        "Half the minimum suits values below a detection limit. Fills come from training rows.",
+        options=labels("gaps"),
+    )
+    baseline: str = setting(
+        "none",
+        "Baseline",
+        "A polynomial removes offset, slope and bend. The other follows the foot of the peaks.",
+        options=labels("baseline"),
+        group="spectra",
+    )
+    baseline_degree: int = setting(
+        2,
+        "Baseline degree",
+        "Of the polynomial; 1 is a line.",
+        bounds=(0, 20),
+        group="spectra",
+        when=lambda recipe: recipe.preparation.baseline == "polynomial",
+    )
+    baseline_stiffness: float = setting(
+        5.0,
+        "Stiffness",
+        "The logarithm of the roughness penalty. Higher gives a straighter baseline.",
+        bounds=(0, 12),
+        slider=(1.0, 9.0, 0.5),
+        group="spectra",
+        when=lambda recipe: recipe.preparation.baseline == "asls",
+    )
+    scatter: str = setting(
+        "none",
+        "Scatter correction",
+        "SNV standardizes each spectrum. MSC fits it to the mean training spectrum.",
+        options=labels("scatter"),
+        group="spectra",
+    )
+    filter: str = setting(
+        "none",
+        "Savitzky-Golay filter",
+        "Fits a polynomial around each channel. No window reaches across a cut.",
+        options=labels("filter"),
+        group="spectra",
+    )
+    window: int = setting(
+        11,
+        "Window",
+        "An odd number of channels. Wider is smoother.",
+        bounds=(1, 10_001),
+        slider=(3, 61, 2),
+        group="spectra",
+        when=lambda recipe: recipe.preparation.filter != "none",
+    )
+    filter_degree: int = setting(
+        2,
+        "Degree",
+        "Of the filter's polynomial. Lower is smoother.",
+        bounds=(0, 20),
+        group="spectra",
+        when=lambda recipe: recipe.preparation.filter != "none",
+    )
+    scaling: str = setting(
+        "z-score",
+        "Scaling",
+        "Centring gives each feature mean 0 on the training rows; z-score also spread 1. "
+        "Spectra start without either.",
+        options=labels("scaling"),
+        group="front",
+        flag="--scaling",
+    )
 
     def __post_init__(self) -> None:
-        # JSON gives lists, but settings are hashed, and compared by their repr.
         for name in ("keep", "cut"):
-            ranges = tuple((float(min(ends)), float(max(ends))) for ends in getattr(self, name))
-            object.__setattr__(self, name, ranges)
+            object.__setattr__(self, name, tuple((min(r), max(r)) for r in getattr(self, name)))
+
+    def step(self, name: str) -> Step:
+        return STEPS[name][getattr(self, name)]
+
+    @property
+    def chosen(self) -> list[Step]:
+        """The steps that change the values, in their order."""
+        return [step for name in STEPS if (step := self.step(name)).word]
 
     @property
     def derivative(self) -> int:
         return {"first": 1, "second": 2}.get(self.filter, 0)
 
     @property
-    def mixes_channels(self) -> bool:
-        return (self.baseline, self.scatter, self.filter) != ("none",) * 3
+    def baseline_penalty(self) -> float:
+        return 10**self.baseline_stiffness
 
     @property
     def keeps_gaps(self) -> bool:
-        return self.gaps == "keep" and not self.mixes_channels
+        """Gaps stay NaN only if no step mixes channels."""
+        return self.gaps == "keep" and (self.baseline, self.scatter, self.filter) == ("none",) * 3
 
     @property
     def is_linear(self) -> bool:
-        return self.log == "none" and self.scatter == "none" and self.baseline != "asls"
+        return all(self.step(name).transposed for name in TRANSFORMS)
 
     @property
     def space(self) -> str:
         """What the steps make of the data, in a few words for axis titles."""
-        steps = (self.log, self.baseline, self.scatter, self.filter, self.scaling)
-        return ", ".join(_WORDS[step] for step in steps if step != "none") or "raw"
+        return ", ".join(step.word for step in self.chosen) or "raw"

@@ -14,7 +14,7 @@ from omegalens.dataset import Dataset
 from omegalens.io.csv_export import csv_bytes
 from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
-from omegalens.report.wording import credit
+from omegalens.report.methods import credit
 from omegalens.saving.recipes import differences
 from omegalens.saving.saved import Saved
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Labels
-from omegalens.saving.typed import built
 
 KINDS = tomllib.loads((resources.files(__package__) / "format.toml").read_text("utf-8"))
 VERSION: int = KINDS.pop("version")
@@ -102,11 +101,11 @@ def decoded(value: Any, type_: str, done: dict[int, object]) -> Any:
         return {key: decoded(each, item, done) for key, each in value.items()}
     if type_.startswith("settings"):
         section = type_.partition(".")[2]
-        recipe = built(Recipe, {section: value} if section else value, "settings")
+        recipe = Recipe().updated({section: value} if section else value)
         return recipe.setting(section) if section else recipe
     if type_.startswith("array") and isinstance(value, np.ndarray):
         return value
-    if type(value) in _PLAIN.get(type_, ()):
+    if type_ == "anything" or type(value) in _PLAIN.get(type_, ()):
         return value
     if not isinstance(value, Stored) or type_ not in (value.kind, "result"):
         raise ValueError(f"{type(value).__name__} stands where {type_} belongs")

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
 
 import numpy as np
+import pydantic
 
 from omegalens.analysis.recipe import Recipe, default_recipe
 from omegalens.analysis.steps import STEPS
@@ -18,33 +19,12 @@ from omegalens.mapping import LinearMap
 from omegalens.saving.codec import VERSION
 from omegalens.saving.migrations import check_version, migrated_settings
 from omegalens.saving.saved import Saved
-from omegalens.saving.typed import built
 from omegalens.wording import quoted
 
 _VERSION_KEY = "omegalens_recipe"
 
-# Checked before any work, also for the steps that are not run.
-_BOUNDS = {
-    "seed": (0, 2**32 - 1),
-    "preparation.held_out": (0, 0.95),
-    "preparation.baseline_degree": (0, 20),
-    "preparation.baseline_stiffness": (0, 12),
-    "preparation.window": (1, 10_001),
-    "preparation.filter_degree": (0, 20),
-    "training.prototypes_per_class": (1, 1000),
-    "training.epochs": (1, 10_000_000),
-    "training.rank": (1, 10_000_000),
-    "validation.folds": (2, 100_000),
-    "validation.repeats": (1, 1000),
-    "validation.permutations": (0, 100_000),
-    "mapping.components": (1, 1000),
-    "mapping.metric": (0, 100_000),
-    "bands.most": (1, 100),
-    "bands.smoothing": (0, 100),
-    "bands.repeats": (1, 1000),
-}
 
-
+@pydantic.with_config(pydantic.ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Instructions:
     """The content of a recipe file. Settings that it leaves out take the data's defaults."""
@@ -90,16 +70,17 @@ def from_json(file: File) -> Instructions:
     check_version(version, file.name)
     if isinstance(settings := content.get("settings", {}), dict):
         content["settings"] = migrated_settings(settings, version)
-    return built(Instructions, content, "The recipe")
+    try:
+        return pydantic.TypeAdapter(Instructions).validate_python(content)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        place = quoted(".".join(map(str, first["loc"])))
+        raise InputError(f"{file.name}, at {place}: {first['msg']}. Correct it.") from None
 
 
 def recipe_for(data: Dataset, settings: object) -> Recipe:
     check_magnitude(data.X, quoted(data.name or "data"), data.feature_names)
-    recipe = built(Recipe, settings, "settings", default_recipe(data))
-    for path, (low, high) in _BOUNDS.items():
-        if (value := recipe.setting(path)) is not None and not low <= value <= high:
-            raise InputError(f"settings.{path} is {value:g}. Give a number from {low} to {high}.")
-    return recipe
+    return default_recipe(data).updated(settings)
 
 
 def checked_steps(steps: object) -> tuple[str, ...]:

@@ -11,7 +11,8 @@ from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
 from omegalens.analysis.predictor import Predictor, predictor_of
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.steps import STEPS, fresh_steps, samples_of, tables
+from omegalens.analysis.step import Facts
+from omegalens.analysis.steps import STEPS, facts, fresh_steps, tables
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.io.options import ReadOptions
@@ -50,26 +51,27 @@ class Saved:
     coefficients: LinearMap | None
     predictor: Predictor
     tables: Mapping[str, Table]
+    facts: Facts
     data: Dataset | None
     held_out_data: Dataset | None
     results: Mapping[str, Any]
 
-    @property
-    def group_name(self) -> str | None:
-        return self.data.group_name if self.data else self.origin.options.group
-
-    @property
-    def samples(self) -> pd.DataFrame | None:
-        """The counts of samples used and left out; None if they are not known."""
-        if "samples" in self.tables:
-            return self.tables["samples"].frame()
-        analysis = self.analysis()
-        return samples_of(analysis) if analysis and self.steps else None
+    def all_facts(self) -> Facts:
+        """`facts` stands in for the results and the data, where those are left out."""
+        data, options, analysis = self.data, self.origin.options, self.analysis()
+        return {
+            "target": options.target,
+            "group": options.group,
+            **self.facts,
+            **(facts(analysis) if analysis else {}),
+            **({"target": data.target_name, "group": data.group_name} if data else {}),
+            "steps": self.steps,
+            "held-out file": self.origin.held_out_file,
+            "axis unit": self.predictor.axis_unit,
+        }
 
     def without_data(self) -> "Saved":
-        counts = {} if (samples := self.samples) is None else {"samples": _table(samples)}
-        kept = {**counts, **self.tables}
-        return replace(self, tables=kept, data=None, held_out_data=None, results={})
+        return replace(self, facts=self.all_facts(), data=None, held_out_data=None, results={})
 
     def analysis(self) -> Analysis | None:
         """With every saved result fresh; None if the data was left out."""
@@ -93,6 +95,7 @@ def saved_of(analysis: Analysis, origin: Origin) -> Saved:
         coefficients=analysis.coefficients,
         predictor=predictor_of(analysis),
         tables={name: _table(frame) for name, frame in tables(analysis).items()},
+        facts={},
         data=analysis.data,
         held_out_data=analysis.held_out_data,
         results={name: analysis[STEPS[name]] for name in steps},

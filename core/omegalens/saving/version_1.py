@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from omegalens.saving.codec import Stored
 
@@ -26,7 +27,6 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "read options": {"expected": ()},
     "predictor": {"sample_id": None},
     "classifier": {"warning": None},
-    "mapped": {"correction": None},
     "stability": {"notes": ()},
 }
 
@@ -44,7 +44,15 @@ def migrate_analysis(objects: list[Stored]) -> None:
     for each in objects:
         vars(each).update({name: _settings_as_maps(value) for name, value in vars(each).items()})
         vars(each).update(_NEW_FIELDS.get(each.kind, {}) | vars(each))
+        if each.kind == "mapped":
+            own = {n: getattr(each, n) for n in ("mapping", "description", "importances", "notes")}
+            detail = each.description.partition(", ")[2]
+            each.fit = Stored(kind="fit", **own, detail=detail, correction=None)
+        elif each.kind == "regularized":
+            each.omega, each.offset = each.mapping.omega, each.mapping.offset
+            each.strength = np.nan if each.strength is None else each.strength
     analysis.recipe = migrated_settings(analysis.recipe)
+    analysis.facts = _facts(analysis)
     _mend_class_names(analysis)
 
 
@@ -52,6 +60,39 @@ def _settings_as_maps(value: Any) -> Any:
     if isinstance(value, Stored) and value.kind.endswith(("recipe", "settings")):
         return {name: each for name, each in vars(value).items() if name != "kind"}
     return value
+
+
+def _facts(analysis: Stored) -> dict[str, Any]:
+    """Version 1 kept what its results decided only in their tables."""
+    tables = {
+        name: pd.DataFrame(dict(zip(table.titles, table.columns, strict=True)))
+        for name, table in analysis.tables.items()
+    }
+    facts: dict[str, Any] = {}
+    if "training" in tables:
+        facts["training"] = dict(tables["training"].dropna().to_numpy())
+    if "scores" in tables:
+        own, classes = (tables[n].query("method == 'LVQ'") for n in ("scores", "class scores"))
+        facts["scores"] = {m: (mean, sd) for _, m, mean, sd in own.to_numpy() if m != "accuracy"}
+        facts["class scores"] = {name: {} for name in classes["class"]}
+        for _, measure, name, mean, sd in classes.query("measure != 'AUC'").to_numpy():
+            facts["class scores"][name][measure] = mean, sd
+        facts["folds"], facts["repeats"] = tables["fold scores"][["fold", "repeat"]].max()
+        facts["mus"] = tables["score against mu"]["mu"].tolist()
+        test = tables.get("permutation test")
+        facts["permutation test"] = None if test is None else test.to_dict("records")[0]
+    if "regularization" in tables:
+        strength, *rows = tables["regularization"].to_numpy()
+        facts["strength"] = strength[2]
+        facts["before and after"] = {measure: (before, after) for measure, before, after in rows}
+    if "attribute scores" in tables:
+        facts["compared"] = list(tables["attribute scores"])[2:]
+    if "bands" in tables:
+        is_spectral, score = "peak" in tables["bands"], analysis.recipe["bands"]["score"]
+        automatic = "selectivity" if is_spectral else "sensitivity"
+        facts["listed"] = "band" if is_spectral else "feature"
+        facts["band score"] = automatic if score == "automatic" else score
+    return facts
 
 
 def _mend_class_names(analysis: Stored) -> None:

@@ -6,7 +6,6 @@ from scipy.signal import savgol_filter
 from sklearn.cross_decomposition import PLSRegression
 
 from omegalens.analysis.mapping.mapped import MAPPED
-from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.rank.bands import BANDED
 from omegalens.examples import load_example
@@ -28,20 +27,20 @@ def pls(X):
 
 
 def training_rmse(analysis):
-    return analysis[REGULARIZED].before[0].training
+    return analysis[MAPPED].scores(analysis[MAPPED].mapping)[0].training
 
 
 def assert_warned_and_corrected(wrong, right, cause, correction, rel):
-    assert right[MAPPED].notes == ()
-    [warning] = wrong[MAPPED].notes
+    assert right[MAPPED].fit.notes == ()
+    [warning] = wrong[MAPPED].fit.notes
     assert cause in warning
     assert f"training RMSE is {training_rmse(wrong):.3g}," in warning
-    assert wrong[MAPPED].correction == correction
+    assert wrong[MAPPED].fit.correction == correction
     mended = changed(wrong, mapping__file_correction=correction)
     assert training_rmse(mended) == pytest.approx(training_rmse(right), rel=rel)
     assert f" {training_rmse(mended):.3g} if " in warning or correction == "factor"
-    assert mended[MAPPED].correction is None
-    assert all(note.startswith("As asked") for note in mended[MAPPED].notes)
+    assert mended[MAPPED].fit.correction is None
+    assert all(note.startswith("As asked") for note in mended[MAPPED].fit.notes)
 
 
 def test_the_intercept_of_centred_data():
@@ -73,7 +72,7 @@ def test_any_other_factor(factor):
 def test_a_right_model_of_other_rows_raises_no_doubt(seed, components):
     rows = np.random.default_rng(seed).permutation(215)[:130]
     model = PLSRegression(components).fit(MEAT.X[rows], MEAT.y[rows])
-    assert given(model, model.predict(np.zeros((1, 100))))[MAPPED].notes == ()
+    assert given(model, model.predict(np.zeros((1, 100))))[MAPPED].fit.notes == ()
 
 
 def test_the_mean_spectrum_is_that_of_the_data_as_read():

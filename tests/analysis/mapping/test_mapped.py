@@ -62,15 +62,16 @@ def test_lda_finds_fishers_direction():
 def test_every_source_predicts_held_out_rows_and_draws(source, classes):
     data = synthetic.spectra(samples=60, channels=60, classes=classes)
     path = analysis_of(data, mapping__source=source)[STRENGTH_PATH]
-    assert path.result.after[-1].held_out > 0.8
+    after = path.mapped.scores(path.result.mapping)
+    assert after[-1].held_out > 0.8
     place = strength_scene(path)["slider"]["index"]
     assert path.strengths[place] == path.automatic
-    assert path.candidates.held_out[place] == pytest.approx(path.result.after[0].held_out)
+    assert path.candidates.held_out[place] == pytest.approx(after[0].held_out)
 
 
 def test_the_components_can_be_set():
     mapped = analysis_of(DATA, mapping__source="pls", mapping__components=2)[MAPPED]
-    assert mapped.description == "PLS fit, 2 components"
+    assert mapped.fit.description == "PLS fit, 2 components"
 
 
 def test_lookalikes_differ_wildly_and_predict_the_training_rows_alike():
@@ -85,10 +86,11 @@ def test_lookalikes_differ_wildly_and_predict_the_training_rows_alike():
 
 @pytest.mark.parametrize("settings", [{}, {"preparation__scaling": "z-score"}], ids=str)
 def test_the_exported_file_gives_the_dashboards_predictions_in_plain_numpy(settings):
-    result = analysis_of(DATA, **settings)[REGULARIZED]
-    content = csv_bytes(coefficient_export(result, DATA).table)
+    analysis = analysis_of(DATA, **settings)
+    result = analysis[MAPPED], analysis[REGULARIZED].mapping
+    content = csv_bytes(coefficient_export(*result).table)
     b = np.loadtxt(io.StringIO(content.decode()), delimiter=",", skiprows=1, usecols=1)
-    np.testing.assert_allclose(b[0] + X @ b[1:], prediction_table(result).iloc[:, -1], atol=1e-9)
+    np.testing.assert_allclose(b[0] + X @ b[1:], prediction_table(*result).iloc[:, -1], atol=1e-9)
     again = read_coefficients(File("export.csv", content), DATA)
     np.testing.assert_array_equal(again.omega[:, 0], b[1:])
 
@@ -98,11 +100,11 @@ def test_reversed_coefficients_and_the_wrong_preprocessing_are_pointed_out():
     scaled = analysis_of(data, preparation__scaling="z-score", mapping__source="pls")
     fitted = scaled[MAPPED].mapping
     outside = changed(replace(scaled, coefficients=fitted), mapping__source="file")
-    assert "on the z-scored data" in outside[MAPPED].notes[0]
+    assert "on the z-scored data" in outside[MAPPED].fit.notes[0]
     outside = changed(outside, mapping__file_space="prepared")
-    assert outside[MAPPED].notes == ()
+    assert outside[MAPPED].fit.notes == ()
     backwards = LinearMap(fitted.omega[::-1], np.zeros(1))
-    reverse, intercept = replace(outside, coefficients=backwards)[MAPPED].notes
+    reverse, intercept = replace(outside, coefficients=backwards)[MAPPED].fit.notes
     assert "in reverse order" in reverse
     assert "No intercept was given" in intercept
 

@@ -10,7 +10,7 @@ from omegalens.analysis.rank import scores as attribute_scores
 from omegalens.analysis.rank.bands import BANDED
 from omegalens.analysis.rank.ranking import COMPARED, RANKED
 from omegalens.analysis.rank.resampling import REFITTED, STABILITY
-from omegalens.analysis.rank.scores import SCORE_NAMES, Scorer
+from omegalens.analysis.rank.scores import SCORES, Scorer
 from omegalens.errors import InputError
 from omegalens.examples import load_example
 from omegalens.mapping import LinearMap
@@ -77,8 +77,8 @@ def test_the_features_of_a_table_stand_alone():
 
 def test_every_setting_changes_the_bands(spectra):
     pls = changed(spectra, mapping__source="pls").computed(MAPPED)
-    scores = {changed(pls, bands__score=score)[BANDED].scores.tobytes() for score in SCORE_NAMES}
-    assert len(scores) == len(SCORE_NAMES)
+    scores = {changed(pls, bands__score=score)[BANDED].scores.tobytes() for score in SCORES}
+    assert len(scores) == len(SCORES)
     for setting in ({"bands__most": 1}, {"bands__smoothing": 5.0}):
         assert changed(pls, **setting)[BANDED].bands.tolist() != pls[BANDED].bands.tolist()
     assert changed(spectra, bands__repeats=1)[STABILITY].resamples == 3

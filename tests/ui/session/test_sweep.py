@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 import pytest
-from tests.ui.session.test_jobs import ended, endless
 
+from tests.ui.session.test_jobs import ended, endless
 from ui.session import limits
 from ui.session import sweep as tabs
 from ui.session.jobs import Job

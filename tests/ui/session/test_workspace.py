@@ -87,8 +87,9 @@ def test_the_export_is_taken_back_with_a_cut_set():
     work = working_on(ExampleSource("tecator"))
     work.change("preparation.cut", ((850, 869),))
     result = work.analysis[REGULARIZED]
+    export = coefficient_export(work.analysis[MAPPED], result.mapping)
     work.change("mapping.source", "file")
-    work.coefficient_file = File("b.csv", csv_bytes(coefficient_export(result, work.data).table))
+    work.coefficient_file = File("b.csv", csv_bytes(export.table))
     work.read_coefficients()
     np.testing.assert_allclose(work.analysis[MAPPED].mapping.omega, result.mapping.omega)
 

@@ -1,14 +1,18 @@
 """The estimator that a recipe's training settings stand for."""
 
-from omegalens.analysis.recipe import TrainingSettings
-from omegalens.checks import check_choice
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.lvq1.estimator import MatrixLVQ1
+
+if TYPE_CHECKING:
+    from omegalens.analysis.recipe import TrainingSettings
 
 
 def estimator_for(settings: TrainingSettings, seed: int) -> GMLVQ | MatrixLVQ1:
     """An unfitted estimator. It takes the settings that apply to its algorithm."""
-    check_choice(settings.algorithm, "algorithm", ("gmlvq", "lvq1"))
     common = {
         "mu": settings.mu,
         "local": settings.local,

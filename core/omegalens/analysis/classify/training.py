@@ -1,21 +1,28 @@
 """Training matrix LVQ on prepared data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from omegalens.analysis.classify.estimators import estimator_for
-from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.classify.methods import of_training
+from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import Target, require_variation
-from omegalens.analysis.recipe import TrainingSettings
+from omegalens.analysis.recipe import Recipe, TrainingSettings
+from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Floats
+from omegalens.figures.charts import metric as charts
 from omegalens.lvq.history import History
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.stationarity import Stationarity
+from omegalens.lvq.theory import effective_rank
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score, accuracy
+
+_MOST_CHARTED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +93,92 @@ def _run(analysis: Analysis, progress: Progress) -> Trained:
     return train(training_rows(analysis), analysis.recipe.training, analysis.recipe.seed, progress)
 
 
-TRAINED = Stage(
-    "training", _run, settings=lambda a: a.recipe.training, needs=lambda recipe: (PREPARED,)
+def _measures(trained: Trained) -> dict[str, float | None]:
+    return {
+        "training accuracy": trained.accuracy.training,
+        "held-out accuracy": trained.accuracy.held_out,
+        "effective rank": effective_rank(trained.model.eigenvalues).mean(),
+        "distance to theory": trained.stationarity.distance,
+    }
+
+
+def _summary(trained: Trained, analysis: Analysis) -> pd.DataFrame:
+    measures, count = _measures(trained), len(trained.metric_names)
+    table = pd.DataFrame({"measure": list(measures), "value": list(measures.values())})
+    if count > 1:
+        mean = f"mean over the {count} local matrices"
+        table["note"] = [mean if measure == "effective rank" else "" for measure in measures]
+    return table
+
+
+def _eigenvalues(trained: Trained, analysis: Analysis) -> pd.DataFrame:
+    names, rank = trained.metric_names, trained.model.omega.shape[2]
+    return pd.DataFrame(
+        {
+            "metric": [name for name in names for _ in range(rank)],
+            "direction": list(range(1, rank + 1)) * len(names),
+            "eigenvalue": trained.model.eigenvalues[:, :rank].ravel(),
+            "theory": trained.stationarity.predicted_eigenvalues[:, :rank].ravel(),
+        }
+    )
+
+
+def _charts(trained: Trained, analysis: Analysis) -> Iterator[Chart]:
+    views = [
+        ("eigenvalues", charts.spectrum, "The leading eigenvalues, and those of the theory."),
+        ("projection", charts.projection, "Samples and prototypes along two eigendirections."),
+        ("relevances", charts.relevances, "How much each feature weighs in the distance."),
+        ("lambda", charts.heatmap, "Off the diagonal, Λ weighs pairs of features."),
+        ("history", charts.eigenvalue_history, "How the eigenvalues came about."),
+    ]
+    names = trained.metric_names
+    if len(names) == 1:
+        yield from (Chart(key, draw(trained, 0), words) for key, draw, words in views)
+        return
+    for k, name in enumerate(names[:_MOST_CHARTED]):
+        for key, draw, words in views[:3]:
+            caption = f"Metric {k + 1} of {len(names)}, that of “{name}”. {words}"
+            yield Chart(f"{key}-{k + 1}", draw(trained, k), caption)
+
+
+def _notes(trained: Trained) -> Iterator[str | None]:
+    if trained.target.values is not None:
+        yield "LVQ needs classes, so the measurement is cut into equally large levels."
+    yield from (*trained.prepared.notes, trained.stop_reason, trained.stationarity.cause)
+
+
+def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
+    mean = " (mean)" if recipe.training.local else ""
+    return {
+        measure: f"{value:.2f}{mean}" if measure == "effective rank" else f"{value:.3g}"
+        for measure, value in facts["training"].items()
+        if value is not None
+    }
+
+
+TRAINED = Step(
+    name="train",
+    title="Training",
+    place=20,
+    run=_run,
+    sections=("training",),
+    needs=lambda recipe: (PREPARED,),
+    tables={
+        "training": Table(
+            "The trained model. The distance to the theory is relative, in the Frobenius norm.",
+            _summary,
+            printed=True,
+        ),
+        "eigenvalues": Table("Of Λ, trained and as the theory predicts them.", _eigenvalues),
+        "relevances": Table(
+            "The diagonal of Λ, the most relevant feature first.",
+            lambda trained, _: trained.relevance_table(),
+            printed=True,
+        ),
+    },
+    charts=_charts,
+    notes=_notes,
+    facts=lambda trained, _: {"training": _measures(trained)},
+    methods=of_training,
+    headlines=_headlines,
 )

@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from omegalens.analysis.classify import validation_report
 from omegalens.analysis.classify.estimators import estimator_for
+from omegalens.analysis.classify.methods import of_validation
 from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import require_variation
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Step
 from omegalens.progress import Progress
 from omegalens.validation.classification import permutation_test, validate
 from omegalens.validation.positive import positive_class
@@ -63,14 +67,28 @@ def _with(analysis: Analysis, permutations: int, positive: str | None) -> Analys
     return replace(analysis, recipe=replace(recipe, validation=settings))
 
 
-def _settings(analysis: Analysis) -> object:
-    recipe = _with(analysis, 0, None).recipe
-    training = replace(recipe.training, mu=0.0) if recipe.validation.choose_mu else recipe.training
-    return recipe.validation, training
+def _ignored(recipe: Recipe) -> tuple[str, ...]:
+    later = ("validation.permutations", "validation.positive_class")  # see `settled`
+    return (*later, "training.mu") if recipe.validation.choose_mu else later
 
 
-VALIDATED = Stage("validation", _run, _settings, needs=lambda recipe: (PREPARED,), effort=10.0)
-FOLDS_ALONE = replace(VALIDATED, run=lambda a, progress: _run(_with(a, 0, None), progress))
+VALIDATED = Step(
+    name="validate",
+    title="Validation",
+    place=30,
+    run=_run,
+    sections=("validation", "training"),
+    ignores=_ignored,
+    needs=lambda recipe: (PREPARED,),
+    effort=10.0,
+    tables=validation_report.TABLES,
+    charts=validation_report.charts,
+    notes=lambda validated: validated.validation.notes,
+    facts=validation_report.facts,
+    methods=of_validation,
+    headlines=validation_report.headlines,
+)
+FOLDS_ALONE = VALIDATED.running(lambda a, progress: _run(_with(a, 0, None), progress))
 """The same stage for the dashboard, where shuffles and the positive class follow the result."""
 
 
@@ -82,7 +100,13 @@ def shuffling(count: int) -> Stage[PermutationTest | None]:
         arguments = _arguments(analysis, done.prepared)
         return permutation_test(done.validation, **arguments, permutations=count, progress=progress)
 
-    return Stage(_SHUFFLING, run, lambda a: None, lambda recipe: (FOLDS_ALONE,), effort=10.0)
+    return Stage(
+        name=_SHUFFLING,
+        title="The permutation test",
+        run=run,
+        needs=lambda recipe: (FOLDS_ALONE,),
+        effort=10.0,
+    )
 
 
 def with_test(analysis: Analysis, test: PermutationTest | None) -> Analysis:

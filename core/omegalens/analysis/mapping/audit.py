@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.analysis.mapping.mapped import Mapped
-from omegalens.analysis.mapping.regularization import with_mean_kept
 from omegalens.mapping import LinearMap
 
 _MINIMAL, _NEARLY_MINIMAL = 1e-6, 1e-3
@@ -44,7 +43,7 @@ def lookalikes(mapped: Mapped, draw: int) -> Lookalikes:
     for _ in range(_LOOKALIKES):
         free = mapped.shrinkage.undetermined_part(random.normal(size=given.omega.shape))
         size = _WILDNESS * np.linalg.norm(given.omega) / np.linalg.norm(free)
-        mappings.append(with_mean_kept(mapped, given.omega + size * free))
+        mappings.append(mapped.shrinkage.with_mean_kept(given.omega + size * free))
     changes = np.abs([other.project(prepared.X) - given.project(prepared.X) for other in mappings])
     held_out = float(changes[:, prepared.test].max()) if len(prepared.test) else None
     return Lookalikes(tuple(mappings), float(changes[:, prepared.train].max()), held_out)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.mapping.regularization import Regularizing
-from omegalens.dataset import Dataset
+from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.mapping import LinearMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,21 +17,20 @@ class Coefficients:
     space: str
 
 
-def coefficient_export(result: Regularizing, original: Dataset) -> Coefficients:
+def coefficient_export(mapped: Mapped, regularized: LinearMap) -> Coefficients:
     """In the units of the file as read, wherever every step of the preprocessing is linear."""
-    prepared = result.mapped.prepared
-    raw = prepared.preprocessing.to_raw(result.mapping)
-    mapping, data = (result.mapping, prepared.data) if raw is None else (raw, original)
+    prepared = mapped.prepared
+    raw = prepared.preprocessing.to_raw(regularized)
+    mapping, data = (regularized, prepared.data) if raw is None else (raw, prepared.source)
     space = prepared.space if raw is None else "raw"
-    names = [f"{name} ({space} data)" for name in result.mapped.column_names]
+    names = [f"{name} ({space} data)" for name in mapped.column_names]
     table = pd.DataFrame(np.vstack([mapping.offset, mapping.omega]), columns=names)
     table.insert(0, "feature", ["intercept", *data.feature_names])
     return Coefficients(table, space)
 
 
-def prediction_table(result: Regularizing) -> pd.DataFrame:
+def prediction_table(mapped: Mapped, regularized: LinearMap) -> pd.DataFrame:
     """Every row's outputs before and after regularizing."""
-    mapped = result.mapped
     prepared, target = mapped.prepared, mapped.prepared.target
     ids = prepared.data.sample_ids
     table = pd.DataFrame({"sample": prepared.rows + 1 if ids is None else ids[prepared.rows]})
@@ -39,7 +38,7 @@ def prediction_table(result: Regularizing) -> pd.DataFrame:
     if target is not None:
         is_class = target.values is None
         table["measured"] = np.array(target.classes)[target.codes] if is_class else target.values
-    for stage, mapping in (("before", mapped.mapping), ("regularized", result.mapping)):
+    for stage, mapping in (("before", mapped.mapping), ("regularized", regularized)):
         outputs = mapping.project(prepared.X).T
         columns = {f"{n}, {stage}": v for n, v in zip(mapped.column_names, outputs, strict=True)}
         table = pd.concat([table, pd.DataFrame(columns)], axis=1)

@@ -16,6 +16,11 @@ _CLEARLY_SMALLER = 0.7  # of another error
 _WORTH_CORRECTING = 0.9  # the share of the error that a correction may leave
 _STANDARD_ERRORS = 3.0
 _SAME_FACTOR = 0.15
+_DETAILS = {
+    "none": "",
+    "offset": "with the intercept refitted to the training rows",
+    "factor": "rescaled by a factor fitted to the training rows",
+}
 
 
 def on_all_features(mapping: LinearMap, kept: Ints, features: int) -> LinearMap:
@@ -27,7 +32,7 @@ def on_all_features(mapping: LinearMap, kept: Ints, features: int) -> LinearMap:
     return replace(mapping, omega=omega)
 
 
-def outside_fit(analysis: Analysis, prepared: Prepared) -> Fit:
+def given_fit(analysis: Analysis, prepared: Prepared) -> Fit:
     mapping, target = _on_kept_features(analysis.coefficients, prepared), prepared.target
     description = "Your coefficients"
     if target is None or target.values is None or mapping.omega.shape[1] > 1:
@@ -45,7 +50,8 @@ def outside_fit(analysis: Analysis, prepared: Prepared) -> Fit:
         start = "No intercept was given, so" if absent else "As asked, the intercept"
         notes.append(f"{start} {mapping.offset[0]:.5g} was fitted on the training rows.")
     doubt, offered = _doubt(analysis, prepared, mapping, values)
-    return Fit(mapping, description, notes=(*filter(None, [doubt]), *notes), correction=offered)
+    notes = [*filter(None, [doubt]), *notes]
+    return Fit(mapping, description, _DETAILS[correction], notes=tuple(notes), correction=offered)
 
 
 def _on_kept_features(mapping: LinearMap | None, prepared: Prepared) -> LinearMap:

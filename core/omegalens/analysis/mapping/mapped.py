@@ -1,17 +1,16 @@
 """The linear mapping under study, wherever it comes from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.given import outside_fit
-from omegalens.analysis.mapping.sources import REGRESSIONS, Fit, fit_mapping, lvq_fit
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.given import given_fit
+from omegalens.analysis.mapping.sources import SOURCES, Fit, TrainingRows, lvq_fit
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import require_variation
 from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Facts, Step
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
@@ -26,21 +25,22 @@ class Mapped:
     """A mapping of the prepared data."""
 
     prepared: Prepared
-    mapping: LinearMap
-    description: str
-    importances: Mapping[str, Floats]
-    notes: tuple[str, ...]
+    fit: Fit
     column_names: tuple[str, ...]
     predicts_target: bool
     """Whether its one output is meant to be in the units of a measured target."""
     center: bool
-    correction: str | None = None
-    """The value of `mapping.file_correction` that would mend given coefficients."""
+
+    @property
+    def mapping(self) -> LinearMap:
+        return self.fit.mapping
 
     @cached_property
     def shrinkage(self) -> Shrinkage:
         """The SVD that every strength reuses."""
-        return Shrinkage(self.prepared.X_train, self.mapping.omega, self.center)
+        return Shrinkage(
+            self.prepared.X_train, self.mapping.omega, self.center, self.mapping.offset
+        )
 
     def predictions(self, mapped: Floats) -> Labels:
         """From all rows' outputs (n, u), the measured target or the class code of each."""
@@ -72,12 +72,12 @@ def prepared_for(analysis: Analysis) -> Prepared:
 def _fit(analysis: Analysis, prepared: Prepared, progress: Progress) -> Fit:
     choice, train = analysis.recipe.mapping, prepared.train
     if choice.source == "file":
-        return outside_fit(analysis, prepared)
+        return given_fit(analysis, prepared)
     if choice.source == "lvq":
         return lvq_fit(analysis[TRAINED].model, choice.metric)
     target = require_variation(require_variation(prepared.target).subset(train))
     groups = None if prepared.groups is None else prepared.groups[train]
-    return fit_mapping(prepared.X_train, target, groups, analysis.recipe, progress)
+    return TrainingRows(prepared.X_train, target, groups, analysis.recipe, progress).fit()
 
 
 def _run(analysis: Analysis, progress: Progress) -> Mapped:
@@ -89,22 +89,37 @@ def _run(analysis: Analysis, progress: Progress) -> Mapped:
         )
     fit = _fit(analysis, prepared, progress)
     outputs = fit.mapping.omega.shape[1]
-    if choice.source in REGRESSIONS:
+    is_regression = SOURCES[choice.source].is_regression
+    names = tuple(f"output {k + 1}" for k in range(outputs))
+    if is_regression:
         names = require_variation(prepared.target).column_names()
-    else:
-        names = tuple(f"output {k + 1}" for k in range(outputs))
-    predicts = outputs == 1 and choice.source in (*REGRESSIONS, "file")
-    described = (fit.description, fit.importances, fit.notes, names)
-    return Mapped(prepared, fit.mapping, *described, predicts, choice.center, fit.correction)
+    predicts = outputs == 1 and (is_regression or choice.source == "file")
+    return Mapped(prepared, fit, names, predicts, choice.center)
 
 
-def _settings(analysis: Analysis) -> object:
-    choice = analysis.recipe.mapping
-    return choice, analysis.coefficients_fingerprint if choice.source == "file" else None
+def _methods(recipe: Recipe, facts: Facts) -> list[str]:
+    choice, source = recipe.mapping, SOURCES[recipe.mapping.source]
+    words = source.sentence
+    if choice.source == "file":
+        space = "untransformed" if choice.file_space == "raw" else "preprocessed"
+        words += f", applied to the {space} features"
+    elif source.is_regression and recipe.preparation.target_kind == "classes":
+        words += " of class indicators"
+    if detail := facts.get("mapping"):
+        words += f" ({detail})"
+    return [f"The linear mapping under study was {words}."]
 
 
-def _needs(recipe: Recipe) -> tuple[Stage[Any], ...]:
-    return (PREPARED, TRAINED) if recipe.mapping.source == "lvq" else (PREPARED,)
-
-
-MAPPED = Stage("mapping", _run, _settings, _needs, effort=0.5)
+MAPPED = Step(
+    name="map",
+    title="Mapping",
+    place=40,
+    run=_run,
+    sections=("mapping",),
+    inputs=lambda a: a.coefficients_fingerprint if a.recipe.mapping.source == "file" else None,
+    needs=lambda recipe: (PREPARED, TRAINED) if recipe.mapping.source == "lvq" else (PREPARED,),
+    effort=0.5,
+    notes=lambda m: (*m.prepared.notes, f"Mapping: {m.fit.description}.", *m.fit.notes),
+    facts=lambda mapped, _: {"mapping": mapped.fit.detail},
+    methods=_methods,
+)

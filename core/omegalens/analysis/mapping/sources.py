@@ -1,13 +1,15 @@
-"""Fitting a linear mapping by the method that a recipe names, on any rows and columns."""
+"""Every source of a linear mapping: its words, and how it is fitted on any rows and columns."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.prepare.target import Target
-from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.linear import cmm
@@ -21,8 +23,8 @@ from omegalens.progress import Progress, silent
 from omegalens.validation.folds import measured_folds
 from omegalens.wording import counted
 
-REGRESSIONS = ("pseudoinverse", "ridge", "pls")
-"""The sources whose outputs are in the target's units."""
+if TYPE_CHECKING:
+    from omegalens.analysis.recipe import Recipe
 
 _FOLDS = 7
 _NEGLIGIBLE_EIGENVALUE = 1e-12
@@ -30,47 +32,77 @@ _NEGLIGIBLE_EIGENVALUE = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`importances` holds any (F,) scores that are the method's own."""
+    """`detail` is what the fit chose; `importances` holds any (F,) scores of the method's own."""
 
     mapping: LinearMap
     description: str
+    detail: str = ""
     importances: Mapping[str, Floats] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     correction: str | None = None
+    """The value of `mapping.file_correction` that would mend given coefficients."""
 
 
-def fit_mapping(
-    X: Floats, target: Target, groups: Labels | None, recipe: Recipe, progress: Progress = silent
-) -> Fit:
-    """Coefficients from a file cannot be fitted again, so PLS stands in for them."""
-    choice, columns = recipe.mapping, target.columns()
-    if not np.ptp(X, axis=0).any():
-        raise InputError("The training rows do not differ in any feature. Choose other features.")
+@dataclass(frozen=True, eq=False)
+class TrainingRows:
+    X: Floats
+    target: Target
+    groups: Labels | None
+    recipe: Recipe
+    progress: Progress = silent
 
-    def splits() -> list[tuple[Ints, Ints]]:
-        return measured_folds(len(X), groups, _FOLDS, 1, recipe.seed).splits()
+    def splits(self) -> list[tuple[Ints, Ints]]:
+        return measured_folds(len(self.X), self.groups, _FOLDS, 1, self.recipe.seed).splits()
 
-    match choice.source:
-        case "pseudoinverse":
-            return Fit(pseudoinverse(X, columns, choice.center), "Pseudoinverse fit")
-        case "ridge":
-            mapping, penalty = cross_validated_ridge(X, columns, splits(), progress)
-            return Fit(mapping, f"Ridge fit, penalty {penalty:.2g} by cross-validation")
-        case "lda":
-            return Fit(discriminants(X, target.codes), "Shrinkage LDA")
-        case "cmm":
-            mapping = cmm.correlative_mapping(X, columns, 2, recipe.seed, progress)
-            sample = f" on {cmm.MOST_SAMPLES} random rows" if len(X) > cmm.MOST_SAMPLES else ""
-            return Fit(mapping, f"Correlative matrix mapping{sample}")
-        case "lvq":
-            estimator = estimator_for(recipe.training, recipe.seed)
-            return lvq_fit(estimator.fit(X, target.codes, progress=progress).model_, choice.metric)
-    pls = fit_pls(
-        X, columns, choice.components or choose_components(X, columns, splits(), progress)
-    )
-    how = "" if choice.components else " by cross-validation"
-    components = counted(pls.components, "component")
-    return Fit(pls.mapping, f"PLS fit, {components}{how}", {"VIP": pls.vip})
+    def fit(self) -> Fit:
+        """The recipe's mapping on these rows."""
+        if not np.ptp(self.X, axis=0).any():
+            raise InputError(
+                "The training rows do not differ in any feature. Choose other features."
+            )
+        return SOURCES[self.recipe.mapping.source].fit(self)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`sentence` is for the methods paragraph. A regression's outputs are in the target's units."""
+
+    label: str
+    sentence: str
+    fit: Callable[[TrainingRows], Fit]
+    is_regression: bool = False
+
+
+def _pseudoinverse(rows: TrainingRows) -> Fit:
+    mapping = pseudoinverse(rows.X, rows.target.columns(), rows.recipe.mapping.center)
+    return Fit(mapping, "Pseudoinverse fit")
+
+
+def _pls(rows: TrainingRows) -> Fit:
+    X, columns, given = rows.X, rows.target.columns(), rows.recipe.mapping.components
+    pls = fit_pls(X, columns, given or choose_components(X, columns, rows.splits(), rows.progress))
+    detail = counted(pls.components, "component") + ("" if given else " by cross-validation")
+    return Fit(pls.mapping, f"PLS fit, {detail}", detail, {"VIP": pls.vip})
+
+
+def _ridge(rows: TrainingRows) -> Fit:
+    columns = rows.target.columns()
+    mapping, penalty = cross_validated_ridge(rows.X, columns, rows.splits(), rows.progress)
+    detail = f"penalty {penalty:.2g} by cross-validation"
+    return Fit(mapping, f"Ridge fit, {detail}", detail)
+
+
+def _cmm(rows: TrainingRows) -> Fit:
+    X, seed = rows.X, rows.recipe.seed
+    mapping = cmm.correlative_mapping(X, rows.target.columns(), 2, seed, rows.progress)
+    detail = f"on {cmm.MOST_SAMPLES} random rows" if len(X) > cmm.MOST_SAMPLES else ""
+    return Fit(mapping, f"Correlative matrix mapping {detail}".strip(), detail)
+
+
+def _lvq(rows: TrainingRows) -> Fit:
+    estimator = estimator_for(rows.recipe.training, rows.recipe.seed)
+    model = estimator.fit(rows.X, rows.target.codes, progress=rows.progress).model_
+    return lvq_fit(model, rows.recipe.mapping.metric)
 
 
 def lvq_fit(model: PrototypeModel, metric: int) -> Fit:
@@ -78,3 +110,23 @@ def lvq_fit(model: PrototypeModel, metric: int) -> Fit:
     omega = model.omega[min(metric, len(model.omega) - 1)]
     omega = omega[:, np.sum(omega**2, axis=0) > _NEGLIGIBLE_EIGENVALUE]
     return Fit(LinearMap(omega, np.zeros(omega.shape[1])), "Trained LVQ metric")
+
+
+SOURCES = {
+    "pseudoinverse": Source(
+        "Pseudoinverse fit", "a least-squares (pseudoinverse) regression", _pseudoinverse, True
+    ),
+    "pls": Source("PLS", "a partial least squares (PLS) regression", _pls, True),
+    "ridge": Source("Ridge regression", "a ridge regression", _ridge, True),
+    "lda": Source(
+        "LDA",
+        "a linear discriminant analysis with shrinkage (Ledoit and Wolf 2004)",
+        lambda rows: Fit(discriminants(rows.X, rows.target.codes), "Shrinkage LDA"),
+    ),
+    "cmm": Source(
+        "Correlative matrix mapping", "a correlative matrix mapping (Strickert et al. 2010)", _cmm
+    ),
+    "lvq": Source("Trained LVQ metric", "the root Ω of a trained relevance matrix", _lvq),
+    # Given coefficients cannot be fitted again, so PLS stands in for them in resamples.
+    "file": Source("Your own coefficients", "given by coefficients fitted elsewhere", _pls),
+}

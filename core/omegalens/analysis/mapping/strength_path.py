@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.mapped import Mapped
-from omegalens.analysis.mapping.regularization import REGULARIZED, Regularizing, at_strength
+from omegalens.analysis.mapping.mapped import MAPPED, Mapped
+from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.arrays import Floats, Ints
-from omegalens.mapping import LinearMap
+from omegalens.mapping import LinearMap, pair_distances
+from omegalens.posterior.regularization import Regularized
 from omegalens.progress import Progress
 
 _STRENGTHS = 48
 _MOST_OUTPUTS = 3
 _MOST_ROWS = 500
-_PAIRS = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +44,13 @@ class Candidates:
 class StrengthPath:
     """`searched` is the one result of a Lagrange search, if that was the method."""
 
-    result: Regularizing
+    mapped: Mapped
+    result: Regularized
     strengths: Floats
     automatic: float
     rows: Ints
     candidates: Candidates
     searched: Candidates | None
-
-
-def pair_distances(mapped: Mapped, mapping: LinearMap) -> Floats:
-    """The mapped distances of a fixed random choice of training pairs."""
-    return _pair_distances(mapping.project(mapped.prepared.X_train))
-
-
-def _pair_distances(outputs: Floats) -> Floats:
-    first, second = np.random.default_rng(0).integers(len(outputs), size=(2, _PAIRS))
-    return np.linalg.norm(outputs[first] - outputs[second], axis=1)
 
 
 def _relative(change: Floats, size: Floats) -> float:
@@ -69,7 +60,7 @@ def _relative(change: Floats, size: Floats) -> float:
 def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) -> tuple[object, ...]:
     prepared, target = mapped.prepared, mapped.prepared.target
     outputs = mapping.project(prepared.X)
-    trained, distances = outputs[prepared.train], _pair_distances(given)
+    trained, distances = outputs[prepared.train], pair_distances(given)
     score = next(iter(mapped.scores(mapping)), None)
     if target is not None and target.values is not None:
         shown = np.column_stack([target.values, mapped.predictions(outputs)])
@@ -81,7 +72,7 @@ def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) ->
         mapping.omega[:, :_MOST_OUTPUTS],
         mapping.squared_norm,
         _relative(trained - given, given - given.mean(axis=0)),
-        _relative(_pair_distances(trained) - distances, distances),
+        _relative(pair_distances(trained) - distances, distances),
         score and score.training,
         score and score.held_out,
         shown[rows],
@@ -89,10 +80,14 @@ def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) ->
 
 
 def _run(analysis: Analysis, progress: Progress) -> StrengthPath:
-    result = analysis[REGULARIZED]
-    mapped, automatic = result.mapped, result.mapped.shrinkage.automatic_strength()
+    mapped, result = analysis[MAPPED], analysis[REGULARIZED]
+    automatic = mapped.shrinkage.automatic_strength()
     strengths = np.unique(
-        [*mapped.shrinkage.strengths(_STRENGTHS), automatic, result.strength or 0]
+        [
+            *mapped.shrinkage.strengths(_STRENGTHS),
+            automatic,
+            0 if result.searches else result.strength,
+        ]
     )
     count = len(mapped.prepared.X)
     rows = np.sort(np.random.default_rng(0).permutation(count)[:_MOST_ROWS])
@@ -104,13 +99,18 @@ def _run(analysis: Analysis, progress: Progress) -> StrengthPath:
     parts = []
     for done, strength in enumerate(strengths):
         progress(done / len(strengths))
-        parts.append(_candidate(mapped, at_strength(mapped, strength), given, rows))
+        mapping = mapped.shrinkage.regularized(strength=strength).mapping
+        parts.append(_candidate(mapped, mapping, given, rows))
     searched = (
         stacked([_candidate(mapped, result.mapping, given, rows)]) if result.searches else None
     )
-    return StrengthPath(result, strengths, automatic, rows, stacked(parts), searched)
+    return StrengthPath(mapped, result, strengths, automatic, rows, stacked(parts), searched)
 
 
 STRENGTH_PATH = Stage(
-    "strength path", _run, settings=lambda a: None, needs=lambda recipe: (REGULARIZED,), effort=0.5
+    name="strength path",
+    title="Regularization",
+    run=_run,
+    needs=lambda recipe: (REGULARIZED,),
+    effort=0.5,
 )

@@ -110,9 +110,11 @@ def _run(analysis: Analysis, progress: Progress) -> MuPath:
 
 
 MU_PATH = Stage(
-    "mu path",
-    _run,
-    settings=lambda a: replace(a.recipe.training, mu=0.0),
+    name="mu path",
+    title="Training a model for each μ",
+    run=_run,
+    sections=("training",),
+    ignores=lambda recipe: ("training.mu",),
     needs=lambda recipe: (PREPARED,),
     effort=3.0,
 )

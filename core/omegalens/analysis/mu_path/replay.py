@@ -28,9 +28,10 @@ def _run(analysis: Analysis, progress: Progress) -> Replayed:
 
 
 REPLAYED = Stage(
-    "replay",
-    _run,
-    settings=lambda a: a.recipe.training.mu,
+    name="replay",
+    title=MU_PATH.title,
+    run=_run,
+    sections=("training",),
     needs=lambda recipe: (MU_PATH,),
     effort=0.1,
 )

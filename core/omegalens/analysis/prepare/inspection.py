@@ -70,4 +70,6 @@ def _run(analysis: Analysis, progress: Progress) -> Inspected:
     return inspect(analysis[PREPARED])
 
 
-INSPECTED = Stage("inspection", _run, lambda a: (), needs=lambda recipe: (PREPARED,), effort=0.1)
+INSPECTED = Stage(
+    name="inspection", title="Preparation", run=_run, needs=lambda recipe: (PREPARED,), effort=0.1
+)

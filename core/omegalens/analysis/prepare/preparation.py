@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.held_out import joined
+from omegalens.analysis.prepare.methods import methods
+from omegalens.analysis.prepare.sample_counts import sample_table
 from omegalens.analysis.prepare.target import Target, class_target, known, measured_target
 from omegalens.analysis.recipe import PreparationSettings
+from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
+from omegalens.figures.charts.samples import overview
 from omegalens.preprocessing.fitted import (
     Preprocessing,
     Preprocessor,
@@ -52,7 +56,8 @@ class Prepared:
     @property
     def origin(self) -> object:
         """Equal for two preparations of the same data in the same way."""
-        return _origin(self.source, self.settings, self.seed, self.held_out_data)
+        other = self.held_out_data
+        return self.source.fingerprint, self.settings, self.seed, other and other.fingerprint
 
     @property
     def X_train(self) -> Floats:
@@ -261,18 +266,10 @@ def _step_notes(steps: PreparationSettings, gaps: int) -> list[str]:
     if steps.baseline == "polynomial":
         notes.append(f"Baseline: polynomial of degree {steps.baseline_degree}.")
     if steps.baseline == "asls":
-        notes.append(
-            f"Baseline: asymmetric least squares, penalty {10**steps.baseline_stiffness:.0e}."
-        )
+        notes.append(f"Baseline: asymmetric least squares, penalty {steps.baseline_penalty:.0e}.")
     if steps.filter != "none":
         notes.append(f"Savitzky-Golay: {steps.window} channels, degree {steps.filter_degree}.")
     return notes
-
-
-def _origin(
-    data: Dataset, settings: PreparationSettings, seed: int, other: Dataset | None
-) -> object:
-    return data.fingerprint, settings, seed, None if other is None else other.fingerprint
 
 
 def _run(analysis: Analysis, progress: Progress) -> Prepared:
@@ -280,9 +277,29 @@ def _run(analysis: Analysis, progress: Progress) -> Prepared:
     return prepare(analysis.data, recipe.preparation, recipe.seed, analysis.held_out_data)
 
 
-PREPARED = Stage(
-    "preparation",
-    _run,
-    settings=lambda a: _origin(a.data, a.recipe.preparation, a.recipe.seed, a.held_out_data),
+def _facts(prepared: Prepared, analysis: Analysis) -> Facts:
+    counts = sample_table(prepared).drop(columns="source").to_dict("records")
+    return {"samples": counts, "has gaps": bool(np.isnan(prepared.whole.X).any())}
+
+
+PREPARED = Step(
+    name="prepare",
+    title="Preparation",
+    place=10,
+    run=_run,
+    sections=("preparation",),
+    inputs=lambda a: (a.recipe.seed, *(d and d.fingerprint for d in (a.data, a.held_out_data))),
     effort=0.1,
+    tables={
+        "samples": Table(
+            "The samples used and left out. Each counts once, under its first reason.",
+            lambda prepared, _: sample_table(prepared),
+        )
+    },
+    charts=lambda prepared, _: [
+        Chart("samples", overview(prepared), "After preprocessing, the held-out samples included.")
+    ],
+    notes=lambda prepared: prepared.notes,
+    facts=_facts,
+    methods=methods,
 )

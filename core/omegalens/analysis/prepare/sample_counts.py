@@ -1,14 +1,19 @@
 """How many samples were used, and how many were left out for each reason."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.prepare.target import known
-from omegalens.analysis.rank.resampling import Refitted
+
+if TYPE_CHECKING:
+    from omegalens.analysis.prepare.preparation import Prepared
 
 
-def sample_table(prepared: Prepared, refitted: Refitted | None) -> pd.DataFrame:
+def sample_table(prepared: Prepared) -> pd.DataFrame:
     """A row for the data, and one for a held-out file. A sample counts under its first reason."""
     data, rows = prepared.data, np.arange(len(prepared.data.X))
     used = np.isin(rows, prepared.rows)
@@ -23,7 +28,5 @@ def sample_table(prepared: Prepared, refitted: Refitted | None) -> pd.DataFrame:
         "training": np.isin(rows, prepared.rows[prepared.train]),
         "held out": np.isin(rows, prepared.rows[prepared.test]),
     }
-    if refitted is not None:  # a refit saved by the first release took in the held-out file
-        kinds["in the refit"] = np.isin(rows, prepared.rows[: len(refitted.folds)])
     files = np.where(rows < len(prepared.source.X), "data", "held-out file")
     return pd.DataFrame(kinds).groupby(files).sum().reset_index(names="source")

@@ -1,20 +1,24 @@
 """The few bands that matter to a mapping, and what holding a range out does to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.mapped import MAPPED, Mapped
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import Prepared
-from omegalens.analysis.rank.ranking import ranked_mapping, scorer_of
-from omegalens.analysis.recipe import BandSettings
+from omegalens.analysis.rank.ranking import ranked_mapping, scorer_of, subsample, which_mapping
+from omegalens.analysis.rank.scores import SCORES
+from omegalens.analysis.recipe import BandSettings, Recipe
+from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints
-from omegalens.dataset import Dataset
+from omegalens.axis import axis_gaps
+from omegalens.figures.charts import ranking as charts
 from omegalens.mapping import LinearMap
-from omegalens.posterior.bands import axis_gaps, find_bands, single_features, smoothed
+from omegalens.posterior.bands import find_bands, single_features, smoothed
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score
 
@@ -39,6 +43,14 @@ class Banded:
     @property
     def prepared(self) -> Prepared:
         return self.mapped.prepared
+
+    @property
+    def noun(self) -> str:
+        return "feature" if self.gaps is None else "band"
+
+    @property
+    def score_label(self) -> str:
+        return SCORES[self.score].label
 
     def limits(self) -> Floats:
         """Each band's lowest and highest position (k, 2), on the axis or as channel numbers."""
@@ -82,32 +94,61 @@ def bands_of(scores: Floats, gaps: Bools | None, settings: BandSettings) -> tupl
     return scores, find_bands(scores, gaps, settings.most)
 
 
-def _gaps(kept: Dataset, whole: Dataset) -> Bools:
-    """The steps at which channels were cut, here or before the file was written."""
-    column = {name: index for index, name in enumerate(whole.feature_names)}
-    cut = np.abs(np.diff([column[name] for name in kept.feature_names])) > 1
-    return cut if kept.axis is None else cut | axis_gaps(kept.axis)
-
-
 def _run(analysis: Analysis, progress: Progress) -> Banded:
-    mapped, settings = analysis[REGULARIZED].mapped, analysis.recipe.bands
-    data, scorer = mapped.prepared.data, scorer_of(analysis)
+    mapped, settings = analysis[MAPPED], analysis.recipe.bands
+    data, fitted, scorer = mapped.prepared.data, mapped.prepared.preprocessing, scorer_of(analysis)
     # Judged on the first file alone, so that held-out rows have no say.
     is_spectral = data.axis is not None or analysis.data.looks_like_spectra
     score: str = settings.score
     if score == "automatic":
         # Among collinear channels, scores of single coefficients follow noise and interferents.
         score = "selectivity" if is_spectral else "sensitivity"
-    gaps = _gaps(data, analysis.data) if is_spectral else None
+    gaps = axis_gaps(fitted.axis, fitted.kept) if is_spectral else None
     scores, bands = bands_of(scorer.scores(score, progress), gaps, settings)
     mapping = ranked_mapping(analysis)
     rows, is_smoothed = scorer.row_count(score), gaps is not None and settings.smoothing > 0
     return Banded(mapped, mapping, score, scores, rows, gaps, bands, is_smoothed)
 
 
-def _settings(analysis: Analysis) -> object:
-    bands = analysis.recipe.bands
-    return analysis.recipe.ranking, bands.score, bands.most, bands.smoothing
+def _table(banded: Banded, analysis: Analysis) -> pd.DataFrame:
+    from omegalens.analysis.rank.resampling import STABILITY  # which builds on this step
+
+    return banded.table(analysis[STABILITY].shares if analysis.is_fresh(STABILITY) else None)
 
 
-BANDED = Stage("bands", _run, _settings, needs=lambda recipe: (REGULARIZED,), effort=0.3)
+def _facts(banded: Banded, analysis: Analysis) -> Facts:
+    rows = subsample(banded.row_count, banded.prepared)
+    return {"listed": banded.noun, "band score": banded.score, "banded on": rows}
+
+
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    settings, key = recipe.bands, facts["band score"]
+    # VIP belongs to the PLS fit, whatever became of its coefficients.
+    score = f"{SCORES[key].sentence} of {'the PLS fit' if key == 'vip' else which_mapping(recipe)}"
+    if key == "sensitivity" and "rank" not in facts["steps"]:
+        score += f", with p = {recipe.ranking.p:g}"
+    score += facts.get("banded on", "")
+    if facts["listed"] == "feature":
+        yield f"The best features, at most {settings.most}, were chosen by the {score}."
+        return
+    if settings.smoothing:
+        score += f", smoothed by a Gaussian window (SD {settings.smoothing:g}% of the channels)"
+    yield f"Bands, at most {settings.most}, were formed around the highest peaks of the {score}."
+
+
+BANDED = Step(
+    name="bands",
+    title="Bands or best features",
+    place=60,
+    run=_run,
+    sections=("ranking", "bands"),
+    ignores=lambda recipe: ("bands.repeats",),
+    needs=lambda recipe: (REGULARIZED,),
+    effort=0.3,
+    tables={"bands": Table("The bands or features that matter most.", _table, printed=True)},
+    charts=lambda banded, _: [
+        Chart("bands", charts.bands(banded), f"The chosen {banded.noun}s are orange.")
+    ],
+    facts=_facts,
+    methods=_methods,
+)

@@ -1,19 +1,25 @@
 """Ranking the attributes of a mapping by their sensitivity, and by other scores beside it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import Prepared
-from omegalens.analysis.rank.scores import SCORE_NAMES, Scorer
+from omegalens.analysis.rank.scores import SCORES, Scorer
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Floats
+from omegalens.figures.charts import ranking as charts
 from omegalens.mapping import LinearMap
 from omegalens.progress import Progress
 from omegalens.validation.quality import correlation
+from omegalens.wording import joined
 
 # An attribute swamps the mapping if its term spreads this many times as far as the whole sum.
 _SWAMPING = 3.0
@@ -76,21 +82,24 @@ def _table(prepared: Prepared, scores: dict[str, Floats]) -> pd.DataFrame:
 
 def ranked_mapping(analysis: Analysis) -> LinearMap:
     """The mapping whose attributes are ranked: the regularized one, or the original."""
-    result = analysis[REGULARIZED]
-    return result.mapping if analysis.recipe.ranking.regularized else result.mapped.mapping
+    if analysis.recipe.ranking.regularized:
+        return analysis[REGULARIZED].mapping
+    return analysis[MAPPED].mapping
 
 
 def scorer_of(analysis: Analysis) -> Scorer:
-    mapped, recipe = analysis[REGULARIZED].mapped, analysis.recipe
+    mapped, recipe = analysis[MAPPED], analysis.recipe
     omega = ranked_mapping(analysis).omega
-    return Scorer(mapped.prepared.X_train, omega, mapped.importances, recipe.ranking.p, recipe.seed)
+    return Scorer(
+        mapped.prepared.X_train, omega, mapped.fit.importances, recipe.ranking.p, recipe.seed
+    )
 
 
 def _rank(analysis: Analysis, progress: Progress) -> Ranked:
     scorer = scorer_of(analysis)
     spread = np.linalg.norm((scorer.X @ scorer.omega).std(axis=0))
     return Ranked(
-        analysis[REGULARIZED].mapped.prepared,
+        analysis[MAPPED].prepared,
         scorer.scores("sensitivity", progress),
         scorer.row_count("sensitivity"),
         by_order=scorer.p == 0.5 and scorer.omega.shape[1] == 1,
@@ -105,11 +114,72 @@ def _compare(analysis: Analysis, progress: Progress) -> Compared:
         ranked.sensitivities if key == "sensitivity" else scorer.scores(key, progress)
         for key in keys
     ]
-    names = tuple(SCORE_NAMES[key] for key in keys)
+    names = tuple(SCORES[key].label for key in keys)
     return Compared(ranked.prepared, names, np.array(scores), tuple(map(scorer.row_count, keys)))
 
 
-RANKED = Stage(
-    "ranking", _rank, settings=lambda a: a.recipe.ranking, needs=lambda recipe: (REGULARIZED,)
+def which_mapping(recipe: Recipe) -> str:
+    return f"the {'regularized' if recipe.ranking.regularized else 'original'} mapping"
+
+
+def subsample(count: int, prepared: Prepared) -> str:
+    """For the methods paragraph."""
+    return "" if count == len(prepared.train) else f", on {count:,} training rows drawn at random"
+
+
+def _notes(ranked: Ranked) -> Iterator[str]:
+    if ranked.saturated:
+        yield (
+            "The sensitivity is saturated: holding out almost any feature swamps the mapping, so "
+            "its scores level off."
+        )
+    if ranked.unmoved:
+        yield f"Features whose sensitivity is zero, and which share a rank: {ranked.unmoved}."
+
+
+def _ranking_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    yield (
+        f"Features were ranked by their {SCORES['sensitivity'].sentence}: the effect of holding "
+        f"each out on the distances under {which_mapping(recipe)}, with p = {recipe.ranking.p:g}"
+        f"{facts.get('ranked on', '')}."
+    )
+
+
+def _comparison_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    others = [f"the {s.sentence}" for s in SCORES.values() if s.label in facts["compared"][1:]]
+    yield f"This ranking was compared with {joined(others)}."
+
+
+RANKED = Step(
+    name="rank",
+    title="Sensitivity",
+    place=70,
+    run=_rank,
+    sections=("ranking",),
+    needs=lambda recipe: (REGULARIZED,),
+    tables={"ranks": Table("The features by their sensitivity.", lambda r, _: r.table(), True)},
+    charts=lambda ranked, _: [
+        Chart(
+            "sensitivity",
+            charts.sensitivities(ranked),
+            "What holding out each feature does to the distances between mapped samples.",
+        )
+    ],
+    notes=_notes,
+    facts=lambda ranked, _: {"ranked on": subsample(ranked.row_count, ranked.prepared)},
+    methods=_ranking_methods,
 )
-COMPARED = Stage("score comparison", _compare, lambda a: None, lambda recipe: (RANKED,))
+COMPARED = Step(
+    name="compare",
+    title="Other scores",
+    place=80,
+    run=_compare,
+    needs=lambda recipe: (RANKED,),
+    tables={"attribute scores": Table("Every score of every feature.", lambda r, _: r.table())},
+    charts=lambda compared, _: [
+        Chart("scores", charts.all_scores(compared), "Each score as percentiles."),
+        Chart("agreement", charts.rank_correlations(compared), "Between the scores."),
+    ],
+    facts=lambda compared, _: {"compared": compared.names},
+    methods=_comparison_methods,
+)

@@ -3,24 +3,29 @@
 Both repeat the whole chain on part of the rows: preprocessing, fit, regularization, score, bands.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.sources import fit_mapping
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.regularization import regularized
+from omegalens.analysis.mapping.sources import TrainingRows
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.prepare.target import Target, require_variation
 from omegalens.analysis.rank.bands import BANDED, Banded, bands_of
 from omegalens.analysis.rank.scores import Scorer
 from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Floats, Ints
+from omegalens.figures.charts import ranking as charts
 from omegalens.posterior.bands import covered, recurring
 from omegalens.posterior.regularization import Shrinkage
-from omegalens.progress import Progress, portion
+from omegalens.progress import Progress, portion, silent
 from omegalens.validation import quality
 from omegalens.validation.folds import Folds, class_folds, measured_folds
+from omegalens.wording import counted
 
 _RESAMPLE_FOLDS = 3
 _REFIT_FOLDS = 5
@@ -108,16 +113,11 @@ class _Chain:
     def fitted(self, X: Floats, train: Ints, progress: Progress) -> Scorer:
         recipe, groups, rows = self.recipe, self.prepared.groups, X[train]
         groups = None if groups is None else groups[train]
-        fit = fit_mapping(rows, self.target.subset(train), groups, recipe, progress)
+        fit = TrainingRows(rows, self.target.subset(train), groups, recipe, progress).fit()
         omega = fit.mapping.omega
         if recipe.ranking.regularized:
             shrinkage = Shrinkage(rows, omega, recipe.mapping.center)
-            if recipe.regularization.method == "lagrange":
-                omega, _ = shrinkage.search(len(omega))
-            elif recipe.regularization.strength is None:
-                omega = shrinkage.omega_at(shrinkage.automatic_strength())
-            else:
-                omega = shrinkage.omega_at(recipe.regularization.strength)
+            omega = regularized(shrinkage, recipe.regularization, silent).omega
         return Scorer(rows, omega, fit.importances, recipe.ranking.p, recipe.seed)
 
     def bands(self, scorer: Scorer, progress: Progress) -> Ints:
@@ -183,7 +183,81 @@ def _refit(analysis: Analysis, progress: Progress) -> Refitted:
     )
 
 
-STABILITY = Stage(
-    "band stability", _stability, lambda a: a.recipe.bands.repeats, lambda recipe: (BANDED,), 5.0
+def _stand_in(recipe: Recipe) -> Iterator[str]:
+    if recipe.mapping.source == "file":
+        yield "In every refit, PLS stood in for the given coefficients."
+
+
+def _whole_groups(facts: Facts) -> str:
+    return ", with groups kept whole" if facts["group"] else ""
+
+
+def _stability_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    count, rounds = facts.get("resamples"), recipe.bands.repeats
+    # Few groups allow few distinct rounds.
+    most = "" if rounds == 1 or count == _RESAMPLE_FOLDS * rounds else "up to "
+    yield (
+        f"The stability of a {facts['listed']} is the share of resamples"
+        f"{f' ({count} in all)' if count else ''} that found it again. These were the training "
+        f"parts of {most}{counted(rounds, 'round')} of cross-validation within the training rows"
+        f"{_whole_groups(facts)}; each repeated all steps from preprocessing on."
+    )
+    yield from _stand_in(recipe)
+
+
+def _refit_facts(refitted: Refitted, analysis: Analysis) -> Facts:
+    # Version 1 took in the held-out file.
+    apart = len(refitted.folds) < len(analysis[BANDED].prepared.rows)
+    return {"refit folds": refitted.columns.shape[1], "refit without second file": apart}
+
+
+def _refit_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    folds = f"{facts['refit folds']}-fold " if "refit folds" in facts else ""
+    rows = "all usable samples, the held-out ones included"
+    if facts.get("refit without second file"):
+        rows = "the first file's samples alone"
+    yield (
+        f"Models on the best {facts['listed']}s alone were scored by {folds}cross-validation of "
+        f"{rows}{_whole_groups(facts)}; preprocessing, mapping and {facts['listed']}s were found "
+        "inside each fold."
+    )
+    yield from _stand_in(recipe)
+
+
+def _refit_charts(refitted: Refitted, analysis: Analysis) -> Iterator[Chart]:
+    nouns = f"{analysis[BANDED].noun}s"
+    caption = f"Each fold chose its own {nouns}, which can differ from those above."
+    yield Chart("refit", charts.refit(refitted, nouns), caption)
+
+
+STABILITY = Step(
+    name="stability",
+    title="Stability",
+    place=62,
+    run=_stability,
+    sections=("bands",),
+    needs=lambda recipe: (BANDED,),
+    effort=5.0,
+    notes=lambda stability: stability.notes,
+    facts=lambda stability, _: {"resamples": stability.resamples},
+    methods=_stability_methods,
 )
-REFITTED = Stage("band refit", _refit, lambda a: None, lambda recipe: (BANDED,), 5.0)
+REFITTED = Step(
+    name="refit",
+    title="Refit",
+    place=64,
+    run=_refit,
+    needs=lambda recipe: (BANDED,),
+    effort=5.0,
+    tables={
+        "refit": Table(
+            "Cross-validated models on the best bands or features alone.",
+            lambda refitted, _: refitted.table(),
+            printed=True,
+        )
+    },
+    charts=_refit_charts,
+    notes=lambda refitted: refitted.notes,
+    facts=_refit_facts,
+    methods=_refit_methods,
+)

@@ -1,8 +1,8 @@
 """The scores by which attributes are ranked, each from a mapping and its training rows."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,15 +13,6 @@ from omegalens.posterior.neighbourhood import MOST_SAMPLES, neighbourhood_loss
 from omegalens.posterior.sensitivities import sensitivity
 from omegalens.progress import Progress, silent
 from omegalens.wording import quoted
-
-SCORE_NAMES = {
-    "sensitivity": "Sensitivity",
-    "neighbourhood": "Neighbourhood quality lost",
-    "weight": "|Coefficient| × spread",
-    "relevance": "Diagonal of Λ",
-    "selectivity": "Selectivity ratio",
-    "vip": "VIP",
-}
 
 # Past these sizes, in features × outputs × rows², a score takes a subsample of the rows.
 _SENSITIVITY_PAIRS = 4_000_000_000
@@ -42,7 +33,7 @@ class Scorer:
     seed: int
 
     def available(self) -> list[str]:
-        return [score for score in SCORE_NAMES if score != "vip" or "VIP" in self.importances]
+        return [score for score in SCORES if score != "vip" or "VIP" in self.importances]
 
     def row_count(self, score: str) -> int:
         """How many of the rows the score is computed from."""
@@ -56,28 +47,57 @@ class Scorer:
         return min(len(self.X), max(most, _FEWEST_ROWS))
 
     def scores(self, score: str, progress: Progress = silent) -> Floats:
-        """One of `SCORE_NAMES`, (F,). A higher score marks a more important attribute."""
+        """One of `SCORES`, (F,). A higher score marks a more important attribute."""
         if score not in self.available():
             raise InputError(
-                f"This mapping has no score {quoted(SCORE_NAMES.get(score, score))}; VIP belongs "
+                f"This mapping has no score {quoted(SCORES[score].label)}; VIP belongs "
                 "to PLS. Choose another score, or PLS as the mapping."
             )
         X, count = self.X, self.row_count(score)
         if count < len(X):
             X = X[np.sort(np.random.default_rng(self.seed).choice(len(X), count, replace=False))]
-        match score:
-            case "sensitivity":
-                return sensitivity(X, self.omega, self.p, progress=progress)
-            case "neighbourhood":
-                return neighbourhood_loss(X, self.omega, progress=progress)
-            case "weight":
-                return np.linalg.norm(self.omega, axis=1) * centred(X).std(axis=0)
-            case "relevance":
-                squares = np.sum(self.omega**2, axis=1)
-                return squares / (squares.sum() or 1.0)
-            case "selectivity":
-                return _selectivity_ratio(X, self.omega)
-        return self.importances["VIP"]
+        return SCORES[score].compute(replace(self, X=X), progress)
+
+
+@dataclass(frozen=True)
+class AttributeScore:
+    """`sentence` names it in the methods paragraph."""
+
+    label: str
+    sentence: str
+    compute: Callable[[Scorer, Progress], Floats]
+
+
+SCORES = {
+    "sensitivity": AttributeScore(
+        "Sensitivity",
+        "sensitivity (Strickert and Seifert 2012)",
+        lambda s, progress: sensitivity(s.X, s.omega, s.p, progress=progress),
+    ),
+    "neighbourhood": AttributeScore(
+        "Neighbourhood quality lost",
+        "loss of neighbourhood quality (Lee and Verleysen 2010)",
+        lambda s, progress: neighbourhood_loss(s.X, s.omega, progress=progress),
+    ),
+    "weight": AttributeScore(
+        "|Coefficient| × spread",
+        "coefficient's size times the feature's spread",
+        lambda s, _: np.linalg.norm(s.omega, axis=1) * centred(s.X).std(axis=0),
+    ),
+    "relevance": AttributeScore(
+        "Diagonal of Λ",
+        "diagonal of Λ",
+        lambda s, _: np.sum(s.omega**2, axis=1) / (np.sum(s.omega**2) or 1.0),
+    ),
+    "selectivity": AttributeScore(
+        "Selectivity ratio",
+        "selectivity ratio (Rajalahti et al. 2009)",
+        lambda s, _: _selectivity_ratio(s.X, s.omega),
+    ),
+    "vip": AttributeScore(
+        "VIP", "variable importance in projection (VIP)", lambda s, _: s.importances["VIP"]
+    ),
+}
 
 
 def _selectivity_ratio(X: Floats, omega: Floats) -> Floats:

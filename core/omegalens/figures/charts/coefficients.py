@@ -1,18 +1,21 @@
 """The coefficients of a mapping, and what regularizing does to them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omegalens.analysis.mapping.audit import Lookalikes
-from omegalens.analysis.mapping.mapped import Mapped
-from omegalens.analysis.mapping.regularization import Regularizing
-from omegalens.analysis.mapping.strength_path import pair_distances
 from omegalens.arrays import Floats
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, Figure, Trace, axis, colour, figure
-from omegalens.mapping import LinearMap
+from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.standardization import standardize
+
+if TYPE_CHECKING:
+    from omegalens.analysis.mapping.audit import Lookalikes
+    from omegalens.analysis.mapping.mapped import Mapped
 
 _MOST_COLUMNS = 4
 
@@ -34,11 +37,11 @@ def coefficients(mapped: Mapped, mapping: LinearMap, title: str) -> Figure:
     return _columns(mapped, mapping.omega, mapped.column_names, title)
 
 
-def standardized(result: Regularizing) -> Figure:
-    columns = standardize(result.mapping.omega)
-    shares = np.sum(columns**2, axis=0) / (result.mapping.squared_norm or 1.0)
+def standardized(mapped: Mapped, mapping: LinearMap) -> Figure:
+    columns = standardize(mapping.omega)
+    shares = np.sum(columns**2, axis=0) / (mapping.squared_norm or 1.0)
     names = [f"column {k + 1} ({share:.0%} of ‖ω‖²)" for k, share in enumerate(shares)]
-    return _columns(result.mapped, columns, names, "Standardized columns, after regularizing")
+    return _columns(mapped, columns, names, "Standardized columns, after regularizing")
 
 
 def lookalikes(mapped: Mapped, others: Lookalikes) -> Figure:
@@ -49,9 +52,9 @@ def lookalikes(mapped: Mapped, others: Lookalikes) -> Figure:
     return picture
 
 
-def distances(result: Regularizing) -> Figure:
-    mapped = result.mapped
-    before, after = (pair_distances(mapped, m) for m in (mapped.mapping, result.mapping))
+def distances(mapped: Mapped, mapping: LinearMap) -> Figure:
+    X = mapped.prepared.X_train
+    before, after = (pair_distances(each.project(X)) for each in (mapped.mapping, mapping))
     pairs = {"type": "scatter", "x": before, "y": after, "mode": "markers"}
     equal = {"type": "scatter", "x": [0, before.max()], "y": [0, before.max()], "mode": "lines"}
     traces: list[Trace] = [

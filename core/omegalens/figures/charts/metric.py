@@ -1,14 +1,18 @@
 """What a trained metric looks like."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from omegalens.analysis.classify.training import Trained
 from omegalens.figures.charts import samples
 from omegalens.figures.features import feature_axis, feature_trace, positions
 from omegalens.figures.theme import (
     BLUE,
     DIVERGING,
     GREY,
+    VERMILION,
     Figure,
     axis,
     colour,
@@ -16,6 +20,9 @@ from omegalens.figures.theme import (
     symbol,
     text,
 )
+
+if TYPE_CHECKING:
+    from omegalens.analysis.classify.training import Trained
 
 _MOST_EIGENVALUES = 20
 _MOST_CELLS = 200
@@ -91,3 +98,21 @@ def projection(trained: Trained, metric: int) -> Figure:
         }
     )
     return picture
+
+
+def spectrum(trained: Trained, index: int) -> Figure:
+    """The eigenvalues of one Λ as bars, with the theory's over them."""
+    count = min(trained.model.omega.shape[2], _MOST_EIGENVALUES)
+    at = np.arange(1, count + 1)
+    bars = {"type": "bar", "x": at, "y": trained.model.eigenvalues[index, :count]}
+    theory = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": at,
+        "y": trained.stationarity.predicted_eigenvalues[index, :count],
+        "name": "theory",
+        "marker": {"color": VERMILION, "symbol": "circle-open", "size": 11, "line": {"width": 2}},
+    }
+    traces = [bars | {"name": "trained", "marker": {"color": BLUE}}, theory]
+    x, y = axis("Eigendirection", tickvals=at), axis(_EIGENVALUE)
+    return figure("Eigenvalues of Λ", traces, x, y)

@@ -1,16 +1,21 @@
 """The samples before and after preparation, and the map of their outliers."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omegalens.analysis.prepare.inspection import Inspected
-from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.dataset import Dataset
 from omegalens.figures.charts.samples import curves, evenly, spectra, spectra_by_class
 from omegalens.figures.features import feature_axis, positions
 from omegalens.figures.theme import BLUE, GREY, VERMILION, Figure, Trace, axis, figure, text
+
+if TYPE_CHECKING:
+    from omegalens.analysis.prepare.inspection import Inspected
+    from omegalens.analysis.prepare.preparation import Prepared
 
 _MOST_MARKED = 10
 _MOST_POINTS = 3000

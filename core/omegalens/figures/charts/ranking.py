@@ -1,24 +1,28 @@
 """Scores of the attributes, the bands that they form, and models refitted on those."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omegalens.analysis.rank.bands import Banded
-from omegalens.analysis.rank.ranking import Compared, Ranked
-from omegalens.analysis.rank.resampling import Refitted
-from omegalens.analysis.rank.scores import SCORE_NAMES
 from omegalens.arrays import Bools, Floats
+from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.figures import theme
 from omegalens.figures.features import feature_axis, feature_trace, positions
 from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace, axis, figure
-from omegalens.posterior.bands import axis_gaps, covered
+from omegalens.posterior.bands import covered
+
+if TYPE_CHECKING:
+    from omegalens.analysis.rank.bands import Banded
+    from omegalens.analysis.rank.ranking import Compared, Ranked
+    from omegalens.analysis.rank.resampling import Refitted
 
 
-def bands(banded: Banded, held_out: Bools) -> Figure:
+def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
     """The bands over the mean spectrum, or a table's best features. A drag selects a range."""
-    prepared, data, name = banded.prepared, banded.prepared.data, SCORE_NAMES[banded.score]
+    prepared, data, name = banded.prepared, banded.prepared.data, banded.score_label
     score = _trace(data, banded.scores, name, BLUE, banded.gaps)
     y = axis(f"{name} ({prepared.space} data)", rangemode="tozero")
     layout: dict[str, Any] = {"dragmode": "select", "selectdirection": "h", "shapes": []}
@@ -45,7 +49,7 @@ def bands(banded: Banded, held_out: Bools) -> Figure:
         for rank, (low, high) in enumerate(banded.limits(), 1):
             label = {"text": str(rank), "textposition": "top center"}
             layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | {"label": label})
-    if held_out.any():
+    if held_out is not None and held_out.any():
         at, margin = positions(data)[held_out], 0.5 if banded.gaps is None else 0.0
         outline = {"line": {"color": VERMILION, "width": 2, "dash": "dot"}}
         shade = _shade(at.min() - margin, at.max() + margin, "rgba(140, 140, 140, 0.15)")

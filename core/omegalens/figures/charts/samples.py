@@ -1,14 +1,20 @@
 """The samples themselves: as spectra, or as points in a plane."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
+from omegalens.axis import stretches
 from omegalens.dataset import Dataset
 from omegalens.figures.features import feature_axis, positions
 from omegalens.figures.scenes.scene import shortened
 from omegalens.figures.theme import Figure, Trace, axis, colour, figure, symbol, text
-from omegalens.preprocessing.ranges import stretches
+
+if TYPE_CHECKING:
+    from omegalens.analysis.prepare.preparation import Prepared
 
 _MOST_POINTS = 2000
 _MOST_CURVE_POINTS = 120_000

@@ -1,14 +1,20 @@
 """The live pictures of the strength slider."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from omegalens.analysis.mapping.strength_path import Candidates, StrengthPath
 from omegalens.arrays import Floats
 from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.validation.quality import Score
+
+if TYPE_CHECKING:
+    from omegalens.analysis.mapping.strength_path import Candidates, StrengthPath
 
 _UNMOVED = 1e-6
 _INVISIBLE = 1e-3  # a change of ‖ω‖² that would print as none
@@ -17,14 +23,14 @@ _MOST_KEYS = 6
 
 def strength_scene(path: StrengthPath) -> Scene:
     result, shown = path.result, path.searched or path.candidates
-    given = result.mapped.mapping.omega[None, :, : shown.coefficients.shape[2]]
+    given = path.mapped.mapping.omega[None, :, : shown.coefficients.shape[2]]
     if path.searched:
         slider = scene.slider("γ", np.zeros(1), 0) | {"labels": ["search"]}
     else:
-        place, automatic = np.searchsorted(path.strengths, [result.strength or 0, path.automatic])
+        place, automatic = np.searchsorted(path.strengths, [result.strength, path.automatic])
         slider = scene.slider("γ", path.strengths, int(place), (int(automatic), "automatic"))
     panels = [
-        _coefficients(path, given, "before", f"Before: {result.mapped.description}"),
+        _coefficients(path, given, "before", f"Before: {path.mapped.fit.description}"),
         _path(path),
         _coefficients(path, shown.coefficients, "after", "After regularizing"),
         _samples(path, shown),
@@ -41,7 +47,7 @@ def _limits(low: Floats, high: Floats) -> Floats:
 
 def _coefficients(path: StrengthPath, values: Floats, name: str, title: str) -> Part:
     """`values` (T, F, u). They shrink by orders of magnitude, so each frame has its own scale."""
-    mapped = path.result.mapped
+    mapped = path.mapped
     data, names, outputs = mapped.prepared.data, mapped.column_names, values.shape[2]
     array = fixed if name == "before" else framed
     marks = [
@@ -57,7 +63,7 @@ def _coefficients(path: StrengthPath, values: Floats, name: str, title: str) -> 
 
 
 def _path(path: StrengthPath) -> Part:
-    mapped, found = path.result.mapped, path.candidates
+    mapped, found = path.mapped, path.candidates
     target, x = mapped.prepared.target, scene.log_places(path.strengths, path.strengths)
     curves = {
         "norm": (np.sqrt(found.squared_norm / (mapped.mapping.squared_norm or 1.0)), BLUE),
@@ -85,7 +91,7 @@ def _path(path: StrengthPath) -> Part:
 
 
 def _samples(path: StrengthPath, shown: Candidates) -> Part:
-    mapped = path.result.mapped
+    mapped = path.mapped
     prepared, target, points = mapped.prepared, mapped.prepared.target, shown.shown
     limits = _limits(points.min(axis=(0, 1)), points.max(axis=(0, 1)))
     marks, title = [], "Mapped samples"
@@ -119,10 +125,10 @@ def _format(score: Score, value: float) -> str:
 
 
 def _readouts(path: StrengthPath, shown: Candidates) -> list[Part]:
-    given = scene.number(path.result.mapped.mapping.squared_norm)
+    given = scene.number(path.mapped.mapping.squared_norm)
     norms = [f"{given} → {scene.number(norm)}" for norm in shown.squared_norm]
     readouts = [scene.readout("‖ω‖²", norms, "The sum of the squared coefficients.")]
-    for score in path.result.before[:1]:
+    for score in path.mapped.scores(path.mapped.mapping)[:1]:
         name = score.name if score.name == "RMSE" else score.name.lower()
         help = "Before and after regularizing."
         if score.name == "Accuracy":
@@ -142,8 +148,8 @@ def _readouts(path: StrengthPath, shown: Candidates) -> list[Part]:
 def _sentences(path: StrengthPath, shown: Candidates) -> list[str]:
     if path.searched:
         return [path.result.searches[0].message]
-    given = path.result.mapped.mapping.squared_norm or 1.0
-    before = next(iter(path.result.before), None)
+    given = path.mapped.mapping.squared_norm or 1.0
+    before = next(iter(path.mapped.scores(path.mapped.mapping)), None)
     sentences = []
     for norm, moved, held_out in zip(
         shown.squared_norm, shown.reconstruction, shown.held_out, strict=True

@@ -1,0 +1,134 @@
+"""The tables, charts and figures to quote of a validation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from omegalens.analysis.classify.methods import positive_of
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Chart, Facts, Table
+from omegalens.arrays import Floats
+from omegalens.figures.charts import validation
+from omegalens.validation.positive import positive_index
+from omegalens.validation.results import Validation
+
+if TYPE_CHECKING:
+    from omegalens.analysis.classify.validation import Validated
+
+_MOST_CURVES = 4
+_SPREAD = "The band spans one standard deviation over the folds."
+
+
+def _table(
+    caption: str, build: Callable[[Validation], pd.DataFrame | None], **more: bool
+) -> Table[Validated]:
+    return Table(caption, lambda result, _: build(result.validation), **more)
+
+
+def _test(result: Validation) -> dict[str, float] | None:
+    if test := result.permutation:
+        return {"observed": test.observed, "shuffles": len(test.null_scores), "p": test.p_value}
+    return None
+
+
+# Those that are whole list one method after another, so a cut would drop the baselines.
+TABLES = {
+    "scores": _table(
+        "Held-out scores: mean and standard deviation over the folds.",
+        Validation.summary,
+        printed=True,
+        whole=True,
+    ),
+    "class scores": _table(
+        "Held-out scores of each class against the rest.", Validation.class_table, whole=True
+    ),
+    "fold relevances": _table(
+        "Relevances over the folds. Low to high spans 95% of them; top frequency is the share in "
+        "which a feature is among the best five; its stand-in correlates with it most.",
+        Validation.relevance_table,
+    ),
+    "panels": _table(
+        "Balanced accuracy with each fold's most relevant features alone.",
+        lambda result: result.panel_table() if len(result.panels.sizes) else None,
+    ),
+    "permutation test": _table(
+        "The balanced accuracy of the first repeat, against shuffled labels.",
+        lambda result: pd.DataFrame([_test(result)]) if result.permutation else None,
+        printed=True,
+    ),
+    "score against mu": _table(
+        "Balanced accuracy at each μ, and the share of folds that chose it.", Validation.mu_table
+    ),
+    "confusion": _table(
+        "Shares of each true class, and counts in an average repeat.",
+        Validation.confusion_table,
+        whole=True,
+    ),
+    "rejection": _table(
+        "Accuracy when a share of the most uncertain samples is set aside.",
+        Validation.rejection_table,
+    ),
+    "fold scores": _table("The scores of every fold.", Validation.fold_table, whole=True),
+    "roc": _table("The true positive rate at each false positive rate.", Validation.roc_table),
+}
+
+
+def charts(validated: Validated, analysis: Analysis) -> list[Chart]:
+    result, classes = validated.validation, len(validated.validation.classes)
+    found = [Chart("methods", validation.methods(result), "Each point is one fold.")]
+    first = positive_index(result.classes, analysis.recipe.validation.positive_class)
+    others = [k for k in range(classes) if k != first and classes > 2]
+    for k in [first, *others][:_MOST_CURVES]:
+        role = "The positive class" if k == first else "The class"
+        caption = f"{role}, “{result.classes[k]}”, against the rest. {_SPREAD}"
+        found.append(Chart(f"roc-{k + 1}", validation.roc(result, k), caption))
+    found += [
+        Chart("confusion", validation.confusion(result), "Mean ± standard deviation."),
+        Chart(
+            "fold-relevances",
+            validation.relevances(result),
+            "Relevance in the model, beside what each feature tells alone.",
+        ),
+        Chart("mean-lambda", validation.mean_lambda(result), "Of the leading features."),
+        Chart("rejection", validation.rejection(result), _SPREAD),
+    ]
+    if len(result.mu.mus) > 1:
+        caption = "The curve's best point is optimistic. The reported scores use each fold's own μ."
+        found.append(Chart("against-mu", validation.against_mu(result), caption))
+    if len(result.panels.sizes):
+        found.append(Chart("panels", validation.panels(result), _SPREAD))
+    if test := result.permutation:
+        caption = "The score with the true labels, among those with shuffled ones."
+        found.append(Chart("permutation", validation.permutation(test), caption))
+    return found
+
+
+def facts(validated: Validated, analysis: Analysis) -> Facts:
+    def spread(values: Floats) -> tuple[float, float]:
+        return values.mean(), values.std(ddof=1)
+
+    result, lvq = validated.validation, validated.validation.methods[0]
+    rates = {"sensitivity": lvq.sensitivity, "specificity": lvq.specificity}
+    return {
+        "folds": result.folds,
+        "repeats": result.repeats,
+        "mus": result.mu.mus.tolist(),
+        "permutation test": _test(result),
+        "scores": {"balanced accuracy": spread(lvq.balanced_accuracy), "AUC": spread(lvq.auc)},
+        "class scores": {
+            name: {measure: spread(values[:, k]) for measure, values in rates.items()}
+            for k, name in enumerate(result.classes)
+        },
+    }
+
+
+def headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
+    positive, test = positive_of(recipe, facts), facts["permutation test"]
+    scores = {f"{measure}, cross-validated": v for measure, v in facts["scores"].items()}
+    scores |= {f"{name} for “{positive}”": v for name, v in facts["class scores"][positive].items()}
+    found = {label: f"{mean:.3f} ± {sd:.3f}" for label, (mean, sd) in scores.items()}
+    return found | ({"permutation p": f"{test['p']:.3g}"} if test else {})

@@ -1,0 +1,41 @@
+"""A command's options for the settings that are declared with a flag."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
+
+import typer
+
+from omegalens.analysis.recipe import Recipe
+from omegalens.cli.reading import with_parameters
+from omegalens.settings import value_type
+
+
+def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Callable[..., None]:
+    """The command receives those that were given together, as `settings`, by section."""
+    recipe, parameters = Recipe(), []
+    for path, declared, default in recipe.declared():
+        section, _, name = path.rpartition(".")
+        if declared.flag and (not section or section in sections):
+            owner = recipe.setting(section) if section else recipe
+            kind: Any = value_type(owner.__dataclass_fields__[name])
+            kind = Literal[tuple(declared.options)] if kind is str and declared.options else kind
+            shown = declared.empty if default is None else kind is not bool and str(default)
+            option = typer.Option(declared.flag, help=declared.help, show_default=shown)
+            parameters.append(
+                inspect.Parameter(
+                    path.replace(".", "__"),
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=None,
+                    annotation=Annotated[kind | None, option],
+                )
+            )
+    return with_parameters(command, "settings", parameters, _nested)
+
+
+def _nested(**given: Any) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for key, value in given.items():
+        section, _, name = key.rpartition("__")
+        (settings.setdefault(section, {}) if section else settings)[name] = value
+    return settings

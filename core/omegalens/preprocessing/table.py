@@ -1,0 +1,164 @@
+"""Every preprocessing step: its words and its function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from omegalens.arrays import Floats
+from omegalens.preprocessing import columns, spectral
+
+if TYPE_CHECKING:
+    from omegalens.preprocessing.fitted import Preprocessing
+
+
+@dataclass(frozen=True)
+class Step:
+    """One choice of a setting.
+
+    Attributes
+    ----------
+    label, word : its name in a menu, and in an axis title.
+    sentence : for the methods paragraph; `{s.window}` and the like are settings.
+    function : of the training rows for gaps and scaling, whose values it learns. For the others,
+        of any rows and the `Preprocessing` that they belong to.
+    transposed : for a linear step, what it does to coefficients (F, u).
+    floor : the values that it takes must lie above this.
+    """
+
+    label: str
+    word: str
+    sentence: str
+    function: Callable[..., Any]
+    transposed: Callable[[Floats, Preprocessing], Floats] | None = None
+    floor: float = -np.inf
+
+
+def _detrended(X: Floats, fitted: Preprocessing) -> Floats:
+    return spectral.detrended(X, fitted.positions, fitted.steps.baseline_degree)
+
+
+def _above_baseline(X: Floats, fitted: Preprocessing) -> Floats:
+    stiffness = fitted.steps.baseline_stiffness
+    return spectral.above_baseline(X, fitted.positions, fitted.stretches, stiffness)
+
+
+def _filter(label: str, word: str, name: str) -> Step:
+    def matrix(fitted: Preprocessing) -> Any:
+        steps = fitted.steps
+        shape = (steps.window, steps.filter_degree, steps.derivative)
+        return spectral.savitzky_golay(fitted.positions, fitted.stretches, *shape)
+
+    return Step(
+        label,
+        word,
+        name + " ({s.window} channels, degree {s.filter_degree}; Savitzky and Golay 1964)",
+        lambda X, fitted: np.ascontiguousarray(X @ matrix(fitted).T),
+        lambda omega, fitted: matrix(fitted).T @ omega,
+    )
+
+
+_NONE = Step("None", "", "", lambda X, fitted: X, lambda omega, fitted: omega)
+_MEDIAN = "replaced by each feature's median in the training rows"
+
+STEPS: dict[str, dict[str, Step]] = {
+    "gaps": {
+        "median": Step("Fill with the median", "", _MEDIAN, columns.medians),
+        "half-minimum": Step(
+            "Fill with half the minimum",
+            "",
+            "replaced by half of each feature's least value in the training rows",
+            columns.half_minima,
+        ),
+        "keep": Step(
+            "Keep (GMLVQ skips them)",
+            "",
+            "skipped in GMLVQ's distances, and replaced by training medians for other methods",
+            columns.medians,
+        ),
+        # New samples are filled all the same.
+        "drop": Step("Leave their rows out", "", _MEDIAN, columns.medians),
+    },
+    "log": {
+        "none": _NONE,
+        "log10": Step(
+            "log₁₀ x", "log₁₀", "the logarithm to base 10", lambda X, _: np.log10(X), floor=0
+        ),
+        "log1p": Step(
+            "log(1 + x)",
+            "log(1 + x)",
+            "the transform log(1 + x)",
+            lambda X, _: np.log1p(X),
+            floor=-1,
+        ),
+        "absorbance": Step(
+            "log₁₀(1/x)",
+            "log₁₀(1/x)",
+            "conversion to log₁₀(1/x)",
+            lambda X, _: -np.log10(X),
+            floor=0,
+        ),
+    },
+    "baseline": {
+        "none": _NONE,
+        "polynomial": Step(
+            "Polynomial (detrend)",
+            "detrended",
+            "subtraction of a polynomial baseline of degree {s.baseline_degree}",
+            _detrended,
+            lambda omega, fitted: _detrended(omega.T, fitted).T,  # a projection is symmetric
+        ),
+        "asls": Step(
+            "Asymmetric least squares",
+            "baseline-corrected",
+            "baseline correction by asymmetric least squares (penalty {s.baseline_penalty:g})",
+            _above_baseline,
+        ),
+    },
+    "scatter": {
+        "none": _NONE,
+        "snv": Step(
+            "SNV",
+            "SNV",
+            "the standard normal variate (SNV; Barnes et al. 1989)",
+            lambda X, _: spectral.snv(X),
+        ),
+        "msc": Step(
+            "MSC",
+            "MSC",
+            "multiplicative scatter correction (MSC; Geladi et al. 1985) to the training mean",
+            lambda X, fitted: spectral.msc(X, fitted.reference),
+        ),
+    },
+    "filter": {
+        "none": _NONE,
+        "smooth": _filter("Smoothing", "smoothed", "smoothing"),
+        "first": _filter("1st derivative", "1st derivative", "a first derivative"),
+        "second": _filter("2nd derivative", "2nd derivative", "a second derivative"),
+    },
+    "scaling": {
+        "none": Step("None", "", "", lambda X: (np.zeros(X.shape[1]), np.ones(X.shape[1]))),
+        "centre": Step(
+            "Centre",
+            "centred",
+            "centring on the training rows' means",
+            lambda X: columns.shift_and_scale(X, divide=False),
+        ),
+        "z-score": Step(
+            "Z-score",
+            "z-scored",
+            "z-scoring with the training rows' means and standard deviations",
+            lambda X: columns.shift_and_scale(X, divide=True),
+        ),
+    },
+}
+"""By setting, in the order in which they run, and then by its value."""
+
+TRANSFORMS = ("log", "baseline", "scatter", "filter")
+
+
+def labels(name: str) -> dict[str, str]:
+    return {key: step.label for key, step in STEPS[name].items()}
