@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from omegalens.analysis.theory_cases import spectra_case
 from omegalens.figures.scenes import theory as theory_scenes
 from omegalens.figures.scenes.scene import Scene
+from omegalens.figures.scenes.theory_cases import spectra_case
 from ui import live
 
 SCATTERS = {"1, 2, 4": [1.0, 2, 4], "−1, 0.5, 2": [-1.0, 0.5, 2], "1, 1.05, 4": [1.0, 1.05, 4]}

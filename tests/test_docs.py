@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import omegalens
-from omegalens import cli
+from omegalens import cli, lvq, posterior
 from omegalens.examples import load_example
 from omegalens.io import limits
 from scripts import settings_table
@@ -47,7 +47,7 @@ def test_the_command_and_recipe_examples_run(folder):
 
 
 def test_each_equation_names_a_function_that_exists():
-    places = re.findall(r"`(\S+\.py)`: `(\w+)`", text_of("method.md"))
+    places = re.findall(r"``(\S+\.py)``: ``(\w+)``", lvq.__doc__ + posterior.__doc__)
     assert len(places) > 15
     for path, name in places:
         source = (ROOT / "core" / "omegalens" / path).read_text("utf-8")

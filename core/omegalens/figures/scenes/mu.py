@@ -1,9 +1,11 @@
 """The live pictures of a μ path."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from omegalens.analysis.mu_path.frames import Frames
-from omegalens.analysis.mu_path.path import MuPath
 from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.figures.charts.samples import evenly
@@ -12,6 +14,10 @@ from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREY, colour, symbol
 from omegalens.lvq.theory import effective_rank
+
+if TYPE_CHECKING:
+    from omegalens.analysis.mu_path.frames import Frames
+    from omegalens.analysis.mu_path.path import MuPath
 
 _MOST_POINTS = 1200
 _MOST_BARS = 48

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from omegalens.analysis.theory_cases import SpectraCase, rule_variants
 from omegalens.arrays import Floats
 from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.mu import share_scale
 from omegalens.figures.scenes.scene import INK, Scene, fixed, framed
+from omegalens.figures.scenes.theory_cases import SpectraCase, rule_variants
 from omegalens.figures.theme import BLUE, GREY, colour
 from omegalens.lvq import theory
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from omegalens.analysis.theory_cases import rule_variants, spectra_case
+from omegalens.figures.scenes.theory_cases import rule_variants, spectra_case
 
 
 def test_only_the_mended_rule_reaches_the_stationary_matrix():
