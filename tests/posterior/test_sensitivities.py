@@ -14,7 +14,7 @@ POWERS = [0.2, 0.5, 0.75, 1, 2.5]
 
 
 def pair_by_pair(X, omega, p):
-    """S 7, 8 and 10 as printed."""
+    """Strickert eq. 7, 8 and 10 as printed."""
 
     def gradient(omega):
         V = np.zeros(omega.T.shape)

@@ -1,7 +1,8 @@
 """Correlative matrix mapping: a projection whose distances follow those of the targets.
 
-S §3 names the method in one line. It is read here as maximising the Pearson correlation, over all
-pairs of samples, between the distances of the targets and ‖(x_i − x_j)ω‖.
+Strickert §3 (see `omegalens.posterior`) names the method in one line. It is read here as maximising
+the Pearson correlation, over all pairs of samples, between the distances of the targets and
+‖(x_i − x_j)ω‖.
 """
 
 from itertools import count
@@ -42,8 +43,8 @@ def correlative_mapping(
         rows = rng.choice(len(X), MOST_SAMPLES, replace=False)
         X, targets = X[rows], targets[rows]
 
-    wanted = pdist(targets)
-    if wanted.std() <= _ROUNDING * wanted.mean():
+    target_distances = pdist(targets)
+    if target_distances.std() <= _ROUNDING * target_distances.mean():
         raise InputError(
             f"The targets of the {len(X)} samples used are all equally far apart, so no distances "
             "can correlate with theirs. Choose a target that varies."
@@ -56,35 +57,37 @@ def correlative_mapping(
     scaled = (shifted - shifted.mean(axis=0)) * weights
 
     start = rng.standard_normal((X.shape[1], dimensions))
-    omega = weights[:, None] * _search(scaled, wanted, start, progress)
-    omega *= wanted.mean() / pdist(shifted @ omega).mean()
+    omega = weights[:, None] * _maximise(scaled, target_distances, start, progress)
+    omega *= target_distances.mean() / pdist(shifted @ omega).mean()
     progress(1.0)
     return LinearMap(omega, -mean @ omega)
 
 
-def correlation_and_gradient(Z: Floats, wanted: Floats) -> tuple[float, Floats]:
-    """The correlation of Z's distances with `wanted` (pairs,), and its gradient by Z (n, u)."""
+def correlation_and_gradient(Z: Floats, target_distances: Floats) -> tuple[float, Floats]:
+    """Correlate Z's distances with the targets' (pairs,), and give the gradient by Z (n, u)."""
     distances = pdist(Z)
-    found, goal = distances - distances.mean(), wanted - wanted.mean()
-    length = np.linalg.norm(found)
-    found /= length
-    goal /= np.linalg.norm(goal)
-    correlation = float(found @ goal)
-    # Duplicate rows lie a rounding error apart, in no direction: such a pair pulls at nothing.
+    unit, target_unit = distances - distances.mean(), target_distances - target_distances.mean()
+    length = np.linalg.norm(unit)
+    unit /= length
+    target_unit /= np.linalg.norm(target_unit)
+    correlation = float(unit @ target_unit)
+    # Duplicate rows lie a rounding error apart, in no direction: they add no gradient.
     distances[distances <= _ROUNDING * distances.max()] = np.inf
-    pulls = squareform((goal - correlation * found) / (length * distances))
-    return correlation, pulls.sum(axis=1)[:, None] * Z - pulls @ Z
+    pair_weights = squareform((target_unit - correlation * unit) / (length * distances))
+    return correlation, pair_weights.sum(axis=1)[:, None] * Z - pair_weights @ Z
 
 
-def _search(X: Floats, wanted: Floats, start: Floats, progress: Progress) -> Floats:
-    """Climb from `start` (F, u). No step leaves the row space of X, so its coordinates do."""
+def _maximise(X: Floats, target_distances: Floats, start: Floats, progress: Progress) -> Floats:
+    """Run L-BFGS from `start` (F, u), in the row space of X, which no step leaves."""
     left, singular, right = np.linalg.svd(X, full_matrices=False)
     scores, first = left * singular, right @ start
     steps = count(1)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
-        correlation, by_z = correlation_and_gradient(scores @ flat.reshape(first.shape), wanted)
-        return 1 - correlation, -(scores.T @ by_z).ravel()
+        correlation, dcorr_dz = correlation_and_gradient(
+            scores @ flat.reshape(first.shape), target_distances
+        )
+        return 1 - correlation, -(scores.T @ dcorr_dz).ravel()
 
     result = minimize(
         loss,

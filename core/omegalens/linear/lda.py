@@ -22,9 +22,11 @@ def discriminants(X: Floats, codes: Ints) -> LinearMap:
     means = np.array([Z[codes == code].mean(axis=0) for code in range(len(counts))])
     residuals = Z - means[codes]
     values, vectors = np.linalg.eigh(residuals.T @ residuals / len(Z))
-    share = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), _LEAST_SHRINKAGE)
-    typical = values.mean() or np.mean(Z**2)
-    whitening = vectors / np.sqrt((1 - share) * np.maximum(values, 0) + share * typical)
+    shrinkage = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), _LEAST_SHRINKAGE)
+    mean_variance = values.mean() or np.mean(Z**2)
+    whitening = vectors / np.sqrt(
+        (1 - shrinkage) * np.maximum(values, 0) + shrinkage * mean_variance
+    )
     between = np.sqrt(counts)[:, None] * means @ whitening
     directions = np.linalg.svd(between, full_matrices=False)[2][: len(counts) - 1]
     omega = basis.T @ whitening @ directions.T

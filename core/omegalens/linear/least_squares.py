@@ -7,13 +7,13 @@ from omegalens.mapping import LinearMap
 
 
 def pseudoinverse(X: Floats, targets: Floats, center: bool = True) -> LinearMap:
-    """ω = X⁺Y for X (n, F) and targets (n, u). Uncentred, as in S §3, it has no intercept."""
+    """ω = X⁺Y for X (n, F) and targets (n, u). Uncentred (Strickert §3), it has no intercept."""
     x_mean = X.mean(axis=0) if center else np.zeros(X.shape[1])
     target_mean = targets.mean(axis=0) if center else np.zeros(targets.shape[1])
     centred = X - x_mean
     # Centring leaves rounding errors of the size of X, not of what remains of it.
-    floor = max(X.shape) * np.finfo(float).eps * np.linalg.norm(X)
+    tolerance = max(X.shape) * np.finfo(float).eps * np.linalg.norm(X)
     left, singular, right = np.linalg.svd(centred, full_matrices=False)
-    kept = singular > floor
+    kept = singular > tolerance
     omega = right[kept].T @ (left[:, kept].T @ (targets - target_mean) / singular[kept, None])
     return LinearMap(omega, target_mean - x_mean @ omega)

@@ -15,7 +15,7 @@ from omegalens.progress import Progress, silent
 from omegalens.wording import counted
 
 MOST_COMPONENTS = 20
-_AS_GOOD = 1.02  # a smaller model wins if its RMSE is within this factor of the best
+_RMSE_TOLERANCE = 1.02  # a smaller model wins if its RMSE is within this factor of the best
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def choose_components(
         fits = _nested(model, X[train], targets[train])
         errors.append([np.sum((fit.project(X[test]) - targets[test]) ** 2) for fit in fits])
     rmse = np.sqrt([sum(folds) for folds in zip(*errors, strict=False)])
-    return 1 + int(np.argmax(rmse <= _AS_GOOD * rmse.min()))
+    return 1 + int(np.argmax(rmse <= _RMSE_TOLERANCE * rmse.min()))
 
 
 def _fitted(X: Floats, targets: Floats, components: int) -> PLSRegression:

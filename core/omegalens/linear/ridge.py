@@ -15,8 +15,8 @@ def ridge_path(X: Floats, targets: Floats, penalties: Floats) -> list[LinearMap]
     """ω = (XᵀX + αI)⁻¹XᵀY on centred X (n, F) and targets (n, u), for each α, from one SVD."""
     x_mean, target_mean = X.mean(axis=0), targets.mean(axis=0)
     left, singular, right = np.linalg.svd(X - x_mean, full_matrices=False)
-    pulled = singular[:, None] * (left.T @ (targets - target_mean))
-    omegas = (right.T @ (pulled / (singular**2 + alpha)[:, None]) for alpha in penalties)
+    cross_products = singular[:, None] * (left.T @ (targets - target_mean))
+    omegas = (right.T @ (cross_products / (singular**2 + alpha)[:, None]) for alpha in penalties)
     return [LinearMap(omega, target_mean - x_mean @ omega) for omega in omegas]
 
 

@@ -1,4 +1,4 @@
-"""Centring that leaves no trace of the mean."""
+"""Subtract column means accurately."""
 
 from omegalens.arrays import Floats
 
@@ -6,8 +6,8 @@ from omegalens.arrays import Floats
 def centred(X: Floats) -> Floats:
     """X (n, F) less its column means.
 
-    Taking a sample off first makes constant columns exactly zero, and keeps the rounding
-    error of a large mean from posing as a direction in which the data vary.
+    Subtracting a sample first makes constant columns exactly zero, and keeps the rounding
+    error of a large mean from adding a spurious singular value.
     """
     shifted = X - X[0]
     shifted -= shifted.mean(axis=0)

@@ -1,9 +1,9 @@
-"""The BFGS search for a saddle point of the Lagrangian (S 1–4).
+"""The BFGS search for a saddle point of the Lagrangian (Strickert eq. 1–4).
 
 The constraint holds only at an infinite multiplier. On the way there the objective G crosses a
-long plateau, and the smooth coefficients that S reports lie on it. S runs "to the minimum", which
-leaves it to rounding whether BFGS gives up on the plateau or goes on to the unsmoothed solution.
-Here the search stops as soon as G levels off, so that the result can be repeated.
+long plateau, and the smooth coefficients that the paper reports lie on it. The paper runs "to the
+minimum", which leaves it to rounding whether BFGS stops on the plateau or reaches the unsmoothed
+solution. Here the search stops as soon as G levels off, so that the result can be repeated.
 """
 
 import math
@@ -46,31 +46,31 @@ class Search:
 
 
 def objective_and_gradient(
-    point: Floats, squares: Floats, target: Floats, alpha: float
+    point: Floats, eigenvalues: Floats, given: Floats, alpha: float
 ) -> tuple[float, Floats]:
-    """G and its gradient at `point` = (v*, λ), in a basis where XᵀX = diag(`squares`)."""
-    found, multiplier = point[:-1], point[-1]
-    pull = alpha * squares * (target - found)  # U of S 4
-    by_found = 2 * found - 2 * multiplier * pull  # S 2
-    by_multiplier = pull @ (target - found)
-    gradient = np.append(
-        4 * (by_found + multiplier * alpha * squares * by_found - by_multiplier * pull),  # S 3
-        -4 * pull @ by_found,  # S 4
+    """G and its gradient at `point` = (v*, λ), in a basis where XᵀX = diag(`eigenvalues`)."""
+    v, multiplier = point[:-1], point[-1]
+    weighted_residual = alpha * eigenvalues * (given - v)  # U of Strickert eq. 4
+    dl_dv = 2 * v - 2 * multiplier * weighted_residual  # eq. 2
+    dl_dmultiplier = weighted_residual @ (given - v)
+    dg_dv = 4 * (  # eq. 3
+        dl_dv + multiplier * alpha * eigenvalues * dl_dv - dl_dmultiplier * weighted_residual
     )
-    return float(by_found @ by_found + by_multiplier**2), gradient
+    dg_dmultiplier = -4 * weighted_residual @ dl_dv  # eq. 4
+    return float(dl_dv @ dl_dv + dl_dmultiplier**2), np.append(dg_dv, dg_dmultiplier)
 
 
 def lagrange_search(
-    singular: Floats, target: Floats, alpha: float, progress: Progress
+    singular: Floats, given: Floats, alpha: float, progress: Progress
 ) -> tuple[Floats, Search]:
-    """Search from v* = 0 and λ = 0 for one output, given s (r,) and `target` = Vᵀv (r,).
+    """Search from v* = 0 and λ = 0 for one output, given s (r,) and `given` = Vᵀv (r,).
 
-    S searches over all F coefficients. No step from zero leaves the row space of X, so the same
-    path is followed here in the r coordinates of that space, where X is diagonal.
+    Strickert searches over all F coefficients. No step from zero leaves the row space of X, so
+    the same path is followed here in the r coordinates of that space, where X is diagonal.
     """
     from scipy.optimize import OptimizeResult, minimize  # Slow to import, and seldom needed.
 
-    window = max(_PLATEAU_STEPS, len(target))
+    window = max(_PLATEAU_STEPS, len(given))
     history: list[float] = []
 
     def after_step(intermediate_result: OptimizeResult) -> None:
@@ -83,8 +83,8 @@ def lagrange_search(
     with np.errstate(all="ignore"):
         result = minimize(
             objective_and_gradient,
-            np.zeros(len(target) + 1),
-            args=(singular**2, target, alpha),
+            np.zeros(len(given) + 1),
+            args=(singular**2, given, alpha),
             jac=True,
             method="BFGS",
             callback=after_step,
@@ -98,7 +98,7 @@ def lagrange_search(
     multiplier = float(result.x[-1])
     reason = _REASONS.get(result.status, "its gradient was no longer a number")
     message = f"The search stopped after {result.nit} steps because {reason}."
-    if multiplier <= 0 and target.any():
+    if multiplier <= 0 and given.any():
         message += (
             f" Its multiplier, {multiplier:.3g}, is not positive, so this is no saddle "
             'point. Change alpha, or use method="svd".'

@@ -1,7 +1,7 @@
-"""How much the neighbourhoods of a mapping depend on each attribute (S §3).
+"""How much the neighbourhoods of a mapping depend on each attribute (Strickert §3).
 
 Q(K) is the mean share of K nearest neighbours that two projections have in common (Lee and
-Verleysen 2010). S integrates it "over all neighbor sizes", which is read here as the plain mean.
+Verleysen 2010). Strickert integrates it "over all neighbor sizes", read here as the plain mean.
 """
 
 import numpy as np
@@ -17,8 +17,8 @@ from omegalens.progress import Progress, silent
 MOST_SAMPLES = 300
 """More samples than this are scored on a seeded subsample of this size."""
 
-# Distances are counted in this many steps of their upper bound, so that rounding breaks no tie.
-_STEPS = 2.0**40
+# Distances are quantized to this many levels of their upper bound, so that rounding breaks no tie.
+_LEVELS = 2.0**40
 _INDEX_BITS = MOST_SAMPLES.bit_length()
 
 
@@ -49,22 +49,22 @@ def neighbourhood_loss(X: ArrayLike, omega: ArrayLike, *, progress: Progress = s
             np.sort(np.random.default_rng(0).choice(len(data), MOST_SAMPLES, replace=False))
         ]
     data = centred(data)
-    reaches = np.ptp(data, axis=0) * np.abs(columns).sum(axis=1)
+    term_ranges = np.ptp(data, axis=0) * np.abs(columns).sum(axis=1)
     scores = np.zeros(len(columns))
-    if reaches.any():
-        columns = columns / reaches.sum() * _STEPS
+    if term_ranges.any():
+        columns = columns / term_ranges.sum() * _LEVELS
         Z = data @ columns
-        samples, places = len(Z), np.arange(len(Z))
+        samples, indices = len(Z), np.arange(len(Z))
         ranks = np.argsort(_neighbours(Z), axis=1).ravel()
-        row_starts = samples * places[:, None]
+        row_starts = samples * indices[:, None]
         # A neighbour that falls from rank r to rank m is missed by each K from r to m − 1, and
         # takes 1/(Kn) from Q(K). Entry m here is the sum of 1/K below m.
-        harmonic = np.concatenate([[0.0, 0.0], np.cumsum(1 / places[1:-1])])
-        former = harmonic[ranks]
-        for attribute in np.flatnonzero(reaches):
+        harmonic = np.concatenate([[0.0, 0.0], np.cumsum(1 / indices[1:-1])])
+        harmonic_before = harmonic[ranks]
+        for attribute in np.flatnonzero(term_ranges):
             order = _neighbours(Z - np.outer(data[:, attribute], columns[attribute]))
-            falls = harmonic - former[order + row_starts]
-            scores[attribute] = np.maximum(falls, 0.0).sum() / (samples * (samples - 1))
+            losses = harmonic - harmonic_before[order + row_starts]
+            scores[attribute] = np.maximum(losses, 0.0).sum() / (samples * (samples - 1))
             progress((attribute + 1) / len(scores))
     progress(1.0)
     return scores

@@ -1,7 +1,7 @@
-"""How much the distances of a mapping depend on each attribute (S §2.3).
+"""How much the distances of a mapping depend on each attribute (Strickert §2.3).
 
-S 7 and 8 sum over pairs × features. With G_i = Σ_j ‖z_i − z_j‖^(2p−2) (z_i − z_j), the *pull* of
-all samples on sample i, the same sum is V = 4p GᵀX, and no such array is needed.
+Strickert eq. 7 and 8 sum over pairs × features. With D_i = Σ_j ‖z_i − z_j‖^(2p−2) (z_i − z_j), the
+gradient of all distances by z_i over 4p, the same sum is V = 4p DᵀX, and no such array is needed.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _LARGEST_BLOCK = 256
 _VALUES_PER_BLOCK = 4_000_000
 _PAIRS_PER_BLOCK = 200_000_000
 
-# A block of attributes, the change in G that holding out each one makes (block, u, n), and the
+# A block of attributes, the change in D that holding out each one makes (block, u, n), and the
 # size of the numbers whose difference that change is (block,).
 _Changes = Iterator[tuple[slice, Floats, Floats]]
 
@@ -30,10 +30,10 @@ _Changes = Iterator[tuple[slice, Floats, Floats]]
 def sensitivity(
     X: ArrayLike, omega: ArrayLike, p: float = 0.5, *, progress: Progress = silent
 ) -> Floats:
-    """Score each attribute by how much holding it out changes the distances' gradient (S 10).
+    """Score each attribute by how much holding it out changes the distances' gradient.
 
-    A pair at distance zero adds nothing. Distances and scores no larger than the rounding error
-    of computing them count as zero, so ties come out as ties.
+    This is Strickert eq. 10. A pair at distance zero adds nothing. Distances and scores no larger
+    than the rounding error of computing them count as zero, so ties come out as ties.
 
     With one output and p = ½ a score depends only on which samples swap order. With few samples
     many scores are then exactly zero; p = 1 tells those attributes apart.
@@ -42,7 +42,7 @@ def sensitivity(
     ----------
     X : (n, F) samples.
     omega : (F,) or (F, u) coefficients.
-    p : the power of the squared distance (S 5): ½ for distances, 1 for their squares.
+    p : the power of the squared distance (Strickert eq. 5): ½ for distances, 1 for their squares.
     progress : called with the share of the work done.
 
     Returns
@@ -68,7 +68,7 @@ def sensitivity(
         if p == 1:
             changes = _quadratic_changes(attributes[used], columns[used])
         else:
-            changes = _changes(attributes[used], _fewest_outputs(columns[used]), p)
+            changes = _changes(attributes[used], _full_column_rank(columns[used]), p)
         for block, change, size in changes:
             held_out = used[block]
             gradient = change.reshape(-1, len(data)) @ attributes.T
@@ -86,7 +86,7 @@ def sensitivity(
 
 
 def _quadratic_changes(attributes: Floats, omega: Floats) -> _Changes:
-    """For p = 1, G = nZ, so holding out l changes it by n x_l ω_l, and only ‖ω_l‖ matters."""
+    """For p = 1, D = nZ, so holding out l changes it by n x_l ω_l, and only ‖ω_l‖ matters."""
     factors = attributes.shape[1] * np.linalg.norm(omega, axis=1)
     for block in _blocks(len(omega), _VALUES_PER_BLOCK // max(attributes.shape)):
         change = (factors[block, None] * attributes[block])[:, None, :]
@@ -94,53 +94,53 @@ def _quadratic_changes(attributes: Floats, omega: Floats) -> _Changes:
 
 
 def _changes(attributes: Floats, omega: Floats, p: float) -> _Changes:
-    """The changes in G for any p, from `attributes` (F, n) and `omega` (F, u).
+    """The changes in D for any p, from `attributes` (F, n) and `omega` (F, u).
 
     A held-out projection is added up from the other attributes, element by element. Rows that
-    agree in those then agree to the last bit, which neither Z − x_l ω_l nor BLAS would promise.
+    agree in those then agree to the last bit, which neither Z − x_l ω_l nor BLAS guarantees.
     """
     samples, outputs = attributes.shape[1], omega.shape[1]
     by_rank = outputs == 1 and p == 0.5
-    affordable = _VALUES_PER_BLOCK // (max(attributes.shape) * outputs)
+    max_size = _VALUES_PER_BLOCK // (max(attributes.shape) * outputs)
     if not by_rank:
-        affordable = min(affordable, _PAIRS_PER_BLOCK // (samples**2 * outputs))
-    blocks = _blocks(len(omega), affordable)
+        max_size = min(max_size, _PAIRS_PER_BLOCK // (samples**2 * outputs))
+    blocks = _blocks(len(omega), max_size)
 
     def terms(block: slice) -> Floats:
         return omega[block, :, None] * attributes[block, None, :]
 
-    def pulls(Z: Floats, resolutions: Floats) -> Floats:
+    def gradients(Z: Floats, tolerances: Floats) -> Floats:
         if by_rank:
-            return _rank_pulls(Z, resolutions)
-        from omegalens.posterior.pair_kernel import pair_pulls
+            return _rank_gradients(Z, tolerances)
+        from omegalens.posterior.pair_kernel import pair_gradients
 
-        return pair_pulls(np.ascontiguousarray(Z), resolutions, p)
+        return pair_gradients(np.ascontiguousarray(Z), tolerances, p)
 
     roundings = _ROUNDING * np.abs(attributes).max(axis=1) * np.linalg.norm(omega, axis=1)
-    resolutions = _sums_of_others(roundings)
+    tolerances = _sums_of_others(roundings)
     block_sums = np.array([terms(block).sum(axis=0) for block in blocks])
-    complete = pulls(block_sums.sum(axis=0, keepdims=True), roundings.sum(keepdims=True))
+    complete = gradients(block_sums.sum(axis=0, keepdims=True), roundings.sum(keepdims=True))
     for block, other_blocks in zip(blocks, _sums_of_others(block_sums), strict=True):
-        held_out = pulls(_sums_of_others(terms(block)) + other_blocks, resolutions[block])
+        held_out = gradients(_sums_of_others(terms(block)) + other_blocks, tolerances[block])
         yield block, complete - held_out, _norms(complete) + _norms(held_out)
 
 
-def _rank_pulls(Z: Floats, resolutions: Floats) -> Floats:
-    """G for u = 1 and p = ½: the samples below each one, less those above. Z is (m, 1, n)."""
+def _rank_gradients(Z: Floats, tolerances: Floats) -> Floats:
+    """D for u = 1 and p = ½: the samples below each one, less those above. Z is (m, 1, n)."""
     values = Z[:, 0]
     samples = values.shape[1]
     order = np.argsort(values, axis=1)
-    apart = np.diff(np.take_along_axis(values, order, axis=1), axis=1) > resolutions[:, None]
+    apart = np.diff(np.take_along_axis(values, order, axis=1), axis=1) > tolerances[:, None]
     below, above = np.zeros_like(values), np.zeros_like(values)
     steps = np.arange(1.0, samples)
     np.maximum.accumulate(apart * steps, axis=1, out=below[:, 1:])
     np.maximum.accumulate(apart[:, ::-1] * steps, axis=1, out=above[:, 1:])
-    G = np.empty_like(values)
-    np.put_along_axis(G, order, below - above[:, ::-1], axis=1)
-    return G[:, None, :]
+    D = np.empty_like(values)
+    np.put_along_axis(D, order, below - above[:, ::-1], axis=1)
+    return D[:, None, :]
 
 
-def _fewest_outputs(omega: Floats) -> Floats:
+def _full_column_rank(omega: Floats) -> Floats:
     """ω, which has no zero row, with as many columns as its rank. No rotation changes a score."""
     if omega.shape[1] == 1:
         return omega
@@ -164,6 +164,6 @@ def _norms(stack: Floats) -> Floats:
     return np.sqrt(np.einsum("ijk,ijk->i", stack, stack))
 
 
-def _blocks(count: int, affordable: int) -> list[slice]:
-    size = min(max(affordable, 1), _LARGEST_BLOCK)
+def _blocks(count: int, max_size: int) -> list[slice]:
+    size = min(max(max_size, 1), _LARGEST_BLOCK)
     return [slice(start, start + size) for start in range(0, count, size)]

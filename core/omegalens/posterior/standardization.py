@@ -1,4 +1,4 @@
-"""One orientation for all the mappings that give the same distances (S §2.2)."""
+"""Rotate mappings that give the same distances to one orientation (Strickert §2.2)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,27 +32,27 @@ def standardize(omega: ArrayLike) -> Floats:
     standard = np.zeros_like(columns)
     distinct = np.flatnonzero(-np.diff(lengths[:rank]) > 8 * rounding) + 1
     for equals in np.split(np.arange(rank), distinct):
-        for k, axis in zip(equals, _definite_basis(axes[:, equals]), strict=True):
-            standard[:, k] = _heavier_side(axis) * lengths[k] * axis
+        for k, axis in zip(equals, _canonical_basis(axes[:, equals]), strict=True):
+            standard[:, k] = _heavier_tail_sign(axis) * lengths[k] * axis
     standard[~columns.any(axis=1)] = 0.0
     return standard.reshape(np.shape(omega))
 
 
-def _definite_basis(axes: Floats) -> list[Floats]:
+def _canonical_basis(axes: Floats) -> list[Floats]:
     """Orthonormal vectors that depend only on the space that the columns of `axes` span.
 
-    S leaves equally long axes open. Each one here points as nearly as it can along one feature.
+    Strickert leaves equally long axes open. Each here lies as close as possible to one feature.
     """
     basis = []
     for _ in range(axes.shape[1]):
         row = axes[_first_largest(np.linalg.norm(axes, axis=1))]
-        turn = row / np.linalg.norm(row)
-        basis.append(axes @ turn)
-        axes = axes - np.outer(basis[-1], turn)
+        direction = row / np.linalg.norm(row)
+        basis.append(axes @ direction)
+        axes = axes - np.outer(basis[-1], direction)
     return basis
 
 
-def _heavier_side(axis: Floats) -> float:
+def _heavier_tail_sign(axis: Floats) -> float:
     """The sign of the sum of cubes or, on a tie, of the largest entry."""
     cubes = axis**3
     if abs(cubes.sum()) > _TIE * np.abs(cubes).sum():
