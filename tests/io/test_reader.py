@@ -142,7 +142,8 @@ def test_a_group_is_text_and_no_feature():
         ('a,b\n"1,2\n3,4\n', {}, "line 2.*quote"),
         ("a,a\n1,2\n", {}, 'repeated column name: "a"'),
         ("a,b\nx,y\n", {}, "no column of numbers"),
-        (b"\x01\x02\x00\x14ab", {}, "binary"),
+        (bytes(range(256)), {}, "binary"),
+        (np.arange(100, dtype="<i2").tobytes(), {}, "binary"),
     ],
 )
 def test_bad_input_names_its_cause(content, roles, message):

@@ -1,6 +1,5 @@
 """JCAMP-DX files: one spectrum, or several in linked blocks."""
 
-import codecs
 import io
 import re
 from dataclasses import replace
@@ -16,6 +15,7 @@ from omegalens.io.formats.jcamp_block import Block, decode_block
 from omegalens.io.formats.jcamp_table import Damaged
 from omegalens.io.limits import CELLS, FILES
 from omegalens.io.options import ReadOptions
+from omegalens.io.tables.decoding import as_utf8
 from omegalens.wording import listed, quoted
 
 _ALL = "all blocks"
@@ -31,8 +31,9 @@ _CALIBRATION = re.compile(r"\b(dark|reference|background)( spectrum)?$", re.IGNO
 
 def read_jcamp(file: File, options: ReadOptions) -> Dataset:
     """Blocks on one axis are samples, unless all but one are dark and reference spectra."""
+    content, _ = as_utf8(file, options.encoding)
     try:
-        blocks = _blocks(file)
+        blocks = _blocks(file.name, content.decode())
         choice, spectra = _chosen(file.name, blocks, options.sheet)
     except Damaged as cause:
         raise InputError(
@@ -78,12 +79,12 @@ def _alike(one: Spectra, other: Spectra) -> bool:
     return same_units and np.array_equal(one.axis, other.axis)
 
 
-def _blocks(file: File) -> list[Block]:
+def _blocks(file_name: str, text: str) -> list[Block]:
     blocks: list[Block] = []
     unclosed: list[Block] = []
     label = ""
-    for number, raw in enumerate(io.StringIO(_text(file.content), newline=None), 1):
-        line = raw.partition("$$")[0].strip(" \t\n\0\x1a\ufeff")
+    for number, raw in enumerate(io.StringIO(text, newline=None), 1):
+        line = raw.partition("$$")[0].strip(" \t\n\0\x1a")
         if line.startswith("##"):
             name, _, value = line[2:].partition("=")
             if not name.strip():  # "##=" opens a comment.
@@ -95,7 +96,7 @@ def _blocks(file: File) -> list[Block]:
             if not unclosed or (label == "TITLE" and "TITLE" in unclosed[-1].labels):
                 blocks.append(Block())
                 unclosed.append(blocks[-1])
-                FILES.check(len(blocks), f"{file.name}, counting each block as a file,")
+                FILES.check(len(blocks), f"{file_name}, counting each block as a file,")
             _add_label(unclosed[-1], label, value.strip(), number)
         elif line and label in _TABLES:
             unclosed[-1].table.append((number, line))
@@ -116,12 +117,3 @@ def _add_label(block: Block, label: str, value: str, number: int) -> None:
             return
         raise Damaged(f"{label} is both {quoted(block.labels[label])} and {quoted(value)}")
     block.labels.setdefault(label, value)
-
-
-def _text(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")

@@ -1,25 +1,24 @@
 """Bytes to UTF-8 text whose lines all end in a line feed."""
 
-import codecs
 import re
 import unicodedata
+
+from charset_normalizer import from_bytes
 
 from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.wording import quoted
 
-# UTF-32 comes first: its mark begins like that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# In order of preference.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_32", "utf_16"),
+    *("cp1252", "cp1251", "latin_1", "utf_16_le", "utf_16_be"),
+]
 _BYTES_TO_SNIFF = 65536
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
-def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
+def as_utf8(file: File, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8, and the encoding that it was in."""
     content = file.content
     encoding = encoding or _guess(content)
@@ -32,6 +31,12 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
             f"{file.name} cannot be read in the encoding {quoted(encoding)}. "
             'Choose another, such as "utf-8" or "cp1252", or save it as "CSV UTF-8".'
         ) from error
+    return content, encoding
+
+
+def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
+    """Like `as_utf8`, without padding and with plain line feeds. Refuses binary files."""
+    content, encoding = as_utf8(file, encoding)
     content = content.rstrip(b"\0\x1a")
     if b"\0" in content:
         # Fixed-width exports pad their text with them.
@@ -46,24 +51,14 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    start = content[:_BYTES_TO_SNIFF]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if 4 * abs(even - odd) > len(start):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if content.isascii() or _decodes(content, "utf-8"):
-        return "utf-8"
-    # Western text has no long runs of accented letters, and Cyrillic text has little else.
-    if re.search(rb"[\xc0-\xff]{4}", start) and _decodes(content, "cp1251"):
-        return "cp1251"
-    return "cp1252" if _decodes(content, "cp1252") else "latin-1"
-
-
-def _decodes(content: bytes, encoding: str) -> bool:
-    try:
-        content.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+    # The defaults suit prose. A table has its letters at the top, and its symbols look like noise.
+    matches = from_bytes(content, steps=1, chunk_size=4096, threshold=3, cp_isolation=_ENCODINGS)
+    # Numbers read alike in every code page, so ties are common. Valid UTF-8 is no accident.
+    names = [
+        name
+        for match in matches
+        for name in match.could_be_from_charset
+        if name == "utf_8" or not matches[0] < match
+    ]
+    name = min(names, key=_ENCODINGS.index, default="latin_1")
+    return name.replace("ascii", "utf_8").replace("_", "-")
