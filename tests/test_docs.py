@@ -57,7 +57,7 @@ def test_each_equation_names_a_function_that_exists():
 def test_every_setting_and_limit_is_documented():
     assert text_of("settings.md").endswith(settings_table.table())
     names = [value.name for value in vars(limits).values() if isinstance(value, limits.Limit)]
-    assert [name for name in names if name not in text_of("deployment.md")] == []
+    assert [name for name in names if name not in text_of("formats.md")] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
