@@ -1,10 +1,64 @@
 """Using the dashboard as a person does."""
 
+import time
+
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+_TIMEOUT_SECONDS = 120
+
+# Sliders and charts debounce: while a short timer is pending, a rerun may yet be requested.
+_TRACK_TIMERS = """(() => {
+    const [set, clear, pending] = [setTimeout, clearTimeout, (window.pendingTimers = new Set())];
+    window.setTimeout = (callback, delay, ...rest) => {
+        const id = set(callback, delay, ...rest);
+        if (!(delay > 300)) {
+            pending.add(id);
+            set(() => pending.delete(id), delay);
+        }
+        return id;
+    };
+    window.clearTimeout = (id) => (pending.delete(id), clear(id));
+})()"""
 
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState
-    === 'notRunning' && !document.querySelector(
+    === 'notRunning' && !pendingTimers.size && !document.querySelector(
     '[data-testid=stProgress], [data-testid=stSkeleton], [data-stale=true]')"""
+
+# React runs effects, which may request a rerun, after it has painted.
+_IDLE_AFTER_PAINTING = f"""async () => {{
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    return ({_IDLE})();
+}}"""
+
+
+class ScriptRuns:
+    """The state of a page's script runs, read from its websocket."""
+
+    def __init__(self, page):
+        self.requests = self.finished = 0
+        self.requested = self.running = False
+        page.on("websocket", self._listen)
+
+    def _listen(self, socket):
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+
+    def _sent(self, frame):
+        message = BackMsg.FromString(frame)
+        # The server ignores the timer of a fragment that is gone.
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.requests += 1
+            self.requested = True
+
+    def _received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.requested, self.running = False, True
+        elif message.HasField("script_finished"):
+            self.finished += 1
+            self.running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
 
 
 class Dashboard:
@@ -12,6 +66,8 @@ class Dashboard:
         self.page = page
         self.address = address
         self.main = page.get_by_test_id("stMain")
+        self._runs = ScriptRuns(page)
+        page.add_init_script(_TRACK_TIMERS)
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
@@ -20,9 +76,18 @@ class Dashboard:
 
     def settle(self):
         """Wait until nothing runs any more."""
-        for _ in range(2):
-            self.page.wait_for_timeout(250)
-            self.page.wait_for_function(_IDLE, timeout=120_000)
+        return self._settle(requests=0)
+
+    def _settle(self, requests):
+        """Wait until the page has requested that many runs in all, and has drawn the last."""
+        runs, deadline = self._runs, time.monotonic() + _TIMEOUT_SECONDS
+        while True:
+            self.page.wait_for_function(_IDLE, timeout=1000 * _TIMEOUT_SECONDS)
+            finished = runs.finished
+            drawn = self.page.evaluate(_IDLE_AFTER_PAINTING) and runs.finished == finished
+            if drawn and runs.requests >= requests and not (runs.requested or runs.running):
+                break
+            assert time.monotonic() < deadline, f"the page did not settle: {vars(runs)}"
         assert "fault in omegalens" not in self.main.inner_text()
         return self
 
@@ -37,9 +102,10 @@ class Dashboard:
             file = {"name": file, "mimeType": "application/octet-stream", "buffer": content}
         uploaders = self.page.get_by_test_id("stFileUploader")
         uploader = uploaders.filter(has_text=label) if label else uploaders.first
+        requests = self._runs.requests
         with self.page.expect_response(lambda response: "upload_file" in response.url):
             uploader.locator("input").set_input_files(file)
-        return self.settle()
+        return self._settle(requests + 1)
 
     def select(self, label, option):
         box = self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox")
@@ -60,7 +126,6 @@ class Dashboard:
 
     def press(self, slider, key):
         self.page.get_by_role("slider", name=slider, exact=True).press(key)
-        self.page.wait_for_timeout(200)
         return self.settle()
 
     def metric(self, label):

@@ -79,7 +79,7 @@ def test_uploaded_coefficients_must_fit_the_data(app):
     assert "100" in message
     app.upload("right.csv", "\n".join(str(k % 7) for k in range(100)))
     assert app.readout("‖ω‖²").startswith("1.28e3")
-    app.shows("predict fat poorly")
+    app.shows("predict it poorly")
 
 
 def test_a_reload_keeps_the_upload_and_another_browser_does_not_see_it(visitor):
