@@ -30,7 +30,7 @@ _SHARE = "Share of the trace"
 def playground_scene(path: MuPath, replayed: Frames) -> Scene:
     """The plane, the eigenvalues and their path, with the training at one μ to replay."""
     frames, place = _with_current(path.frames, replayed)
-    shown = Frames.joined([frames, replayed])
+    shown = frames.joined([frames, replayed])
     panels = [
         _plane(path, shown),
         _spectrum(path, shown, range(shown.eigenvalues.shape[1])),
@@ -66,7 +66,7 @@ def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
     mu, count = current.mu[-1], len(frames.mu)
     below, above = np.flatnonzero(frames.mu < mu), np.flatnonzero(frames.mu > mu)
     order = np.array([*below, count + len(current.mu) - 1, *above])
-    return Frames.joined([frames, current], order), len(below)
+    return frames.joined([frames, current], order), len(below)
 
 
 def _slider(path: MuPath, frames: Frames, place: int) -> Part:
