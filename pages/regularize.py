@@ -4,8 +4,11 @@ import streamlit as st
 
 from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
-from omegalens.analysis.mapping.strength_path import STRENGTH_PATH, StrengthPath
+from omegalens.analysis.mapping.regularization import rule
+from omegalens.analysis.mapping.selection import SELECTED
+from omegalens.analysis.mapping.slider import SLIDER, RegularizationPath
 from omegalens.figures.charts import coefficients as figures
+from omegalens.figures.scenes.selection import selection_scene
 from omegalens.figures.scenes.strength import strength_scene
 from ui import live
 from ui.mapping import choice as mapping_choice
@@ -17,7 +20,7 @@ from ui.widgets.text import plain
 work = workspace(example="tecator")
 
 
-def show_audit(path: StrengthPath) -> None:
+def show_audit(path: RegularizationPath) -> None:
     mapped = path.mapped
     st.text(audit.verdict(mapped))
     if mapped.shrinkage.free_dimensions == 0:
@@ -33,24 +36,26 @@ def show_audit(path: StrengthPath) -> None:
         display.chart(figures.lookalikes(mapped, others), "lookalikes", 360)
 
 
-def show_columns(path: StrengthPath) -> None:
+def show_columns(path: RegularizationPath) -> None:
     st.caption("A rotation of the outputs changes no distance. These columns are free of it.")
     display.chart(figures.standardized(path.mapped, path.result.mapping), "standardized", 360)
 
 
-def show_distances(path: StrengthPath) -> None:
+def show_distances(path: RegularizationPath) -> None:
     display.chart(figures.distances(path.mapped, path.result.mapping), "distances", 360)
 
 
-def show_export(path: StrengthPath) -> None:
-    if not work.analysis.is_fresh(STRENGTH_PATH):
+def show_export(path: RegularizationPath) -> None:
+    if not work.analysis.is_fresh(SLIDER):
         st.caption("The export is offered once the results are up to date.")
         return
     export = coefficient_export(path.mapped, path.result.mapping)
-    rule = f"Output = intercept + the sum of coefficient × value, on the {export.space} data."
+    use = f"Output = intercept + the sum of coefficient × value, on the {export.space} data."
     if export.space != "raw":
-        rule += " A step of the preprocessing is not linear, so there are none for the raw data."
-    st.caption(plain(rule))
+        use += " A step of the preprocessing is not linear, so there are none for the raw data."
+    if path.noun:
+        use += " This is the small model: all its other coefficients are 0."
+    st.caption(plain(use))
     left, right = st.columns([2, 3])
     with left:
         display.table(export.table, "coefficients", 300)
@@ -58,25 +63,58 @@ def show_export(path: StrengthPath) -> None:
         display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 300)
 
 
+def keep_control() -> None:
+    options = {
+        "svd": "All channels (the paper)",
+        "bands": "A few bands",
+        "channels": "A few channels",
+    }
+    method = work.recipe.regularization.method
+    if not work.data.looks_like_spectra:
+        few = method if method in SELECTED else "bands"
+        options = {"svd": "All features (the paper)", few: "A few features"}
+    if method == "lagrange":
+        options = {"lagrange": options.pop("svd"), **options}
+    settings.widget("regularization.method", options, kind=st.radio)
+
+
+def lagrange_control() -> None:
+    method, key = work.recipe.regularization.method, "lagrange search"
+    if method not in SELECTED:
+        st.session_state[key] = method == "lagrange"
+        other = "svd" if method == "lagrange" else "lagrange"
+        help = "The paper's own search is slower, and finds a strength of its own."
+        arguments = ("regularization.method", other)
+        st.toggle("Lagrange search", key=key, help=help, on_change=work.change, args=arguments)
+
+
 with st.sidebar:
     st.header("Regularize")
+    keep_control()
     problem = mapping_choice.controls()
     with st.expander("More about regularizing"):
         settings.show("regularization")
         settings.show("mapping")
+        lagrange_control()
 
 mapping_choice.require(problem)
-if path := results.result(STRENGTH_PATH, "Regularizing"):
-    automatic = path.automatic
+if path := results.result(SLIDER, "Regularizing"):
+    automatic = path.values[path.automatic_place]
+    setting = "regularization.keep" if path.noun else "regularization.strength"
 
-    def set_strength(value: float) -> None:
-        work.change("regularization.strength", None if value == automatic else value)
+    def release(value: float) -> None:
+        work.change(setting, None if value == automatic else value)
 
     with st.container(gap="xsmall"):
         display.data_line(path.mapped.prepared)
         mapping_choice.notes(path.mapped)
-    height = "clamp(400px, 100vh - 305px, 700px)"
-    live.show(strength_scene(path), "strength", set_strength, height=height)
+        if not path.searched:
+            chosen = rule(work.recipe, work.data.target_name)
+            st.caption(plain(f"“Automatic” is the place that best {chosen}."))
+    height = "clamp(360px, 100vh - 345px, 700px)"
+    live.show(
+        (selection_scene if path.noun else strength_scene)(path), "strength", release, height=height
+    )
     views = {
         "Audit": show_audit,
         "Standardized columns": show_columns,

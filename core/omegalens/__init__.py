@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from omegalens.lvq.gmlvq.estimator import GMLVQ
     from omegalens.lvq.lvq1.estimator import MatrixLVQ1
     from omegalens.lvq.theory import stationary_matrix
+    from omegalens.posterior.band_regressor import BandRegressor
     from omegalens.posterior.regularization import regularize
     from omegalens.posterior.sensitivities import sensitivity
     from omegalens.posterior.standardization import standardize
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "GMLVQ",
+    "BandRegressor",
     "InputError",
     "MatrixLVQ1",
     "analyze",
@@ -36,7 +38,8 @@ __all__ = [
 ]
 
 # Loaded on first use, so that importing the package stays quick.
-_HOMES = {
+_MODULES = {
+    "BandRegressor": "posterior.band_regressor",
     "GMLVQ": "lvq.gmlvq.estimator",
     "MatrixLVQ1": "lvq.lvq1.estimator",
     "analyze": "record",
@@ -51,9 +54,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'omegalens' has no attribute {name!r}")
-    return getattr(import_module(f"omegalens.{_HOMES[name]}"), name)
+    return getattr(import_module(f"omegalens.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,9 +1,10 @@
 """Checks on the arguments of public functions. Each raises an `InputError` that names the cure."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -155,3 +156,19 @@ def check_range(value: object, name: str, least: float, most: float) -> None:
     """Raise unless `value` is a number from `least` to `most`."""
     if not isinstance(value, Real) or not least <= float(value) <= most:
         raise InputError(f"{name} is {value!r}. Give a number from {least:,.10g} to {most:,.10g}.")
+
+
+def checked_share(keep: object) -> float | None:
+    """`keep`, if it is None or a share of the channels."""
+    if keep is not None and not (is_finite_number(keep) and 0 < cast(float, keep) <= 1):
+        raise InputError(f"keep is {keep!r:.60}. Give a share above 0 and up to 1, or None.")
+    return cast(float | None, keep)
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Keep scikit-learn's wording, on which its own checks rely."""
+    try:
+        yield
+    except (ValueError, OverflowError) as error:
+        raise InputError(str(error)) from error

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omegalens import InputError, regularize
-from omegalens.posterior.regularization import Shrinkage
+from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.synthetic import spectra
 
 both_centrings = pytest.mark.parametrize("center", [True, False])

@@ -104,6 +104,8 @@ def test_a_recipe_that_leaves_settings_out_gets_the_defaults_of_its_release():
     recipe = recipes.recipe_for(ol.load(FOLDER / "coefficients.omegalens").data, settings)
     then = expected("coefficients")["settings"]
     then["mapping"]["source"] = "pseudoinverse"  # all else was left as it came
+    assert recipe.bands.by_peaks
+    assert not recipe.regularization.against_target
     for section in set(then) - {"seed"}:
         for name, value in then[section].items():
             assert recipe.setting(f"{section}.{name}") == (() if value == [] else value), name

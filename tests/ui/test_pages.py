@@ -39,7 +39,7 @@ REFUSALS = {
     **{("no target", page): "No target is chosen" for page in MODELS},
     **{("one spectrum", page): "No target is chosen" for page in MODELS[:2]},
     **{("one spectrum", page): "regularizing needs 3" for page in MODELS[2:]},
-    **{("a class of one", page): "has only one sample" for page in ("validate", "rank")},
+    ("a class of one", "validate"): "has only one sample",
 }
 
 
@@ -61,7 +61,6 @@ def test_no_page_faults(name, monkeypatch, caplog):
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("odd.csv", FILES[name].encode()),)))
     work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))
-    work.change("bands.repeats", 1)
     work.change("preparation.gaps", "keep")
     for page in PAGES:
         path = Path(__file__).resolve().parents[2] / "pages" / f"{page}.py"

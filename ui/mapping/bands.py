@@ -1,15 +1,18 @@
 """The bands of a mapping with their stability, and holding a range out."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from omegalens.analysis.rank.bands import BANDED, Banded
+from omegalens.analysis.rank.ranking import RANKED
 from omegalens.analysis.rank.resampling import STABILITY, Stability
 from omegalens.arrays import Bools
 from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
+from omegalens.posterior.selection import SUBSAMPLES
 from omegalens.wording import quoted
-from ui.mapping.ranking import STAND_IN, subsample_note
+from ui.mapping.ranking import STAND_IN, after_bands, subsample_note
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
@@ -17,6 +20,7 @@ from ui.widgets.text import plain
 
 _PLOT, _MENU, _RANGE = "bands", "held-out band", "held-out range"
 _QUICK_CELLS = 300_000
+_HEIGHT = 265
 _CONFIG = {
     "displaylogo": False,
     "modeBarButtons": [["toImage", "select2d", "zoom2d", "resetScale2d"]],
@@ -24,21 +28,53 @@ _CONFIG = {
 }
 
 
+def verdict(banded: Banded) -> None:
+    recipe = workspace().recipe
+    if small := banded.small:
+        (st.info if small.is_good else st.warning)(f"**{plain(small.verdict)}**")
+    settings, by_hand = recipe.regularization, []
+    if settings.strength is not None and settings.method != "lagrange":
+        by_hand.append(f"γ = {settings.strength:.3g}")
+    if (
+        small
+        and settings.keep is not None
+        and (settings.method != "channels" or banded.gaps is None)
+    ):
+        by_hand.append(f"keeping {settings.keep:.1%}")
+    if by_hand:
+        st.caption(
+            f"On Regularize, {' and '.join(by_hand)} was set by hand. If the held-out rows guided "
+            "that, their scores are optimistic."
+        )
+
+
 def show(banded: Banded) -> None:
-    picture, side = st.columns([3, 2], gap="medium")
-    held_out = _held_out(banded)
-    with picture:
+    pictures, side = st.columns([6, 5], gap="medium")
+    with pictures.container(gap="xsmall"):
+        display.chart(ranking.bands(banded), "best", _HEIGHT)
+        if ranked := after_bands(RANKED, "Ranking the attributes"):
+            alike = ranked.prepared.origin == banded.prepared.origin
+            display.chart(
+                ranking.sensitivities(ranked, banded if alike else None), "sensitivity", _HEIGHT
+            )
+    with side.container(gap="xsmall"):
+        _table(banded)
+        if ranked and ranked.reason:
+            st.caption(plain(ranked.reason))
+
+
+def hold_out() -> None:
+    if banded := workspace().analysis.latest(BANDED):
+        held_out = _held_out(banded)
         st.plotly_chart(
             ranking.bands(banded, held_out),
             key=_PLOT,
-            height=390,
+            height=320,
             config=_CONFIG,
             on_select=_take_range,
             selection_mode="box",
         )
         _effect(banded, held_out)
-    with side:
-        _table(banded)
 
 
 def _take_range() -> None:
@@ -69,12 +105,13 @@ def _held_out(banded: Banded) -> Bools:
     return np.zeros(len(banded.scores), dtype=bool)
 
 
-def _names(banded: Banded) -> list[str]:
+def _names(banded: Banded, digits: int = 6) -> list[str]:
     """The menu's options. Unlike places in the list, they never come to mean another band."""
     data = banded.prepared.data
     if banded.gaps is None:
         return [data.feature_names[first] for first in banded.bands[:, 0]]
-    return [f"{low:.6g} to {high:.6g} {data.axis_unit}".strip() for low, high in banded.limits()]
+    ends = (dict.fromkeys(f"{end:.{digits}g}" for end in band) for band in banded.limits())
+    return [f"{' to '.join(band)} {data.axis_unit}".strip() for band in ends]
 
 
 def _effect(banded: Banded, held_out: Bools) -> None:
@@ -113,37 +150,58 @@ def _effect(banded: Banded, held_out: Bools) -> None:
 
 
 def _stability(banded: Banded) -> Stability | None:
-    """That of these very bands. Large data waits for a button: it takes dozens of fits."""
+    """That of these very bands. It takes dozens of fits, so it mostly waits for a button."""
     work = workspace()
     if not banded.prepared.target or not work.analysis.is_fresh(BANDED):
         return None
-    start = banded.prepared.X.size <= _QUICK_CELLS
+    start = not banded.small and banded.prepared.X.size <= _QUICK_CELLS
     if not (start or work.analysis.is_fresh(STABILITY) or STABILITY.name in work.jobs):
-        start = st.button("Measure stability", help="Refits the mapping on many resamples.")
-    stability = results.result(STABILITY, "Resampling", start=start, mark_stale=False)
-    return stability if work.analysis.is_fresh(STABILITY) else None
+        help = "Repeats the whole chain, from preprocessing on, on many resamples."
+        start = st.button("Measure stability", help=help)
+    found = results.result(STABILITY, "Resampling", start=start, mark_stale=False)
+    return found if work.analysis.is_fresh(STABILITY) else None
 
 
 def _table(banded: Banded) -> None:
-    noun, name = banded.noun, banded.score_label
+    noun, name, small = banded.noun, banded.score_label, banded.small
     if not len(banded.bands):
-        st.info(plain(f"No {noun} stands out in the score {quoted(name)}. Choose another score."))
-        return
-    stability = _stability(banded)
-    table = banded.table(stability.shares if stability else None)
-    display.table(table, "best features" if banded.gaps is None else "bands")
-    if stability:
-        st.caption(
-            f"**Stability** is the share of {stability.resamples} refits, each on a random part "
-            f"of the training rows, that list the {noun} again. "
-            + (STAND_IN if stability.stand_in else "")
-            + plain(" ".join(stability.notes))
+        st.info(
+            plain(f"No {noun} stands out" + ("." if small else f" in the score {quoted(name)}."))
         )
-    elif not banded.prepared.target:
-        st.caption("Stability needs a target to refit on. Choose one on the Data page.")
+        return
+    place, below = st.container(gap="xsmall"), st.container(horizontal=True)
+    with below:
+        found = _stability(banded)
+    table = banded.table(found.shares if found else None)
+    with place:
+        shown = _in_short(banded, table) if small else None
+        height = 290 if len(table) > 7 else None
+        display.table(table, "best features" if banded.gaps is None else "bands", height, shown)
+    if small:
+        st.caption(
+            f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun}. **Without "
+            f"it** is the held-out {small.measure} when it is dropped and the others are refitted: "
+            f"near the {small.score:.3g} of all {noun}s, it is replaceable."
+        )
+    if found:
+        st.caption(
+            f"**Stability** is the share of {found.resamples} refits, each on a random part "
+            f"of the training rows, that list the {noun} again. "
+            + (STAND_IN if found.stand_in else "")
+            + plain(" ".join(found.notes))
+        )
     if banded.score == "selectivity":
         st.caption(
             f"The **selectivity ratio** marks {noun}s that follow the mapping's output and little "
             "else. The mapping may need others too, to cancel interference."
         )
     subsample_note(name, banded.row_count, banded.prepared)
+
+
+def _in_short(banded: Banded, table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that fit beside the pictures. The download has all."""
+    assert banded.small
+    short = pd.DataFrame({"rank": table["rank"], banded.noun: _names(banded, 5)})
+    short["frequency"] = banded.small.frequency.round(2)
+    short["without it"] = [float(f"{value:.3g}") for value in banded.small.without]
+    return short.join(table.filter(["stability"]))

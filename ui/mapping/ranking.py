@@ -29,13 +29,13 @@ def subsample_note(score: str, row_count: int, prepared: Prepared) -> None:
         )
 
 
-def _result(stage: Stage[T], doing: str) -> T | None:
+def after_bands(stage: Stage[T], doing: str) -> T | None:
     """Waits for the bands, whose job fits the mapping that every tab needs."""
     return results.result(stage, doing, start=workspace().analysis.is_fresh(BANDED))
 
 
 def sensitivity() -> None:
-    if not (ranked := _result(RANKED, "Ranking the attributes")):
+    if not (ranked := workspace().analysis.latest(RANKED)):
         return
     if ranked.saturated:
         st.info(
@@ -52,15 +52,15 @@ def sensitivity() -> None:
         )
         st.caption(f"Attributes that tie at zero, and share a rank: {ranked.unmoved}. {cause}")
     subsample_note("Sensitivity", ranked.row_count, ranked.prepared)
-    picture, table = st.columns([3, 2], gap="medium")
-    with picture:
-        display.chart(ranking.sensitivities(ranked), "sensitivity", height=380)
-    with table:
-        display.table(ranked.table(), "ranks", height=320)
+    st.caption(
+        "The sensitivity holds one attribute out of the mapping on all channels, and measures what "
+        "that does to the distances between the mapped samples."
+    )
+    display.table(ranked.table(), "ranks", height=320)
 
 
 def comparison() -> None:
-    if not (compared := _result(COMPARED, "Computing the other scores")):
+    if not (compared := after_bands(COMPARED, "Computing the other scores")):
         return
     where, agreement = st.columns([3, 2], gap="medium")
     with where:
@@ -80,7 +80,7 @@ def comparison() -> None:
 
 
 def refit() -> None:
-    if not (refitted := _result(REFITTED, "Refitting in each fold")):
+    if not (refitted := after_bands(REFITTED, "Refitting in each fold")):
         return
     data = workspace().data
     noun = "bands" if data.looks_like_spectra else "features"

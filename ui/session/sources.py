@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from omegalens import synthetic
 from omegalens.analysis.recipe import Recipe
 from omegalens.dataset import Dataset
@@ -52,8 +54,15 @@ class ExampleSource(Source):
         return replace(self, **{option: value})
 
     def adapt(self, recipe: Recipe) -> Recipe:
-        # With fewer training spectra than channels, the example is under-determined.
-        return recipe.changed("preparation.held_out", 0.7) if self.key == "tecator" else recipe
+        if self.key != "tecator":
+            return recipe
+        # Some rows occur twice, and a twin among the training rows would flatter a held-out one.
+        X = self.load().X
+        repeated = np.setdiff1d(range(len(X)), np.unique(X, axis=0, return_index=True)[1])
+        recipe = recipe.changed("preparation.excluded", repeated.tolist())
+        return recipe.updated(
+            {"preparation": {"scatter": "snv"}, "regularization": {"method": "bands"}}
+        )
 
     def is_like(self, other: Source) -> bool:
         return isinstance(other, ExampleSource) and other.key == self.key

@@ -12,7 +12,7 @@ from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.recipe import Recipe, default_recipe
+from omegalens.analysis.recipe import Recipe, default_recipe, following_target
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.figures.features import positions
@@ -29,6 +29,8 @@ from ui.session.cookie import browser_key
 from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
 from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
+
+_KIND = "preparation.target_kind"
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Workspace:
         if alike:
             same_target = data.target_name == self.data.target_name
             kind = (self.recipe if same_target else recipe).preparation.target_kind
-            recipe = self.recipe.changed("preparation.target_kind", kind)
+            recipe = following_target(self.recipe.changed(_KIND, kind), self.recipe)
             if not same_samples:
                 recipe = recipe.changed("preparation.excluded", ())
             if not same_features:
@@ -143,6 +145,10 @@ class Workspace:
         """Set the recipe's setting at a dotted path."""
         self.untouched = False
         recipe, given = self.recipe.changed(path, value), self.analysis.coefficients
+        if path == _KIND:
+            recipe = following_target(recipe, self.recipe)
+        if path == "regularization.method" and recipe != self.recipe:
+            recipe = recipe.changed("regularization.keep", None)  # it was a place on another slider
         if path == "regularization.strength":
             self.notices.pop("strength", None)
         elif recipe != self.recipe and _alters_strength(path):

@@ -23,12 +23,15 @@ def chart(figure: Figure, key: str, height: int = 300) -> None:
     st.plotly_chart(figure, key=key, height=height, config=config)
 
 
-def table(frame: pd.DataFrame, name: str, height: int | None = None) -> None:
-    """A table with its download."""
+def table(
+    frame: pd.DataFrame, name: str, height: int | None = None, shown: pd.DataFrame | None = None
+) -> None:
+    """A table with its download. `shown` is a shorter form of it for the page."""
+    shown = frame if shown is None else shown
     numbers = st.column_config.NumberColumn(format="%.5g")
-    formats = {str(column): numbers for column in frame.select_dtypes("float")}
+    formats = {str(column): numbers for column in shown.select_dtypes("float")}
     st.dataframe(
-        frame, hide_index=True, height=height or "auto", column_config=formats, placeholder=""
+        shown, hide_index=True, height=height or "auto", column_config=formats, placeholder=""
     )
     st.download_button(
         f"Download {name} (CSV)",

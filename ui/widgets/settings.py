@@ -12,6 +12,7 @@ from omegalens.analysis.recipe import Recipe
 from ui.session.workspace import workspace
 
 _DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
+_EMPTY = "(none)"
 _LONGEST_IN_VIEW = 24  # characters, of all options' labels together
 
 
@@ -23,23 +24,32 @@ def show(section: str, group: str = "more") -> None:
             widget(path)
 
 
-def widget(path: str, options: Mapping[Any, str] | None = None, label: str | None = None) -> None:
+def widget(
+    path: str, options: Mapping[Any, str] | None = None, label: str | None = None, kind: Any = None
+) -> None:
     """One setting. Given `options` replace the declared ones, and may hold users' names."""
     work, (declared, default) = workspace(), _DECLARED[path]
     if options and work.recipe.setting(path) not in options:
         work.change(path, next(iter(options)))
-    value = st.session_state[path] = work.recipe.setting(path)
-    common: dict[str, Any] = {
-        "label": label or declared.label,
-        "key": path,
-        "help": declared.help,
-        "on_change": lambda: workspace().change(path, st.session_state[path]),
-    }
+    value, offered = work.recipe.setting(path), options or declared.options
+    if offered and None in offered:  # a widget takes None for no choice at all
+        offered = {_EMPTY if key is None else key: words for key, words in offered.items()}
+        value = _EMPTY if value is None else value
+    st.session_state[path] = value
+
+    def store() -> None:
+        chosen = st.session_state[path]
+        workspace().change(path, None if chosen == _EMPTY else chosen)
+
+    common: dict[str, Any] = {"key": path, "help": declared.help, "on_change": store}
+    common["label"] = label or declared.label
     # A saved analysis may come from a command or a script, which allow more than is offered here.
-    if offered := options or declared.options:
+    if offered:
         offered = {**offered, value: offered.get(value, str(value))}
         common |= {"options": list(offered), "format_func": offered.get}
-        if options or len("".join(offered.values())) > _LONGEST_IN_VIEW:
+        if kind:
+            kind(**common)
+        elif options or len("".join(offered.values())) > _LONGEST_IN_VIEW:
             st.selectbox(**common)
         else:
             st.segmented_control(**common, required=True, width="stretch")

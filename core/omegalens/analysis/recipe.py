@@ -154,7 +154,8 @@ class MappingSettings(Section):
     source: str = setting(
         "pseudoinverse",
         "Mapping",
-        "A model fitted here, the metric of the Train page, or a model fitted elsewhere.",
+        "A model fitted here, the metric of the Train page, or a model fitted elsewhere. "
+        "Classes start with the metric.",
         options={key: source.label for key, source in SOURCES.items()},
         group="front",
         flag="--mapping",
@@ -209,65 +210,102 @@ class MappingSettings(Section):
 class RegularizationSettings(Section):
     method: str = setting(
         "svd",
-        "Method",
-        "The paper's Lagrange search is slower, and finds a strength of its own.",
-        options={"svd": "Closed form", "lagrange": "Lagrange"},
+        "Keep",
+        "All channels smooths the coefficients, as the paper does, in closed form or by its slower "
+        "Lagrange search. The others give a small model with nearly the same outputs.",
+        options={
+            "svd": "All channels",
+            "bands": "A few bands",
+            "channels": "A few channels",
+            "lagrange": "All channels, by the Lagrange search",
+        },
+        group=None,
+        flag="--method",
     )
     strength: float | None = setting(
         None,
         "Strength γ",
-        "In squared units of the prepared data. More gives smaller, smoother coefficients.",
+        "On all channels. In squared units of the prepared data; more gives smoother coefficients.",
         bounds=(0, 1e300),
         group=None,
         flag="--strength",
     )
+    keep: float | None = setting(
+        None,
+        "Share kept",
+        "The largest share of the channels that a few bands or channels may take.",
+        bounds=(1e-9, 1),
+        group=None,
+        flag="--keep",
+    )
+    against_target: bool = setting(
+        True,
+        "Choose against the target",
+        "What is automatic then predicts the target best on training rows left out. Otherwise it "
+        "reproduces the mapping's own outputs.",
+    )
 
 
 class RankingSettings(Section):
-    regularized: bool = setting(
-        True, "Regularize it first", "With the settings of the Regularize page.", group="front"
-    )
-    p: float = setting(
-        0.5,
+    p: float | None = setting(
+        None,
         "Power p",
-        "For the sensitivity: ½ looks at distances between mapped samples, 1 at their squares.",
-        options={0.5: "½", 1.0: "1"},
+        "For the sensitivity: ½ looks at distances between mapped samples, 1 at their squares. "
+        "Automatic takes ½, unless that saturates or ties.",
+        options={None: "Automatic", 0.5: "½", 1.0: "1"},
         bounds=(0, 1000),
         group="front",
         flag="--p",
     )
+    regularized: bool = setting(
+        True, "Regularize it first", "The scores are of the mapping on all channels, after γ."
+    )
+
+
+def _by_peaks(recipe: "Recipe") -> bool:
+    return recipe.bands.by_peaks
 
 
 class BandSettings(Section):
+    most: int | None = setting(
+        None,
+        "Longest list",
+        "The most bands or features to use. Empty takes all that are found, or five peaks.",
+        bounds=(1, 100),
+    )
+    peaks: bool = setting(
+        False,
+        "Take the peaks of a score",
+        "In place of regularizing. Peaks miss bands that matter only together.",
+    )
     score: str = setting(
         "automatic",
         "Form bands from",
-        "Automatic takes the selectivity ratio for spectra, and the sensitivity for other tables.",
+        "The score whose peaks are taken; naming one is enough. Automatic takes the selectivity "
+        "ratio for spectra, and the sensitivity for other tables.",
         options={"automatic": "Automatic"} | {key: score.label for key, score in SCORES.items()},
         group=None,
-    )
-    most: int = setting(
-        5,
-        "Longest list",
-        "The most bands or features to list, here and in each resample and fold.",
-        bounds=(1, 100),
-        slider=(1, 12, 1),
-        group="front",
+        when=_by_peaks,
     )
     smoothing: float = setting(
         1.0,
         "Smoothing (% of channels)",
-        "A band of a spectrum is a peak of the smoothed score. More smoothing merges nearby peaks.",
+        "Of the score. More merges nearby peaks.",
         bounds=(0, 100),
         slider=(0.0, 5.0, 0.1),
+        when=_by_peaks,
     )
     repeats: int = setting(
         10,
         "Resampling rounds",
-        "Each leaves out every third of the rows once.",
+        "For the stability. Each leaves out every third of the rows once.",
         bounds=(1, 1000),
         slider=(1, 50, 1),
     )
+
+    @property
+    def by_peaks(self) -> bool:
+        return self.peaks or self.score != "automatic"
 
 
 class Recipe(Section):
@@ -302,4 +340,16 @@ def default_recipe(data: Dataset) -> Recipe:
         target_kind="classes" if data.target_looks_like_classes else "values",
         scaling="none" if data.looks_like_spectra else "z-score",
     )
-    return Recipe(preparation=preparation)
+    source = default_source(preparation.target_kind)
+    return Recipe(preparation=preparation, mapping=MappingSettings(source=source))
+
+
+def default_source(target_kind: str) -> str:
+    return "lvq" if target_kind == "classes" else "pseudoinverse"
+
+
+def following_target(recipe: Recipe, before: Recipe) -> Recipe:
+    """A mapping that was the default for the kind of target `before` gives way to the new one's."""
+    if recipe.mapping.source != default_source(before.preparation.target_kind):
+        return recipe
+    return recipe.changed("mapping.source", default_source(recipe.preparation.target_kind))

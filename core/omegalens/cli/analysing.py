@@ -83,7 +83,7 @@ def rank(
     report: Report = None,
     as_json: AsJson = False,
 ) -> None:
-    """Regularize a linear mapping, and rank its attributes and bands.
+    """Find the few bands that carry a linear mapping, and rank its attributes.
 
     Example: omegalens rank spectra.csv --target fat --mapping pls --report fat.html
     """

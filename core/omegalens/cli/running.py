@@ -109,19 +109,21 @@ def finish(
         say_json(
             {
                 "data": saved.data_name,
+                "verdict": saved.all_facts().get("verdict"),
                 "notes": notes,
                 "settings": Record(saved).settings,
                 "tables": records,
             }
         )
         return
+    printed = [name for name in tables if TABLES[name].printed]
+    if verdict := saved.all_facts().get("verdict"):
+        printed.remove("bands")
+        say(f"{verdict}\n\nBands\n{_as_text(tables['bands'])}\n")
     say("\n".join([_headline(analysis, saved), *notes]))
-    for name in (name for name in tables if TABLES[name].printed):
-        more = (
-            f" (first {_MOST_ROWS} of {len(tables[name])})"
-            if len(tables[name]) > _MOST_ROWS
-            else ""
-        )
+    for name in printed:
+        count = len(tables[name])
+        more = f" (first {_MOST_ROWS} of {count})" if count > _MOST_ROWS else ""
         say(f"\n{name.capitalize()}{more}\n{_as_text(tables[name].head(_MOST_ROWS))}")
 
 

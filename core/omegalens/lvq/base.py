@@ -1,7 +1,6 @@
 """What the matrix LVQ estimators share: input checks, prediction and the fitted attributes."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from omegalens.arrays import Floats, Ints, Labels
-from omegalens.checks import SMALLEST, checked_count, finite_matrix
+from omegalens.checks import SMALLEST, as_input_error, checked_count, finite_matrix
 from omegalens.errors import InputError
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.weights import by_class
@@ -120,7 +119,7 @@ class PrototypeClassifier(
         return self.omega_.shape[0] * self.omega_.shape[2]
 
     def _samples(self, X: ArrayLike) -> Floats:
-        with _as_input_error():
+        with as_input_error():
             samples = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
         return self._usable(samples)
 
@@ -132,12 +131,12 @@ class PrototypeClassifier(
         return samples
 
     def _labelled(self, X: ArrayLike, y: ArrayLike, *, reset: bool) -> tuple[Floats, Labels]:
-        with _as_input_error():
+        with as_input_error():
             samples, targets = validate_data(
                 self, X, y, reset=reset, dtype=np.float64, ensure_all_finite=False
             )
         try:
-            with _as_input_error():
+            with as_input_error():
                 check_classification_targets(targets)
         except TypeError as error:
             raise InputError(
@@ -189,12 +188,3 @@ def prototype_labels(per_class: int | Mapping[Any, int], classes: Labels) -> Int
         checked_count(count, "prototypes_per_class", most=_MOST_PROTOTYPES) for count in counts
     ]
     return np.repeat(np.arange(len(classes)), repeats)
-
-
-@contextmanager
-def _as_input_error() -> Iterator[None]:
-    """Keep scikit-learn's wording, on which its own checks rely."""
-    try:
-        yield
-    except (ValueError, OverflowError) as error:
-        raise InputError(str(error)) from error

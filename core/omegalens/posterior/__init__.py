@@ -25,7 +25,7 @@ s_l         ``scores``              the sensitivity of attribute l
 ===========  =============================  ======================================================
 Strickert    What                           Where
 ===========  =============================  ======================================================
-eq. 1        The minimum, in closed form    ``posterior/regularization.py``: ``Shrinkage``
+eq. 1        The minimum, in closed form    ``posterior/shrinkage.py``: ``Shrinkage``
 eq. 1        The search for a saddle point  ``posterior/lagrange.py``: ``lagrange_search``
 eq. 2–4      G and its gradient             ``posterior/lagrange.py``: ``objective_and_gradient``
 §2.2         Standardization                ``posterior/standardization.py``: ``standardize``
@@ -35,6 +35,9 @@ eq. 10       The sensitivity                ``posterior/sensitivities.py``: ``se
 §3           The pseudoinverse              ``linear/least_squares.py``: ``pseudoinverse``
 §3           Correlative matrix mapping     ``linear/cmm.py``: ``correlative_mapping``
 ===========  =============================  ======================================================
+
+The paper ends by naming the ℓ1 norm as the next step. ``posterior/selection.py`` takes it, with the
+lasso for a few channels, and the learned prior of ``posterior/windows.py`` for a few bands.
 
 Eq. 6 and 9 belong to the paper's argument, and are not computed.
 """

@@ -64,3 +64,10 @@ def recurring(bands: Ints, others: Ints) -> Bools:
     shared = np.minimum(bands[:, 1:], others[:, 1]) - np.maximum(bands[:, :1], others[:, 0])
     narrower = np.minimum(np.diff(bands), np.diff(others).T)
     return np.any(2 * shared >= narrower, axis=1)
+
+
+def runs(used: Bools, gaps: Bools) -> Ints:
+    """The bands (k, 2) that the `used` channels form, split at the steps marked in `gaps`."""
+    joined = used[:-1] & used[1:] & ~gaps
+    first, last = (np.flatnonzero(used & ~np.insert(joined, at, False)) for at in (0, len(joined)))
+    return np.column_stack([first, last + 1])

@@ -1,8 +1,14 @@
-"""The strength at which ridge regression best reproduces a mapping on samples left out."""
+"""The strength at which a shrunk mapping best predicts rows that are left out, in closed form.
+
+Ridge regression leaves the residuals (I − H_gg)⁻¹ r_g on a group g that is left out, where H is
+its hat matrix. A mapping that was fitted elsewhere has no known H, but the share φ_k of the
+target that it has taken up along each singular vector u_k stands in: H = U diag(φ s²/(s² + γ)) Uᵀ.
+That is exact for a pseudoinverse, where φ = 1, and for a ridge fit.
+"""
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints, Labels
 
 _TRIALS_PER_DECADE = 5
 _FINE_TRIALS = 21
@@ -11,52 +17,88 @@ _NEGLIGIBLE = 1e-4
 _ROUNDING = 1e-10
 
 
-def best_relative_strength(
-    X: Floats, left: Floats, singular: Floats, coordinates: Floats, center: bool
-) -> float:
-    """The best γ as a share of the largest squared singular value, from 0 to 1.
-
-    More than 1 would mainly scale the whole mapping down, so it is not tried.
+class LeaveOneOut:
+    """The error of one mapping at every strength.
 
     Parameters
     ----------
-    X : (n, F) samples, of which only the repeats matter.
-    left, singular : U (n, r) and s (r,) of the data, with s divided by its largest entry.
-    coordinates : Vᵀω, (r, u).
-    center : whether the data were centred, so that each refit has an intercept.
+    left, singular : U (n, r) and s (r,) of the data.
+    outputs : (r, c) the mapping's predictions of the target, along U.
+    target : (n, c), centred if the data were. None stands for those predictions themselves.
+    units : (n,) numbers the groups of rows that are left out together.
+    center : whether each refit has an intercept.
     """
-    if not coordinates.any():
-        return 0.0
-    squares = singular**2
-    targets = singular[:, None] * coordinates / np.abs(coordinates).max()
-    # Copies of a row are left out together, or each would predict the others without error.
-    multiplicities = _multiplicities(X)
-    leverages = multiplicities[:, None] * left**2
+
+    def __init__(
+        self,
+        left: Floats,
+        singular: Floats,
+        outputs: Floats,
+        target: Floats | None,
+        units: Ints,
+        center: bool = True,
+    ) -> None:
+        self._left, self._largest = left, singular[0] ** 2
+        self._squares, self._outputs = singular**2 / self._largest, outputs
+        along = outputs if target is None else left.T @ target
+        self._unfitted = left @ (along - outputs)
+        if target is not None:
+            self._unfitted += target - left @ along
+        sizes = np.sum(along**2, axis=1)
+        taken = np.divide(np.sum(outputs * along, 1), sizes, np.ones_like(sizes), where=sizes > 0)
+        self._taken = np.ones_like(sizes) if target is None else taken.clip(0, 1)
+        basis = np.column_stack([left, np.full(len(left), center * len(left) ** -0.5)])
+        self._blocks = [_block(basis, rows) for rows in _by_size(units)]
+
+    def error(self, strength: float) -> float:
+        """The mean squared error of a row at γ = `strength`, which must be above 0."""
+        relative = strength / self._largest
+        removed = relative / (self._squares + relative)
+        residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
+        unused = 1 - self._taken + self._taken * removed
+        total = 0.0
+        for rows, axes, loadings, slack in self._blocks:
+            # I − H_gg differs from I only along `axes`.
+            along = axes.mT @ residuals[rows]
+            left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
+            total += np.sum((residuals[rows] - axes @ along) ** 2) + np.sum(left_out**2)
+        return float(total / len(residuals))
+
+    def best_strength(self, may_be_zero: bool = True) -> float:
+        """Up to the largest squared singular value: more would mainly scale the mapping down."""
+
+        def first_minimum(strengths: Floats) -> int:
+            errors = np.array([self.error(strength) for strength in strengths])
+            return int(np.argmax(errors <= errors.min() * (1 + _ROUNDING)))
+
+        lowest = _NEGLIGIBLE * self._squares[-1]
+        count = round(-np.log10(lowest) * _TRIALS_PER_DECADE) + 1
+        coarse = self._largest * np.geomspace(lowest, 1.0, count)
+        if (best := first_minimum(coarse)) == 0:
+            return 0.0 if may_be_zero else float(coarse[0])
+        fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, count - 1)], _FINE_TRIALS)
+        return float(fine[first_minimum(fine)])
+
+
+def row_units(X: Floats, groups: Labels | None) -> Ints:
+    """(n,) numbers the groups or else the distinct rows, since a copy would predict its twin."""
+    if groups is None or len(np.unique(groups)) < 2:
+        rows = np.ascontiguousarray(X + 0.0)  # Adding zero turns −0 into 0.
+        groups = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1]))).ravel()
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]  # by first row, whatever the values
+
+
+def _by_size(units: Ints) -> list[Ints]:
+    """For each size of group, the rows of all groups of that size, (groups, size)."""
+    order = np.argsort(units, kind="stable")
+    sizes = np.bincount(units)[units[order]]
+    return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
+
+
+def _block(basis: Floats, rows: Ints) -> tuple[Ints, Floats, Floats, Floats]:
+    axes, lengths, directions = np.linalg.svd(basis[rows], full_matrices=False)
     # 1 − leverage at γ = 0 is often exactly zero, so it is kept apart from the part that γ adds.
-    one_minus_leverage = 1 - leverages.sum(axis=1) - (multiplicities / len(X) if center else 0.0)
-    one_minus_leverage[one_minus_leverage < _ROUNDING] = 0.0
-
-    def error(strength: float) -> float:
-        removed = strength / (squares + strength)
-        residuals = left @ (removed[:, None] * targets)
-        return float(np.sum((residuals / (one_minus_leverage + leverages @ removed)[:, None]) ** 2))
-
-    def first_minimum(strengths: Floats) -> int:
-        errors = np.array([error(strength) for strength in strengths])
-        return int(np.argmax(errors <= errors.min() * (1 + _ROUNDING)))
-
-    lowest = _NEGLIGIBLE * squares[-1]
-    coarse = np.geomspace(lowest, 1.0, round(-np.log10(lowest) * _TRIALS_PER_DECADE) + 1)
-    best = first_minimum(coarse)
-    if best == 0:
-        return 0.0
-    fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, len(coarse) - 1)], _FINE_TRIALS)
-    return float(fine[first_minimum(fine)])
-
-
-def _multiplicities(X: Floats) -> Floats:
-    """How often each row occurs, (n,)."""
-    rows = np.ascontiguousarray(X + 0.0)  # Adding zero turns −0 into 0.
-    as_bytes = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1]))).ravel()
-    _, inverse, counts = np.unique(as_bytes, return_inverse=True, return_counts=True)
-    return counts[inverse].astype(float)
+    slack = np.where(1 - lengths**2 < _ROUNDING, 0.0, 1 - lengths**2)
+    loadings = lengths[..., None] * directions[..., :-1]
+    return rows, axes, loadings, slack[..., None] * np.eye(slack.shape[1])

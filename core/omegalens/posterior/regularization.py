@@ -1,186 +1,32 @@
-"""Posterior regularization: the same projections from smaller coefficients (S §2.1)."""
+"""`regularize`: a mapping on all channels, on a few bands or on a few channels."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from numbers import Integral
-from typing import cast
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from omegalens.arrays import Floats
+from omegalens.axis import axis_gaps
 from omegalens.checks import (
+    check_choice,
+    check_magnitude,
     check_progress,
+    checked_share,
     data_and_coefficients,
     finite_array,
-    is_finite_number,
+    generator,
     positive_number,
 )
 from omegalens.errors import InputError
-from omegalens.mapping import LinearMap
-from omegalens.posterior.centring import centred
-from omegalens.posterior.lagrange import Search, lagrange_search
-from omegalens.posterior.leave_one_out import best_relative_strength
-from omegalens.progress import Progress, portion, silent
+from omegalens.posterior.outputs import Reference
+from omegalens.posterior.selection import BandSelection, ChannelSelection
+from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
+from omegalens.progress import Progress, silent
 
-_EPSILON = np.finfo(float).eps
-_FIRST_VISIBLE_CHANGE = 0.01
-_LAST_VISIBLE_REMAINDER = 0.1
-
-
-@dataclass(frozen=True, eq=False)
-class Regularized:
-    """A regularized mapping, z = x ω + offset.
-
-    Attributes
-    ----------
-    omega : (F,) or (F, u), shaped as it was given.
-    offset : a float for a vector ω, else (u,).
-    strength : the γ that was applied or, after a Lagrange search, the γ that gives the same norm.
-    searches : how the Lagrange search stopped, one entry an output; empty for "svd".
-    """
-
-    omega: Floats
-    offset: Floats | float
-    strength: float
-    searches: tuple[Search, ...] = ()
-
-    @property
-    def mapping(self) -> LinearMap:
-        return LinearMap(self.omega.reshape(len(self.omega), -1), np.atleast_1d(self.offset))
-
-
-class Shrinkage:
-    """One mapping at every strength γ, from a single SVD of the data.
-
-    With X = USVᵀ, ω(γ) = V diag(s² / (s² + γ)) Vᵀ ω. This is the point that S 1 describes at the
-    multiplier λ = 1/(γα), so it needs no search. X is (n, F) and `omega` is (F, u).
-    """
-
-    def __init__(
-        self, X: ArrayLike, omega: ArrayLike, center: bool = True, offset: ArrayLike = 0.0
-    ) -> None:
-        self._X, self._omega = data_and_coefficients(X, omega)
-        self._offset = _offsets(offset, self._omega.shape[1])
-        self._center = center
-        data = centred(self._X) if center else self._X
-        left, singular, right = np.linalg.svd(data, full_matrices=False)
-        self._varies = data.any(axis=0)
-        # The second bound is the rounding in the stored values, which centring does not shrink.
-        rounding = max(max(data.shape) * singular[0], np.linalg.norm(self._X[:, self._varies]))
-        rank = int(np.sum(singular > _EPSILON * rounding))
-        if rank == 0:
-            raise InputError(
-                f"X, of shape {data.shape}, does not vary, so it determines no part of the "
-                "mapping. Give at least two samples that differ."
-            )
-        self._left, self._singular = left[:, :rank], singular[:rank]
-        self._right = right[:rank] * self._varies
-        self._coordinates = self._right @ self._omega
-
-    def regularized(
-        self,
-        method: str = "svd",
-        strength: float | None = None,
-        alpha: float | None = None,
-        progress: Progress = silent,
-    ) -> Regularized:
-        """The one way to a regularized mapping. A `strength` of None is chosen automatically."""
-        searches: list[Search] = []
-        if method == "lagrange":
-            omega, searches = self.search(len(self._omega) if alpha is None else alpha, progress)
-            # Not 1/(λα): that holds only where ∂L/∂v* = 0, and the search can stop far from there.
-            strength = self.strength_for_norm(float(np.linalg.norm(omega)))
-        else:
-            strength = self.automatic_strength() if strength is None else strength
-            omega = self.omega_at(strength)
-        return Regularized(omega, self.with_mean_kept(omega).offset, float(strength), (*searches,))
-
-    def with_mean_kept(self, omega: Floats) -> LinearMap:
-        """The old offset would shift every prediction, unless the fit was uncentred."""
-        shift = self._X.mean(axis=0) @ (self._omega - omega) if self._center else 0.0
-        return LinearMap(omega, self._offset + shift)
-
-    @cached_property
-    def undetermined_share(self) -> float:
-        """The share of ‖ω‖² outside the data's row space, which γ = 0 removes."""
-        total = np.sum(self._omega**2)
-        outside = np.sum((self._omega - self.omega_at(0.0)) ** 2)
-        return min(float(outside / total), 1.0) if total > 0 else 0.0
-
-    @property
-    def free_dimensions(self) -> int:
-        """The number of directions in which the data do not vary."""
-        return self._right.shape[1] - len(self._singular)
-
-    def undetermined_part(self, columns: Floats) -> Floats:
-        """The part of `columns` (F, u) that lies in those directions."""
-        return columns - self._right.T @ (self._right @ columns)
-
-    def omega_at(self, strength: float) -> Floats:
-        """The (F, u) coefficients at γ = `strength`."""
-        if not is_finite_number(strength) or strength < 0:
-            raise InputError(
-                f'strength is {strength!r}. Give "auto", or a finite number from 0 up.'
-            )
-        kept = self._singular**2 / (self._singular**2 + strength)
-        return self._right.T @ (kept[:, None] * self._coordinates)
-
-    def automatic_strength(self) -> float:
-        """The γ that best reproduces Xω on samples that are left out. It needs no labels."""
-        return self._automatic_strength
-
-    def strengths(self, count: int) -> Floats:
-        """`count` rising strengths: 0, then logarithmic steps over the range that matters.
-
-        The steps run from where the coefficients have moved by 1% to where a tenth of the
-        projections is left, or further if the automatic choice lies outside that.
-        """
-        if not isinstance(count, Integral) or count < 3:
-            raise InputError(f"count is {count!r}. Ask for a whole number of 3 or more strengths.")
-        squares = self._singular**2
-        trials = np.geomspace(squares[-1] * 1e-3, squares[0] * 1e2, 400)
-        kept = squares / (squares + trials[:, None])
-        weights = np.sum(self._coordinates**2, axis=1)
-        weights = weights / weights.max() if weights.any() else np.ones_like(weights)
-        projected = weights * (squares / squares[0])
-        moved = np.sqrt((1 - kept) ** 2 @ weights / weights.sum())
-        remainder = np.sqrt(kept**2 @ projected / projected.sum())
-        low = trials[np.argmax(moved >= _FIRST_VISIBLE_CHANGE)]
-        high = trials[np.argmax(remainder <= _LAST_VISIBLE_REMAINDER)]
-        if (automatic := self.automatic_strength()) > 0:
-            low, high = min(low, automatic / 2), max(high, automatic * 2)
-        return np.concatenate([[0.0], np.geomspace(low, high, count - 1)])
-
-    def strength_for_norm(self, norm: float) -> float:
-        """The γ at which ‖ω(γ)‖ has fallen to `norm`; 0 if it is no larger to begin with."""
-        if np.linalg.norm(self._coordinates) <= norm:
-            return 0.0
-        squares = self._singular**2
-        weights = np.sum(self._coordinates**2, axis=1)
-        trials = np.geomspace(squares[-1] * _EPSILON, squares[0] / _EPSILON, 4000)
-        norms = np.sqrt((squares / (squares + trials[:, None])) ** 2 @ weights)
-        return float(np.exp(np.interp(norm, norms[::-1], np.log(trials[::-1]))))
-
-    def search(self, alpha: float, progress: Progress = silent) -> tuple[Floats, list[Search]]:
-        """The (F, u) coefficients that S's own search finds, and how it stopped for each output."""
-        outputs = self._omega.shape[1]
-        found, searches = np.empty_like(self._coordinates), []
-        for k in range(outputs):
-            step = portion(progress, k / outputs, (k + 1) / outputs)
-            found[:, k], stop = lagrange_search(
-                self._singular, self._coordinates[:, k], alpha, step
-            )
-            searches.append(stop)
-        return self._right.T @ found, searches
-
-    @cached_property
-    def _automatic_strength(self) -> float:
-        largest = self._singular[0]
-        relative = best_relative_strength(
-            self._X, self._left, self._singular / largest, self._coordinates, self._center
-        )
-        return float(relative * largest**2)
+SMALL = ("bands", "channels")
+"""The methods that leave channels out."""
 
 
 def regularize(
@@ -192,6 +38,11 @@ def regularize(
     *,
     offset: ArrayLike = 0.0,
     alpha: float | None = None,
+    keep: float | None = None,
+    y: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    axis: ArrayLike | None = None,
+    random_state: Any = 0,
     progress: Progress = silent,
 ) -> Regularized:
     """Remove from a linear mapping what the data do not determine, or barely do.
@@ -200,56 +51,109 @@ def regularize(
     ----------
     X : (n, F) samples.
     omega : (F,) or (F, u) coefficients, from any source.
-    strength : γ, in the squared units of X. 0 keeps the projections of X and gives the least
-        norm; more damps the directions in which X varies little. "auto" chooses γ by
-        leave-one-out.
+    strength : γ of "svd", in the squared units of X. 0 keeps the projections of X and gives the
+        least norm; more damps the directions in which X varies little. "auto" chooses γ by
+        leaving rows out.
     center : work on X less its mean, and move the offset so that the mean prediction is kept.
-        S does not centre. With False the offset is returned as it was given.
-    method : "svd", the closed form, or "lagrange", the search of S 1–4, which finds its own
-        strength. Where that search stops depends on `alpha` and on the units of X and ω.
+        The paper does not centre. With False the offset is returned as it was given.
+    method : "svd", the closed form on all channels; "bands" or "channels", which reproduce the
+        projections from a few of either; or "lagrange", the search of Strickert eq. 1–4, whose
+        end depends on `alpha` and on the units of X and ω.
     offset : the mapping's intercept, one number or (u,).
     alpha : the constraint weight α of the Lagrange search; F by default.
+    keep : for "bands" and "channels", the largest share of the channels to use. None chooses.
+    y : (n,) or (n, c) measurements, or (n,) classes as text. What is automatic is then chosen to
+        predict these; without them, to reproduce the projections.
+    groups : (n,) the specimen of each row. Its rows are left out together.
+    axis : (F,) places the channels for "bands". No band crosses a gap in it.
+    random_state : draws the subsamples and folds of "bands" and "channels".
     progress : called with the share of the work done.
     """
+    data, columns = data_and_coefficients(X, omega)
     check_progress(progress)
-    if not isinstance(center, int | np.bool_):
-        raise InputError(f"center is {center!r:.60}. Give True or False.")
     automatic = isinstance(strength, str) and strength == "auto"
-    _check_method(method, automatic, strength, alpha)
-    if strength is None:
-        raise InputError('strength is None. Give "auto", or a finite number from 0 up.')
+    _check_options(method, center, None if automatic else [strength], alpha, checked_share(keep))
+    reference = checked_reference(y, groups, len(data))
 
     progress(0.0)
-    given = None if automatic else cast(float, strength)
-    result = Shrinkage(X, omega, center, offset).regularized(method, given, alpha, progress)
+    if method in SMALL:
+        if len(data) < 3:
+            raise InputError(
+                f"X has shape {data.shape}, but {method} are sought in 3 rows or more."
+            )
+        Z = data @ columns + checked_offsets(offset, columns.shape[1])
+        seed = int(generator(random_state).integers(2**31))
+        if method == "bands":
+            result = band_selection(data, Z, reference, axis, seed, progress).regularized(keep)
+        else:
+            result = ChannelSelection(data, Z, reference, seed, progress).regularized(keep)
+    else:
+        shrinkage = Shrinkage(data, columns, center, offset)
+        given = None if automatic else cast(float, strength)
+        result = shrinkage.regularized(method, given, reference, alpha, progress)
     progress(1.0)
     if np.ndim(omega) == 1:
         return replace(result, omega=result.omega[:, 0], offset=float(result.mapping.offset[0]))
     return result
 
 
-def _offsets(offset: ArrayLike, outputs: int) -> Floats:
-    array = finite_array(offset, "offset")
-    if array.shape not in ((), (1,), (outputs,)):
+def band_selection(
+    X: Floats,
+    Z: Floats,
+    reference: Reference,
+    axis: ArrayLike | None,
+    seed: int,
+    progress: Progress = silent,
+) -> BandSelection:
+    at = np.arange(float(X.shape[1])) if axis is None else finite_array(axis, "axis")
+    if at.shape != X.shape[1:]:
         raise InputError(
-            f"offset has shape {array.shape}, but omega has {outputs} output(s). "
-            "Give one number, or one for each output."
+            f"axis has shape {at.shape}, but X has {X.shape[1]} channels. Give one position each."
         )
-    return np.full(outputs, array)
+    return BandSelection(X, Z, reference, at, axis_gaps(at), seed, progress)
 
 
-def _check_method(method: str, automatic: bool, strength: object, alpha: float | None) -> None:
-    if not isinstance(method, str) or method not in ("svd", "lagrange"):
-        raise InputError(f'method is {method!r}. Choose "svd" or "lagrange".')
-    if method == "lagrange" and not automatic:
+def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) -> Reference:
+    for name, values, most in (("y", y, 2), ("groups", groups, 1)):
+        if values is not None:
+            cells = np.asarray(values, dtype=object)
+            if cells.shape[:1] != (rows,) or cells.ndim > most:
+                raise InputError(
+                    f"{name} has shape {cells.shape}, but X has {rows} rows. Give one a row."
+                )
+            if pd.isna(cells).any():
+                raise InputError(f"{name} lacks a value. Fill it in, or leave its row out.")
+    units = None if groups is None else np.asarray(groups).astype(str)
+    if y is None:
+        return Reference(groups=units)
+    if np.ndim(y) == 1 and isinstance(np.asarray(y)[0], str):
+        return Reference(pd.get_dummies(np.asarray(y)).to_numpy(float), False, units)
+    target = finite_array(y, "y").reshape(rows, -1)
+    check_magnitude(target, "y")
+    return Reference(target, True, units)
+
+
+def _check_options(
+    method: str, center: object, strength: list[object] | None, alpha: float | None, keep: object
+) -> None:
+    check_choice(method, "method", ("svd", "lagrange", *SMALL))
+    if not isinstance(center, int | np.bool_):
+        raise InputError(f"center is {center!r:.60}. Give True or False.")
+    if strength and strength[0] is None:
+        raise InputError('strength is None. Give "auto", or a finite number from 0 up.')
+    if strength and method != "svd":
         raise InputError(
-            f'strength is {strength!r}, but method="lagrange" finds its own strength. '
+            f'strength is {strength[0]!r}, but method="{method}" finds its own strength. '
             'Leave strength out, or use method="svd".'
         )
     if alpha is not None:
         positive_number(alpha, "alpha", "Leave it out to use the number of features.")
-        if method == "svd":
+    unused = (("alpha", alpha, ("lagrange",)), ("keep", keep, SMALL))
+    for name, value, methods in unused:
+        if value is not None and method not in methods:
             raise InputError(
-                f'alpha is {alpha!r}, but method="svd" has no use for it. '
-                'Leave alpha out, or use method="lagrange".'
+                f'{name} is {value!r}, but method="{method}" has no use for it. '
+                f'Leave {name} out, or use method="{methods[0]}".'
             )
+    if method in SMALL and not center:
+        raise InputError(f'method="{method}" always fits an intercept. Leave center out.')

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Bools, Floats, Ints
 from omegalens.checks import check_progress, data_and_coefficients, positive_number
 from omegalens.errors import InputError
+from omegalens.posterior.bands import covered
 from omegalens.posterior.centring import centred
 from omegalens.progress import Progress, silent
 
@@ -85,6 +86,30 @@ def sensitivity(
     return scores
 
 
+def band_sensitivity(X: Floats, omega: Floats, bands: Ints, p: float) -> Floats:
+    """Strickert eq. 10 with each of the bands (k, 2) held out as a whole, (k,)."""
+    X = centred(X)
+
+    def gradient(kept: Bools) -> Floats:
+        Z = (X[:, kept] @ omega[kept]).T[None]
+        return (len(X) * Z if p == 1 else _gradients(Z, _ROUNDING * np.abs(Z).max(axis=(1, 2)), p))[
+            0
+        ]
+
+    complete = gradient(np.ones(len(omega), dtype=bool))
+    others = (~covered(band[None], len(omega)) for band in bands)
+    return np.array([4 * p * np.linalg.norm((complete - gradient(k)) @ X[:, k]) for k in others])
+
+
+def _gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
+    """D for each of the projections Z (m, u, n). Distances within the tolerance count as zero."""
+    if Z.shape[1] == 1 and p == 0.5:
+        return _rank_gradients(Z, tolerances)
+    from omegalens.posterior.pair_kernel import pair_gradients
+
+    return pair_gradients(np.ascontiguousarray(Z), tolerances, p)
+
+
 def _quadratic_changes(attributes: Floats, omega: Floats) -> _Changes:
     """For p = 1, D = nZ, so holding out l changes it by n x_l ω_l, and only ‖ω_l‖ matters."""
     factors = attributes.shape[1] * np.linalg.norm(omega, axis=1)
@@ -109,19 +134,12 @@ def _changes(attributes: Floats, omega: Floats, p: float) -> _Changes:
     def terms(block: slice) -> Floats:
         return omega[block, :, None] * attributes[block, None, :]
 
-    def gradients(Z: Floats, tolerances: Floats) -> Floats:
-        if by_rank:
-            return _rank_gradients(Z, tolerances)
-        from omegalens.posterior.pair_kernel import pair_gradients
-
-        return pair_gradients(np.ascontiguousarray(Z), tolerances, p)
-
     roundings = _ROUNDING * np.abs(attributes).max(axis=1) * np.linalg.norm(omega, axis=1)
     tolerances = _sums_of_others(roundings)
     block_sums = np.array([terms(block).sum(axis=0) for block in blocks])
-    complete = gradients(block_sums.sum(axis=0, keepdims=True), roundings.sum(keepdims=True))
+    complete = _gradients(block_sums.sum(axis=0, keepdims=True), roundings.sum(keepdims=True), p)
     for block, other_blocks in zip(blocks, _sums_of_others(block_sums), strict=True):
-        held_out = gradients(_sums_of_others(terms(block)) + other_blocks, tolerances[block])
+        held_out = _gradients(_sums_of_others(terms(block)) + other_blocks, tolerances[block], p)
         yield block, complete - held_out, _norms(complete) + _norms(held_out)
 
 

@@ -38,6 +38,8 @@ REFERENCES = {
     "Strickert et al. 2010": "M. Strickert, A. J. Soto and G. E. Vazquez (2010). Adaptive matrix "
     "distances aiming at optimum regression subspaces. European Symposium on Artificial Neural "
     "Networks (ESANN), 93–98.",
+    "Tibshirani 1996": "R. Tibshirani (1996). Regression shrinkage and selection via the lasso. "
+    "Journal of the Royal Statistical Society B 58(1), 267–288.",
 }
 """By the words with which the text cites them."""
 

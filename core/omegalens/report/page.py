@@ -46,6 +46,7 @@ def report_html(saved: Saved) -> str:
         name=saved.data_name,
         steps=[STEPS[step].title for step in saved.steps],
         headlines=headlines(saved),
+        verdict=saved.all_facts().get("verdict"),
         methods=methods,
         sections=sections(saved),
         tables={

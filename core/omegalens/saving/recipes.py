@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from omegalens.analysis.recipe import Recipe, default_recipe
+from omegalens.analysis.recipe import Recipe, default_recipe, following_target
 from omegalens.analysis.steps import STEPS
 from omegalens.checks import check_magnitude, finite_array
 from omegalens.dataset import Dataset
@@ -80,7 +80,11 @@ def from_json(file: File) -> Instructions:
 
 def recipe_for(data: Dataset, settings: object) -> Recipe:
     check_magnitude(data.X, quoted(data.name or "data"), data.feature_names)
-    return default_recipe(data).updated(settings)
+    defaults = default_recipe(data)
+    # The default mapping follows the kind of target, which the settings may change.
+    kind = defaults.updated(settings).preparation.target_kind
+    retargeted = defaults.changed("preparation.target_kind", kind)
+    return following_target(retargeted, defaults).updated(settings)
 
 
 def checked_steps(steps: object) -> tuple[str, ...]:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from omegalens.saving.codec import Stored
 
-# What a recipe that leaves a setting out asks for. Two more follow from its data.
+# What a recipe that leaves a setting out asks for, and what version 1 did where it had no
+# setting. Two more follow from the data.
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "preparation": {"held_out": 0.25, "gaps": "median", "log": "none", "baseline": "none"}
     | {"baseline_degree": 2, "baseline_stiffness": 5.0, "scatter": "none", "filter": "none"}
@@ -18,15 +19,16 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     | {"update": "lambda", "null_space": "drop", "diagonal": False, "balanced": False},
     "validation": {"folds": 5, "repeats": 3, "choose_mu": True, "panels": True, "permutations": 0},
     "mapping": {"source": "pseudoinverse", "file_space": "raw", "center": True},
-    "regularization": {"method": "svd"},
+    "regularization": {"method": "svd", "against_target": False},
     "ranking": {"p": 0.5, "regularized": True},
-    "bands": {"score": "automatic", "most": 5, "smoothing": 1.0, "repeats": 10},
+    "bands": {"score": "automatic", "most": 5, "smoothing": 1.0, "repeats": 10, "peaks": True},
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "origin": {"held_out_options": None},
     "read options": {"expected": ()},
     "predictor": {"sample_id": None},
     "classifier": {"warning": None},
+    "banded": {"small": None, "sensitivities": None},
     "stability": {"notes": ()},
 }
 
@@ -50,8 +52,11 @@ def migrate_analysis(objects: list[Stored]) -> None:
             each.fit = Stored(kind="fit", **own, detail=detail, correction=None)
         elif each.kind == "regularized":
             each.omega, each.offset = each.mapping.omega, each.mapping.offset
+            each.bands = np.array([[0, len(each.omega)]])
             each.strength = np.nan if each.strength is None else each.strength
     analysis.recipe = migrated_settings(analysis.recipe)
+    if ranked := analysis.results.get("rank"):
+        ranked.p, ranked.reason = analysis.recipe["ranking"]["p"], None
     analysis.facts = _facts(analysis)
     _mend_class_names(analysis)
 
@@ -68,7 +73,7 @@ def _facts(analysis: Stored) -> dict[str, Any]:
         name: pd.DataFrame(dict(zip(table.titles, table.columns, strict=True)))
         for name, table in analysis.tables.items()
     }
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = {"p": analysis.recipe["ranking"]["p"]}
     if "training" in tables:
         facts["training"] = dict(tables["training"].dropna().to_numpy())
     if "scores" in tables:

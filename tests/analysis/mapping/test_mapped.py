@@ -12,7 +12,7 @@ from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.mapping.strength_path import STRENGTH_PATH
+from omegalens.analysis.mapping.slider import SLIDER
 from omegalens.analysis.rank.scores import Scorer
 from omegalens.examples import load_example
 from omegalens.figures.scenes.strength import strength_scene
@@ -61,11 +61,11 @@ def test_lda_finds_fishers_direction():
 @pytest.mark.parametrize("classes", [0, 2])
 def test_every_source_predicts_held_out_rows_and_draws(source, classes):
     data = synthetic.spectra(samples=60, channels=60, classes=classes)
-    path = analysis_of(data, mapping__source=source)[STRENGTH_PATH]
+    path = analysis_of(data, mapping__source=source)[SLIDER]
     after = path.mapped.scores(path.result.mapping)
     assert after[-1].held_out > 0.8
     place = strength_scene(path)["slider"]["index"]
-    assert path.strengths[place] == path.automatic
+    assert place == path.automatic_place
     assert path.candidates.held_out[place] == pytest.approx(after[0].held_out)
 
 
@@ -119,6 +119,6 @@ def test_an_unnamed_intercept_is_taken_only_when_asked():
 
 def test_a_worse_held_out_error_is_said(shared):
     juice = [read(shared / f"data/orange_juice_{s}.csv", "saccharose") for s in ("train", "test")]
-    path = replace(analysis_of(juice[0]), held_out_data=juice[1])[STRENGTH_PATH]
+    path = replace(analysis_of(juice[0]), held_out_data=juice[1])[SLIDER]
     scene = strength_scene(path)
     assert scene["sentences"][scene["slider"]["index"]].endswith("predicted worse.")

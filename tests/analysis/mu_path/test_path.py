@@ -10,7 +10,7 @@ from omegalens.analysis.mu_path.plane import class_plane, feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
 from omegalens.errors import InputError
-from omegalens.posterior.regularization import Shrinkage
+from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.synthetic import clusters
 from tests.analyses import analysis_of, changed
 

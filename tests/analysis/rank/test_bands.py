@@ -20,18 +20,22 @@ from tests.analyses import analysis_of, changed
 
 @pytest.fixture(scope="module")
 def spectra():
-    return analysis_of(synthetic.spectra(samples=45, channels=100), bands__repeats=2)
+    return analysis_of(
+        synthetic.spectra(samples=45, channels=100), bands__repeats=2, bands__peaks=True
+    )
 
 
 @pytest.fixture(scope="module")
 def tecator():
-    return analysis_of(load_example("tecator"))
+    return analysis_of(load_example("tecator"), bands__peaks=True, ranking__p=0.5)
 
 
 @pytest.mark.parametrize("source", ["pseudoinverse", "pls"])
 @pytest.mark.parametrize("seed", range(6))
 def test_the_planted_bands_come_out_on_top(seed, source):
-    banded = analysis_of(synthetic.spectra(seed=seed), mapping__source=source)[BANDED]
+    banded = analysis_of(synthetic.spectra(seed=seed), mapping__source=source, bands__peaks=True)[
+        BANDED
+    ]
     best = sorted(banded.limits()[:2].tolist())
     for (low, high), (centre, width) in zip(best, synthetic.PLANTED_BANDS, strict=True):
         assert centre - 3 * width < low < centre < high < centre + 3 * width
@@ -56,7 +60,9 @@ def test_a_descending_axis_gives_the_same_bands(spectra):
     mirrored = replace(
         data, X=data.X[:, ::-1], axis=data.axis[::-1], feature_names=data.feature_names[::-1]
     )
-    np.testing.assert_allclose(analysis_of(mirrored)[BANDED].table(), spectra[BANDED].table())
+    for peaks in (True, False):
+        one, other = (analysis_of(each, bands__peaks=peaks)[BANDED] for each in (mirrored, data))
+        np.testing.assert_allclose(one.table(), other.table(), rtol=1e-4)
 
 
 def test_no_band_bridges_a_cut_of_one_channel(spectra):
@@ -66,7 +72,13 @@ def test_no_band_bridges_a_cut_of_one_channel(spectra):
 
 
 def test_the_features_of_a_table_stand_alone():
-    wine = analysis_of(load_example("wine"), bands__most=3, bands__repeats=1)
+    wine = analysis_of(
+        load_example("wine"),
+        bands__most=3,
+        bands__repeats=1,
+        bands__peaks=True,
+        mapping__source="pseudoinverse",
+    )
     assert (
         wine[BANDED].table()["feature"].tolist() == wine[RANKED].table()["attribute"][:3].tolist()
     )

@@ -26,7 +26,9 @@ def verdict(mapped: Mapped) -> str:
     free, share = mapped.shrinkage.free_dimensions, mapped.shrinkage.undetermined_share
     features = len(mapped.mapping.omega)
     if free == 0:
-        return "The training rows determine every coefficient, so there is nothing to remove."
+        return (
+            "The training rows determine every coefficient, though some only barely: γ damps those."
+        )
     opening = f"The training rows leave {free:,} of {features:,} directions open"
     if share < _MINIMAL:
         return f"{opening}, and this mapping uses none of them: it is minimal already."

@@ -11,10 +11,11 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import require_variation
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts, Step
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
-from omegalens.posterior.regularization import Shrinkage
+from omegalens.posterior.outputs import Reference
+from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.progress import Progress
 from omegalens.validation import quality
 from omegalens.wording import counted
@@ -42,6 +43,9 @@ class Mapped:
             self.prepared.X_train, self.mapping.omega, self.center, self.mapping.offset
         )
 
+    def reference(self, recipe: Recipe) -> Reference:
+        return reference_of(self.prepared, self.prepared.train, recipe)
+
     def predictions(self, mapped: Floats) -> Labels:
         """From all rows' outputs (n, u), the measured target or the class code of each."""
         target, train = require_variation(self.prepared.target), self.prepared.train
@@ -60,6 +64,16 @@ class Mapped:
         if target.values is None:
             return [quality.accuracy(predicted, target.codes, prepared.train, prepared.test)]
         return quality.regression_scores(predicted, target.values, prepared.train, prepared.test)
+
+
+def reference_of(prepared: Prepared, rows: Ints, recipe: Recipe) -> Reference:
+    """What automatic choices may know of these rows."""
+    if not recipe.regularization.against_target:
+        return Reference()
+    groups = None if prepared.groups is None else prepared.groups[rows]
+    if prepared.target is None:
+        return Reference(groups=groups)
+    return Reference(prepared.target.columns()[rows], prepared.target.values is not None, groups)
 
 
 def prepared_for(analysis: Analysis) -> Prepared:

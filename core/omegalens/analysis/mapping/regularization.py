@@ -8,23 +8,64 @@ import pandas as pd
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.exports import coefficient_export
 from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.mapping.selection import SELECTED
+from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.recipe import Recipe, RegularizationSettings
 from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.figures.charts import coefficients as charts
-from omegalens.posterior.regularization import Regularized, Shrinkage
-from omegalens.progress import Progress
+from omegalens.mapping import LinearMap
+from omegalens.posterior.outputs import Reference
+from omegalens.posterior.selection import SUBSAMPLES
+from omegalens.posterior.shrinkage import Regularized, Shrinkage
+from omegalens.progress import Progress, silent
+from omegalens.wording import counted
 
 _UNCHANGED = 1e-6
 
 
-def regularized(
-    shrinkage: Shrinkage, settings: RegularizationSettings, progress: Progress
+def on_all_channels(
+    shrinkage: Shrinkage,
+    reference: Reference,
+    settings: RegularizationSettings,
+    progress: Progress = silent,
 ) -> Regularized:
-    return shrinkage.regularized(settings.method, settings.strength, progress=progress)
+    return shrinkage.regularized(settings.method, settings.strength, reference, progress=progress)
+
+
+def whole_mapping(analysis: Analysis) -> LinearMap:
+    """The regularized mapping on all channels, also where the recipe keeps only a few."""
+    mapped, settings = analysis[MAPPED], analysis.recipe.regularization
+    if settings.method not in SELECTED:
+        return analysis[REGULARIZED].mapping
+    return on_all_channels(mapped.shrinkage, mapped.reference(analysis.recipe), settings).mapping
 
 
 def _run(analysis: Analysis, progress: Progress) -> Regularized:
-    return regularized(analysis[MAPPED].shrinkage, analysis.recipe.regularization, progress)
+    mapped, settings = analysis[MAPPED], analysis.recipe.regularization
+    if settings.method in SELECTED:
+        return analysis[SELECTED[settings.method]].regularized(settings.keep)
+    return on_all_channels(mapped.shrinkage, mapped.reference(analysis.recipe), settings, progress)
+
+
+def rule(recipe: Recipe, target: str | None) -> str:
+    """What an automatic choice goes by."""
+    if target and recipe.regularization.against_target:
+        return f"predicted “{target}” on training rows left out"
+    return "reproduced the mapping's outputs on training rows left out"
+
+
+def search_in_words(noun: str) -> str:
+    if noun == "band":
+        return (
+            f"learning a prior variance along the axis by the evidence in {SUBSAMPLES} subsamples "
+            "of the training rows, and a ridge fit with the mean prior on the channels kept"
+        )
+    return "the lasso (Tibshirani 1996)"
+
+
+def noun_of(prepared: Prepared, method: str) -> str:
+    """What a small model keeps."""
+    return "feature" if prepared.gaps is None else method.removesuffix("s")
 
 
 def _changes(result: Regularized, analysis: Analysis) -> dict[str, tuple[float, float]]:
@@ -39,8 +80,9 @@ def _changes(result: Regularized, analysis: Analysis) -> dict[str, tuple[float, 
 
 
 def _table(result: Regularized, analysis: Analysis) -> pd.DataFrame:
-    # A Lagrange search finds a strength of its own for each output.
-    strength = ("strength", None, None if result.searches else result.strength)
+    # The other methods have no γ in the units of the data.
+    is_svd = analysis.recipe.regularization.method == "svd"
+    strength = ("strength", None, result.strength if is_svd else None)
     rows = [(measure, *values) for measure, values in _changes(result, analysis).items()]
     return pd.DataFrame([strength, *rows], columns=["measure", "before", "after"])
 
@@ -59,14 +101,29 @@ def _charts(result: Regularized, analysis: Analysis) -> Iterator[Chart]:
     yield Chart("distances", charts.distances(mapped, result.mapping), caption)
 
 
+def _facts(result: Regularized, analysis: Analysis) -> Facts:
+    noun = noun_of(analysis[MAPPED].prepared, analysis.recipe.regularization.method)
+    return {
+        "strength": result.strength,
+        "before and after": _changes(result, analysis),
+        "kept": (noun, len(result.bands), int(np.diff(result.bands).sum())),
+    }
+
+
 def _methods(recipe: Recipe, facts: Facts) -> list[str]:
     settings, strength = recipe.regularization, facts["strength"]
+    chosen = f"best {rule(recipe, facts['target'])}"
+    if settings.method in SELECTED:
+        noun, count, channels = facts["kept"]
+        size = f"as many as {chosen}" if settings.keep is None else "a share set by the analyst"
+        kept = f"{counted(count, noun)}" + (f" ({channels:,} channels)" if noun == "band" else "")
+        return [f"Its outputs were reproduced from {kept}, {size}, by {search_in_words(noun)}."]
     if settings.method == "lagrange":
         how = "a BFGS search on the Lagrangian, stopped when its objective levelled off"
     else:
         how = f"Tikhonov shrinkage in closed form at γ = {strength:.4g}"
         if settings.strength is None:
-            how += ", the value that best reproduced its outputs on left-out training samples"
+            how += f", the value that {chosen}"
         elif strength == 0:
             how += ", which gives the least norm for the same training outputs"
     rows = "centred" if recipe.mapping.center else "uncentred"
@@ -93,7 +150,7 @@ REGULARIZED = Step(
     place=50,
     run=_run,
     sections=("regularization",),
-    needs=lambda recipe: (MAPPED,),
+    needs=lambda recipe: (SELECTED.get(recipe.regularization.method, MAPPED),),
     effort=0.3,
     tables={
         "regularization": Table("The mapping before and after regularizing.", _table, printed=True),
@@ -103,7 +160,7 @@ REGULARIZED = Step(
         ),
     },
     charts=_charts,
-    facts=lambda result, a: {"strength": result.strength, "before and after": _changes(result, a)},
+    facts=_facts,
     methods=_methods,
     headlines=_headlines,
 )

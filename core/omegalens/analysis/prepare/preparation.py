@@ -12,6 +12,7 @@ from omegalens.analysis.prepare.target import Target, class_target, known, measu
 from omegalens.analysis.recipe import PreparationSettings
 from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints, Labels
+from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.figures.charts.samples import overview
@@ -71,6 +72,14 @@ class Prepared:
     def unprocessed(self) -> Floats:
         """(n, F_in) the rows of `X` as read, with all features: what `preprocessor` takes."""
         return self.whole.X[self.rows]
+
+    @property
+    def gaps(self) -> Bools | None:
+        """(F − 1,) the steps that no band crosses; None for a table that holds no spectra."""
+        # Judged on the first file alone, so that held-out rows have no say.
+        if self.data.axis is None and not self.source.looks_like_spectra:
+            return None
+        return axis_gaps(self.preprocessing.axis, self.preprocessing.kept)
 
     @property
     def mean_spectrum(self) -> Floats:

@@ -7,27 +7,34 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.exports import coefficient_export
 from omegalens.analysis.mapping.mapped import MAPPED, Mapped
-from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.mapping.regularization import REGULARIZED, search_in_words, whole_mapping
+from omegalens.analysis.mapping.selection import SELECTED
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.rank.ranking import ranked_mapping, scorer_of, subsample, which_mapping
 from omegalens.analysis.rank.scores import SCORES
+from omegalens.analysis.rank.verdict import Judge, SmallModel
 from omegalens.analysis.recipe import BandSettings, Recipe
 from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints
-from omegalens.axis import axis_gaps
 from omegalens.figures.charts import ranking as charts
 from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import find_bands, single_features, smoothed
+from omegalens.posterior.selection import SUBSAMPLES, BandSelection, Selection
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score
+
+_PEAKS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Banded:
     """`bands` (k, 2) are ranges [first, stop) of the prepared columns, the best first.
 
-    They come from `scores` (F,): `score` on `row_count` training rows, smoothed for spectra.
+    `small` is the model that regularizing leaves on them, and `scores` (F,) are frequencies.
+    Without it they are peaks of `scores`: `score` on `row_count` training rows, perhaps smoothed.
+    `sensitivities` (k,) holds each band out of `mapping`, which is on all channels.
     `gaps` (F − 1,) marks the steps that no band crosses, and is None for a table without spectra.
     """
 
@@ -39,6 +46,8 @@ class Banded:
     gaps: Bools | None
     bands: Ints
     is_smoothed: bool
+    small: SmallModel | None
+    sensitivities: Floats | None
 
     @property
     def prepared(self) -> Prepared:
@@ -50,7 +59,7 @@ class Banded:
 
     @property
     def score_label(self) -> str:
-        return SCORES[self.score].label
+        return "Frequency" if self.small else SCORES[self.score].label
 
     def limits(self) -> Floats:
         """Each band's lowest and highest position (k, 2), on the axis or as channel numbers."""
@@ -58,7 +67,10 @@ class Banded:
 
     def table(self, stability: Floats | None = None) -> pd.DataFrame:
         data = self.prepared.data
-        peaks = np.array([a + self.scores[a:b].argmax() for a, b in self.bands], dtype=np.intp)
+        heights = self.scores
+        if self.small:
+            heights = np.linalg.norm(self.small.mapping.omega, axis=1)
+        peaks = np.array([a + heights[a:b].argmax() for a, b in self.bands], dtype=np.intp)
         table = pd.DataFrame({"rank": np.arange(1, len(peaks) + 1)})
         if self.gaps is None:
             table["feature"] = [data.feature_names[peak] for peak in peaks]
@@ -68,7 +80,13 @@ class Banded:
             table["peak"] = self._positions()[peaks]
         if stability is not None:
             table["stability"] = stability.round(2)
-        return table.assign(score=self.scores[peaks])
+        table["score"] = self.scores[peaks]
+        if small := self.small:
+            table["frequency"], table["share of output"] = small.frequency, small.carried
+            table[f"held-out {small.measure} without it"] = small.without
+        if self.sensitivities is not None:
+            table["sensitivity"] = self.sensitivities
+        return table
 
     def between(self, one_end: float, other_end: float) -> Bools:
         """The columns whose positions lie in a range."""
@@ -89,25 +107,54 @@ class Banded:
 def bands_of(scores: Floats, gaps: Bools | None, settings: BandSettings) -> tuple[Floats, Ints]:
     """The scores as smoothed, and their bands."""
     if gaps is None:
-        return scores, single_features(scores, settings.most)
+        return scores, single_features(scores, settings.most or _PEAKS)
     scores = smoothed(scores, gaps, settings.smoothing * len(scores) / 100)
-    return scores, find_bands(scores, gaps, settings.most)
+    return scores, find_bands(scores, gaps, settings.most or _PEAKS)
+
+
+def best_bands(selection: Selection, recipe: Recipe) -> tuple[Ints, int]:
+    """The bands of the recipe's small model, and its count of channels before any is dropped."""
+    settings = recipe.regularization
+    keep = (
+        None
+        if settings.method == "channels" and isinstance(selection, BandSelection)
+        else settings.keep
+    )
+    return selection.regularized(keep).bands[: recipe.bands.most], selection.count(keep)
+
+
+def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallModel]:
+    mapped, selection = analysis[MAPPED], analysis[SELECTED["bands"]]
+    (bands, count), judge = best_bands(selection, analysis.recipe), Judge(mapped)
+    model, frequency, without = selection.on(bands, count), selection.band_frequency(bands), []
+    for dropped in range(len(bands)):
+        progress(dropped / len(bands))
+        others = selection.on(np.delete(bands, dropped, axis=0), count)
+        without.append(judge.score(judge.losses(others.mapping)))
+    small = judge.losses(model.mapping)
+    # The better of the two, so that an overfitted mapping does not flatter the bands.
+    whole = min(map(judge.losses, (whole_mapping(analysis), mapped.mapping)), key=np.sum)
+    verdict = judge.verdict(bands, frequency, small, whole, selection.explained())
+    columns = (frequency, selection.carried(model), np.array(without))
+    scores = (judge.score(small), judge.score(whole))
+    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict)
 
 
 def _run(analysis: Analysis, progress: Progress) -> Banded:
-    mapped, settings = analysis[MAPPED], analysis.recipe.bands
-    data, fitted, scorer = mapped.prepared.data, mapped.prepared.preprocessing, scorer_of(analysis)
-    # Judged on the first file alone, so that held-out rows have no say.
-    is_spectral = data.axis is not None or analysis.data.looks_like_spectra
-    score: str = settings.score
-    if score == "automatic":
-        # Among collinear channels, scores of single coefficients follow noise and interferents.
-        score = "selectivity" if is_spectral else "sensitivity"
-    gaps = axis_gaps(fitted.axis, fitted.kept) if is_spectral else None
-    scores, bands = bands_of(scorer.scores(score, progress), gaps, settings)
-    mapping = ranked_mapping(analysis)
-    rows, is_smoothed = scorer.row_count(score), gaps is not None and settings.smoothing > 0
-    return Banded(mapped, mapping, score, scores, rows, gaps, bands, is_smoothed)
+    mapped, settings, (scorer, _) = analysis[MAPPED], analysis.recipe.bands, scorer_of(analysis)
+    gaps, score, small = mapped.prepared.gaps, settings.score, None
+    if settings.by_peaks:
+        if score == "automatic":
+            # Among collinear channels, scores of single coefficients follow noise and interferents.
+            score = "sensitivity" if gaps is None else "selectivity"
+        scores, bands = bands_of(scorer.scores(score, progress), gaps, settings)
+    else:
+        score, scores = "frequency", analysis[SELECTED["bands"]].frequency
+        bands, small = _small_model(analysis, progress)
+    is_smoothed = settings.by_peaks and gaps is not None and settings.smoothing > 0
+    found = (score, scores, scorer.row_count(score), gaps, bands, is_smoothed, small)
+    sensitivities = None if gaps is None else scorer.band_sensitivities(bands)
+    return Banded(mapped, ranked_mapping(analysis), *found, sensitivities)
 
 
 def _table(banded: Banded, analysis: Analysis) -> pd.DataFrame:
@@ -118,22 +165,34 @@ def _table(banded: Banded, analysis: Analysis) -> pd.DataFrame:
 
 def _facts(banded: Banded, analysis: Analysis) -> Facts:
     rows = subsample(banded.row_count, banded.prepared)
-    return {"listed": banded.noun, "band score": banded.score, "banded on": rows}
+    facts = {"listed": banded.noun, "band score": banded.score, "banded on": rows}
+    if banded.small:
+        return facts | {"verdict": banded.small.verdict}
+    return facts | ({"p": scorer_of(analysis)[0].p} if banded.score == "sensitivity" else {})
 
 
 def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     settings, key = recipe.bands, facts["band score"]
+    if not settings.by_peaks:
+        noun = facts["listed"]
+        yield (
+            f"The {noun}s that carry the mapping were found by {search_in_words(noun)}. The "
+            f"frequency of a {noun} is the share of {SUBSAMPLES} subsamples, each with three "
+            "quarters of the training rows or groups, whose fit used it."
+        )
+        return
+    most = settings.most or _PEAKS
     # VIP belongs to the PLS fit, whatever became of its coefficients.
     score = f"{SCORES[key].sentence} of {'the PLS fit' if key == 'vip' else which_mapping(recipe)}"
     if key == "sensitivity" and "rank" not in facts["steps"]:
-        score += f", with p = {recipe.ranking.p:g}"
+        score += f", with p = {facts['p']:g}"
     score += facts.get("banded on", "")
     if facts["listed"] == "feature":
-        yield f"The best features, at most {settings.most}, were chosen by the {score}."
+        yield f"The best features, at most {most}, were chosen by the {score}."
         return
     if settings.smoothing:
         score += f", smoothed by a Gaussian window (SD {settings.smoothing:g}% of the channels)"
-    yield f"Bands, at most {settings.most}, were formed around the highest peaks of the {score}."
+    yield f"Bands, at most {most}, were formed around the highest peaks of the {score}."
 
 
 BANDED = Step(
@@ -143,9 +202,26 @@ BANDED = Step(
     run=_run,
     sections=("ranking", "bands"),
     ignores=lambda recipe: ("bands.repeats",),
-    needs=lambda recipe: (REGULARIZED,),
+    needs=lambda recipe: (
+        (REGULARIZED,) if recipe.bands.by_peaks else (REGULARIZED, SELECTED["bands"])
+    ),
     effort=0.3,
-    tables={"bands": Table("The bands or features that matter most.", _table, printed=True)},
+    tables={
+        "bands": Table(
+            "The bands or features that matter most. One that is needed, and not replaceable, is "
+            "missed on the held-out rows when the others are refitted without it.",
+            _table,
+            printed=True,
+        ),
+        "verdict": Table(
+            "The model on those alone, beside the mapping on all channels.",
+            lambda banded, _: banded.small.table() if banded.small else None,
+        ),
+        "band coefficients": Table(
+            "The model on those alone. Each title names the data that it applies to.",
+            lambda b, _: coefficient_export(b.mapped, b.small.mapping).table if b.small else None,
+        ),
+    },
     charts=lambda banded, _: [
         Chart("bands", charts.bands(banded), f"The chosen {banded.noun}s are orange.")
     ],

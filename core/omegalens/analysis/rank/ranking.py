@@ -1,7 +1,8 @@
 """Ranking the attributes of a mapping by their sensitivity, and by other scores beside it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from scipy.stats import rankdata
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED
-from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.mapping.regularization import REGULARIZED, whole_mapping
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.rank.scores import SCORES, Scorer
 from omegalens.analysis.recipe import Recipe
@@ -36,6 +37,9 @@ class Ranked:
     saturated: bool
     """Whether most attributes swamp the mapping when held out. At p = ½ only the directions
     between samples count, so the score then no longer grows with an attribute's weight."""
+    p: float
+    reason: str | None
+    """Why p is not the paper's, where that was chosen automatically."""
 
     @property
     def unmoved(self) -> int:
@@ -81,34 +85,51 @@ def _table(prepared: Prepared, scores: dict[str, Floats]) -> pd.DataFrame:
 
 
 def ranked_mapping(analysis: Analysis) -> LinearMap:
-    """The mapping whose attributes are ranked: the regularized one, or the original."""
-    if analysis.recipe.ranking.regularized:
-        return analysis[REGULARIZED].mapping
-    return analysis[MAPPED].mapping
-
-
-def scorer_of(analysis: Analysis) -> Scorer:
-    mapped, recipe = analysis[MAPPED], analysis.recipe
-    omega = ranked_mapping(analysis).omega
-    return Scorer(
-        mapped.prepared.X_train, omega, mapped.fit.importances, recipe.ranking.p, recipe.seed
+    """The mapping on all channels whose attributes are ranked: regularized, or the original."""
+    return (
+        whole_mapping(analysis) if analysis.recipe.ranking.regularized else analysis[MAPPED].mapping
     )
 
 
-def _rank(analysis: Analysis, progress: Progress) -> Ranked:
-    scorer = scorer_of(analysis)
+def scorer_of(analysis: Analysis) -> tuple[Scorer, str | None]:
+    """With the recipe's p, or else with ½ unless there is a reason for 1, which is given too."""
+    mapped, recipe = analysis[MAPPED], analysis.recipe
+    omega, p = ranked_mapping(analysis).omega, recipe.ranking.p
+    scorer = Scorer(
+        mapped.prepared.X_train, omega, mapped.fit.importances, 0.5 if p is None else p, recipe.seed
+    )
+    reason = None
+    if p is None and _is_saturated(scorer):
+        reason = "holding out almost any one feature swamps the mapping, so the scores level off"
+    elif p is None and omega.shape[1] == 1:
+        used = scorer.scores("weight") > 0
+        if (ties := np.sum(scorer.scores("sensitivity")[used] == 0)) > 1:
+            reason = f"{ties} features tie at zero, since holding one out reorders no two samples"
+    if reason is None:
+        return scorer, None
+    return replace(scorer, p=1.0), f"The sensitivity has p = 1: at the paper's p = ½, {reason}."
+
+
+def _is_saturated(scorer: Scorer) -> bool:
     spread = np.linalg.norm((scorer.X @ scorer.omega).std(axis=0))
+    return bool(scorer.p == 0.5 and np.median(scorer.scores("weight")) > _SWAMPING * spread)
+
+
+def _rank(analysis: Analysis, progress: Progress) -> Ranked:
+    scorer, reason = scorer_of(analysis)
     return Ranked(
         analysis[MAPPED].prepared,
         scorer.scores("sensitivity", progress),
         scorer.row_count("sensitivity"),
         by_order=scorer.p == 0.5 and scorer.omega.shape[1] == 1,
-        saturated=bool(scorer.p == 0.5 and np.median(scorer.scores("weight")) > _SWAMPING * spread),
+        saturated=_is_saturated(scorer),
+        p=scorer.p,
+        reason=reason,
     )
 
 
 def _compare(analysis: Analysis, progress: Progress) -> Compared:
-    ranked, scorer = analysis[RANKED], scorer_of(analysis)
+    ranked, scorer = analysis[RANKED], scorer_of(analysis)[0]
     keys = scorer.available()
     scores = [
         ranked.sensitivities if key == "sensitivity" else scorer.scores(key, progress)
@@ -119,7 +140,9 @@ def _compare(analysis: Analysis, progress: Progress) -> Compared:
 
 
 def which_mapping(recipe: Recipe) -> str:
-    return f"the {'regularized' if recipe.ranking.regularized else 'original'} mapping"
+    return (
+        f"the {'regularized' if recipe.ranking.regularized else 'original'} mapping on all features"
+    )
 
 
 def subsample(count: int, prepared: Prepared) -> str:
@@ -127,7 +150,15 @@ def subsample(count: int, prepared: Prepared) -> str:
     return "" if count == len(prepared.train) else f", on {count:,} training rows drawn at random"
 
 
+def _fresh_bands(analysis: Analysis) -> Any:
+    from omegalens.analysis.rank.bands import BANDED  # which builds on this module
+
+    return analysis[BANDED] if analysis.is_fresh(BANDED) else None
+
+
 def _notes(ranked: Ranked) -> Iterator[str]:
+    if ranked.reason:
+        yield ranked.reason
     if ranked.saturated:
         yield (
             "The sensitivity is saturated: holding out almost any feature swamps the mapping, so "
@@ -140,7 +171,7 @@ def _notes(ranked: Ranked) -> Iterator[str]:
 def _ranking_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     yield (
         f"Features were ranked by their {SCORES['sensitivity'].sentence}: the effect of holding "
-        f"each out on the distances under {which_mapping(recipe)}, with p = {recipe.ranking.p:g}"
+        f"each out on the distances under {which_mapping(recipe)}, with p = {facts['p']:g}"
         f"{facts.get('ranked on', '')}."
     )
 
@@ -158,15 +189,15 @@ RANKED = Step(
     sections=("ranking",),
     needs=lambda recipe: (REGULARIZED,),
     tables={"ranks": Table("The features by their sensitivity.", lambda r, _: r.table(), True)},
-    charts=lambda ranked, _: [
+    charts=lambda ranked, analysis: [
         Chart(
             "sensitivity",
-            charts.sensitivities(ranked),
+            charts.sensitivities(ranked, _fresh_bands(analysis)),
             "What holding out each feature does to the distances between mapped samples.",
         )
     ],
     notes=_notes,
-    facts=lambda ranked, _: {"ranked on": subsample(ranked.row_count, ranked.prepared)},
+    facts=lambda r, _: {"p": r.p, "ranked on": subsample(r.row_count, r.prepared)},
     methods=_ranking_methods,
 )
 COMPARED = Step(

@@ -3,32 +3,36 @@
 Both repeat the whole chain on part of the rows: preprocessing, fit, regularization, score, bands.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mapping.regularization import regularized
+from omegalens.analysis.mapping.mapped import reference_of
+from omegalens.analysis.mapping.regularization import on_all_channels
+from omegalens.analysis.mapping.selection import Fitted
 from omegalens.analysis.mapping.sources import TrainingRows
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.prepare.target import Target, require_variation
-from omegalens.analysis.rank.bands import BANDED, Banded, bands_of
+from omegalens.analysis.rank.bands import BANDED, Banded, bands_of, best_bands
+from omegalens.analysis.rank.ranking import scorer_of
 from omegalens.analysis.rank.scores import Scorer
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Floats, Ints
 from omegalens.figures.charts import ranking as charts
 from omegalens.posterior.bands import covered, recurring
-from omegalens.posterior.regularization import Shrinkage
-from omegalens.progress import Progress, portion, silent
+from omegalens.posterior.shrinkage import Shrinkage
+from omegalens.progress import Progress, portion
 from omegalens.validation import quality
 from omegalens.validation.folds import Folds, class_folds, measured_folds
 from omegalens.wording import counted
 
 _RESAMPLE_FOLDS = 3
 _REFIT_FOLDS = 5
+_MOST_MODELS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +95,7 @@ class _Chain:
     banded: Banded
     recipe: Recipe
     prepared: Prepared
+    p: float
 
     @property
     def target(self) -> Target:
@@ -110,19 +115,39 @@ class _Chain:
         rows = prepared.unprocessed
         return np.asarray(prepared.preprocessor().fit(rows[train]).transform(rows))
 
-    def fitted(self, X: Floats, train: Ints, progress: Progress) -> Scorer:
+    def fitted(self, X: Floats, train: Ints, progress: Progress) -> tuple[Fitted, Scorer]:
+        """The mapping as fitted on these rows, and as it is ranked."""
         recipe, groups, rows = self.recipe, self.prepared.groups, X[train]
         groups = None if groups is None else groups[train]
         fit = TrainingRows(rows, self.target.subset(train), groups, recipe, progress).fit()
-        omega = fit.mapping.omega
+        omega, reference = fit.mapping.omega, reference_of(self.prepared, train, recipe)
         if recipe.ranking.regularized:
             shrinkage = Shrinkage(rows, omega, recipe.mapping.center)
-            omega = regularized(shrinkage, recipe.regularization, silent).omega
-        return Scorer(rows, omega, fit.importances, recipe.ranking.p, recipe.seed)
+            omega = on_all_channels(shrinkage, reference, recipe.regularization).omega
+        scorer = Scorer(rows, omega, fit.importances, self.p, recipe.seed)
+        return Fitted(self.prepared, rows, fit.mapping, reference), scorer
 
-    def bands(self, scorer: Scorer, progress: Progress) -> Ints:
-        scores = scorer.scores(self.banded.score, progress)
-        return bands_of(scores, self.banded.gaps, self.recipe.bands)[1]
+    def bands(
+        self, X: Floats, train: Ints, progress: Progress
+    ) -> tuple[Floats, Ints, Callable[[Ints], Floats]]:
+        """All rows mapped from all columns, the bands, and what maps the rows from some bands."""
+        fitted, scorer = self.fitted(X, train, portion(progress, 0, 0.3))
+        step = portion(progress, 0.3, 1)
+        if self.recipe.bands.by_peaks:
+            scores = scorer.scores(self.banded.score, step)
+
+            def refitted(some: Ints) -> Floats:
+                chosen = X[:, covered(some, X.shape[1])]
+                return chosen @ self.fitted(chosen, train, lambda done: progress(1.0))[1].omega
+
+            return (
+                X @ scorer.omega,
+                bands_of(scores, self.banded.gaps, self.recipe.bands)[1],
+                refitted,
+            )
+        selection = fitted.selection("bands", step)
+        bands, count = best_bands(selection, self.recipe)
+        return X @ scorer.omega, bands, lambda some: X @ selection.on(some, count).omega
 
     def predicted(self, mapped: Floats, train: Ints) -> Floats:
         """Values or class codes for all rows of the mapped data (n, u)."""
@@ -133,23 +158,25 @@ class _Chain:
 
 def _stability(analysis: Analysis, progress: Progress) -> Stability:
     banded, recipe = analysis[BANDED], analysis.recipe
-    chain, rows = _Chain(banded, recipe, banded.prepared), banded.prepared.train
+    chain = _Chain(banded, recipe, banded.prepared, scorer_of(analysis)[0].p)
+    rows = banded.prepared.train
     # Parts without replacement: a bootstrap's copies would cross the folds that tune each fit.
     folds = chain.folds(rows, _RESAMPLE_FOLDS, recipe.bands.repeats)
     splits, found = folds.splits(), []
     for index, (part, _) in enumerate(splits):
         step = portion(progress, index / len(splits), (index + 1) / len(splits))
         step(0.0)
-        scorer = chain.fitted(chain.preprocessed(rows[part]), rows[part], portion(step, 0, 0.5))
-        found.append(recurring(banded.bands, chain.bands(scorer, portion(step, 0.5, 1))))
+        _, bands, _ = chain.bands(chain.preprocessed(rows[part]), rows[part], step)
+        found.append(recurring(banded.bands, bands))
     stand_in = recipe.mapping.source == "file"
     return Stability(np.mean(found, axis=0), len(splits), stand_in, folds.notes)
 
 
 def _refit(analysis: Analysis, progress: Progress) -> Refitted:
     banded, recipe = analysis[BANDED], analysis.recipe
-    chain = _Chain(banded, recipe, banded.prepared.for_cross_validation())
-    samples, most = len(chain.prepared.X), recipe.bands.most
+    prepared = banded.prepared.for_cross_validation()
+    chain = _Chain(banded, recipe, prepared, scorer_of(analysis)[0].p)
+    samples, most = len(prepared.X), recipe.bands.most or _MOST_MODELS
     folds = chain.folds(np.arange(samples), _REFIT_FOLDS, 1)
     predictions = np.empty((most + 1, samples))
     columns = np.empty((most + 1, folds.count), dtype=np.intp)
@@ -158,20 +185,15 @@ def _refit(analysis: Analysis, progress: Progress) -> Refitted:
         step = portion(progress, fold / folds.count, (fold + 1) / folds.count)
         step(0.0)
         X = chain.preprocessed(train)
-        full = chain.fitted(X, train, portion(step, 0, 0.3))
-        predictions[-1, test] = chain.predicted(X @ full.omega, train)[test]
-        columns[-1, fold] = X.shape[1]
-        bands = chain.bands(full, portion(step, 0.3, 0.5))
-        longest = max(longest, len(bands))
+        whole, bands, refitted = chain.bands(X, train, step)
+        predictions[-1, test], columns[-1, fold] = chain.predicted(whole, train)[test], X.shape[1]
+        longest = max(longest, min(len(bands), most))
         # A fold that finds fewer bands keeps its last model; one that finds none knows nothing.
         mapped = np.zeros((samples, 1))
         for model in range(most):
-            chosen = X[:, covered(bands[: model + 1], X.shape[1])]
-            if model < len(bands):
-                part = portion(step, (1 + model / most) / 2, (1 + (model + 1) / most) / 2)
-                mapped = chosen @ chain.fitted(chosen, train, part).omega
+            mapped = refitted(bands[: model + 1]) if model < len(bands) else mapped
             predictions[model, test] = chain.predicted(mapped, train)[test]
-            columns[model, fold] = chosen.shape[1]
+            columns[model, fold] = np.diff(bands[: model + 1]).sum()
     models, stand_in = [*range(longest), most], recipe.mapping.source == "file"
     return Refitted(
         chain.target,

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.posterior.centring import centred
 from omegalens.posterior.neighbourhood import MOST_SAMPLES, neighbourhood_loss
-from omegalens.posterior.sensitivities import sensitivity
+from omegalens.posterior.sensitivities import band_sensitivity, sensitivity
 from omegalens.progress import Progress, silent
 from omegalens.wording import quoted
 
@@ -53,10 +53,16 @@ class Scorer:
                 f"This mapping has no score {quoted(SCORES[score].label)}; VIP belongs "
                 "to PLS. Choose another score, or PLS as the mapping."
             )
+        return SCORES[score].compute(replace(self, X=self._rows(score)), progress)
+
+    def band_sensitivities(self, bands: Ints) -> Floats:
+        return band_sensitivity(self._rows("sensitivity"), self.omega, bands, self.p)
+
+    def _rows(self, score: str) -> Floats:
         X, count = self.X, self.row_count(score)
-        if count < len(X):
-            X = X[np.sort(np.random.default_rng(self.seed).choice(len(X), count, replace=False))]
-        return SCORES[score].compute(replace(self, X=X), progress)
+        if count == len(X):
+            return X
+        return X[np.sort(np.random.default_rng(self.seed).choice(len(X), count, replace=False))]
 
 
 @dataclass(frozen=True)

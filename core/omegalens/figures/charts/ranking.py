@@ -15,6 +15,7 @@ from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace
 from omegalens.posterior.bands import covered
 
 if TYPE_CHECKING:
+    from omegalens.analysis.prepare.preparation import Prepared
     from omegalens.analysis.rank.bands import Banded
     from omegalens.analysis.rank.ranking import Compared, Ranked
     from omegalens.analysis.rank.resampling import Refitted
@@ -25,6 +26,8 @@ def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
     prepared, data, name = banded.prepared, banded.prepared.data, banded.score_label
     score = _trace(data, banded.scores, name, BLUE, banded.gaps)
     y = axis(f"{name} ({prepared.space} data)", rangemode="tozero")
+    if banded.small:
+        y = axis("Frequency (share of fits)", range=[0, 1.15], tickvals=[0, 0.5, 1])
     layout: dict[str, Any] = {"dragmode": "select", "selectdirection": "h", "shapes": []}
     if banded.gaps is None:
         best = covered(banded.bands, len(banded.scores))
@@ -36,16 +39,7 @@ def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
         hidden = {"marker": {"opacity": 0}}
         score |= {"mode": "lines+markers", "selected": hidden, "unselected": hidden, **hidden}
         score["name"] = f"{name}, smoothed" if banded.is_smoothed else name
-        mean = _trace(data, prepared.mean_spectrum, "Mean spectrum", GREY, banded.gaps)
-        title, traces = "The bands that matter most", [score, mean | {"yaxis": "y2"}]
-        layout["yaxis2"] = axis(
-            f"Mean spectrum ({data.value_unit or 'data units'})",
-            overlaying="y",
-            side="right",
-            showgrid=False,
-            zeroline=False,
-            tickmode="auto",
-        )
+        title, traces = "The bands that matter most", [score, _mean_spectrum(prepared, layout)]
         for rank, (low, high) in enumerate(banded.limits(), 1):
             label = {"text": str(rank), "textposition": "top center"}
             layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | {"label": label})
@@ -57,11 +51,31 @@ def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
     return figure(title, traces, feature_axis(data), y, **layout)
 
 
-def sensitivities(ranked: Ranked) -> Figure:
-    prepared, data = ranked.prepared, ranked.prepared.data
-    y = axis(f"Sensitivity ({prepared.space} data)", rangemode="tozero")
-    trace = _trace(data, ranked.sensitivities, "", BLUE)
-    return figure("Attribute sensitivity", [trace], feature_axis(data), y)
+def sensitivities(ranked: Ranked, banded: Banded | None = None) -> Figure:
+    """Over the mean spectrum. A band's score is far larger than a channel's, so each is scaled."""
+    prepared, data, scores = ranked.prepared, ranked.prepared.data, ranked.sensitivities
+    layout: dict[str, Any] = {}
+    name = "" if prepared.gaps is None else "One channel held out"
+    traces = [_trace(data, 100 * scores / (scores.max() or 1.0), name, BLUE, prepared.gaps)]
+    if banded and banded.sensitivities is not None and len(banded.bands):
+        heights = 100 * banded.sensitivities / (banded.sensitivities.max() or 1.0)
+        x, y = np.insert(banded.limits(), 2, np.nan, axis=1).ravel(), heights.repeat(3)
+        style = {"line": {"color": VERMILION, "width": 4}, "marker": {"size": 4}}
+        traces.append({"x": x, "y": y, "mode": "lines+markers", "name": "A whole band", **style})
+    if prepared.gaps is not None:
+        traces.append(_mean_spectrum(prepared, layout))
+    title = f"Sensitivity at p = {ranked.p:g} ({prepared.space} data)"
+    y_axis = axis("% of the highest", range=[0, 108])
+    return figure(title, traces, feature_axis(data), y_axis, **layout)
+
+
+def _mean_spectrum(prepared: Prepared, layout: dict[str, Any]) -> Trace:
+    """On an axis of its own, which is added to `layout`."""
+    title = f"Mean ({prepared.data.value_unit or 'data units'})"
+    plain = {"showgrid": False, "zeroline": False, "tickmode": "auto"}
+    layout["yaxis2"] = axis(title, overlaying="y", side="right", **plain)
+    trace = _trace(prepared.data, prepared.mean_spectrum, "Mean spectrum", GREY, prepared.gaps)
+    return trace | {"yaxis": "y2"}
 
 
 def all_scores(compared: Compared) -> Figure:

@@ -42,6 +42,11 @@ def bars(x: Part, y: Part, colour: str, width: float = 0.8, **style: Any) -> Par
     return {"kind": "bars", "x": x, "y": y, "colour": colour, "width": width} | style
 
 
+def spans(ends: Part, colour: str) -> Part:
+    """Shaded ranges of x, each as its two ends. NaN stands for none."""
+    return {"kind": "spans", "ends": ends, "colour": colour}
+
+
 def rule(x: Part, colour: str, label: str = "", dashed: bool = False) -> Part:
     """A vertical line."""
     return {"kind": "rule", "x": x, "colour": colour, "label": label, "dashed": dashed}

@@ -14,38 +14,37 @@ from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour
 from omegalens.validation.quality import Score
 
 if TYPE_CHECKING:
-    from omegalens.analysis.mapping.strength_path import Candidates, StrengthPath
+    from omegalens.analysis.mapping.slider import Candidates, RegularizationPath
 
 _UNMOVED = 1e-6
 _INVISIBLE = 1e-3  # a change of ‖ω‖² that would print as none
 _MOST_KEYS = 6
 
 
-def strength_scene(path: StrengthPath) -> Scene:
-    result, shown = path.result, path.searched or path.candidates
+def strength_scene(path: RegularizationPath) -> Scene:
+    shown = path.searched or path.candidates
     given = path.mapped.mapping.omega[None, :, : shown.coefficients.shape[2]]
     if path.searched:
         slider = scene.slider("γ", np.zeros(1), 0) | {"labels": ["search"]}
     else:
-        place, automatic = np.searchsorted(path.strengths, [result.strength, path.automatic])
-        slider = scene.slider("γ", path.strengths, int(place), (int(automatic), "automatic"))
+        slider = scene.slider("γ", path.values, path.place, (path.automatic_place, "automatic"))
     panels = [
-        _coefficients(path, given, "before", f"Before: {path.mapped.fit.description}"),
+        coefficient_panel(path, given, "before", f"Before: {path.mapped.fit.description}"),
         _path(path),
-        _coefficients(path, shown.coefficients, "after", "After regularizing"),
-        _samples(path, shown),
+        coefficient_panel(path, shown.coefficients, "after", "After regularizing"),
+        sample_panel(path, shown),
     ]
     return scene.scene(
         slider, panels, _readouts(path, shown), _sentences(path, shown), layout="quad"
     )
 
 
-def _limits(low: Floats, high: Floats) -> Floats:
+def limits_of(low: Floats, high: Floats) -> Floats:
     margin = np.where(high > low, 0.06 * (high - low), 1.0)
     return np.stack([low - margin, high + margin], axis=-1)
 
 
-def _coefficients(path: StrengthPath, values: Floats, name: str, title: str) -> Part:
+def coefficient_panel(path: RegularizationPath, values: Floats, name: str, title: str) -> Part:
     """`values` (T, F, u). They shrink by orders of magnitude, so each frame has its own scale."""
     mapped = path.mapped
     data, names, outputs = mapped.prepared.data, mapped.column_names, values.shape[2]
@@ -56,15 +55,17 @@ def _coefficients(path: StrengthPath, values: Floats, name: str, title: str) -> 
     legend = [scene.key(names[k], colour(k), "dash") for k in range(outputs) if outputs > 1]
     if len(names) > outputs:
         legend.append(scene.key(f"{len(names) - outputs} more, not shown", scene.PAPER))
-    limits = _limits(np.minimum(values.min(axis=(1, 2)), 0), np.maximum(values.max(axis=(1, 2)), 0))
+    limits = limits_of(
+        np.minimum(values.min(axis=(1, 2)), 0), np.maximum(values.max(axis=(1, 2)), 0)
+    )
     y_axis = scene.scale("Coefficient", array(limits))
     note = f"For the {mapped.prepared.space} data"
     return scene.panel(name, title, feature_scale(data), y_axis, marks, legend, note=note)
 
 
-def _path(path: StrengthPath) -> Part:
+def _path(path: RegularizationPath) -> Part:
     mapped, found = path.mapped, path.candidates
-    target, x = mapped.prepared.target, scene.log_places(path.strengths, path.strengths)
+    target, x = mapped.prepared.target, scene.log_places(path.values, path.values)
     curves = {
         "norm": (np.sqrt(found.squared_norm / (mapped.mapping.squared_norm or 1.0)), BLUE),
         "reconstruction error": (found.reconstruction, GREEN),
@@ -86,14 +87,14 @@ def _path(path: StrengthPath) -> Part:
     ]
     top = min(max(1.0, *(values.max() for values, _ in curves.values())), 2.0)
     y_axis = scene.scale("Relative size", fixed([-0.04, 1.05 * top]))
-    x_axis = scene.log_scale("Strength γ (logarithmic)", path.strengths)
+    x_axis = scene.log_scale("Strength γ (logarithmic)", path.values)
     return scene.panel("strength-path", "The cost of a smaller norm", x_axis, y_axis, marks, legend)
 
 
-def _samples(path: StrengthPath, shown: Candidates) -> Part:
+def sample_panel(path: RegularizationPath, shown: Candidates) -> Part:
     mapped = path.mapped
     prepared, target, points = mapped.prepared, mapped.prepared.target, shown.shown
-    limits = _limits(points.min(axis=(0, 1)), points.max(axis=(0, 1)))
+    limits = limits_of(points.min(axis=(0, 1)), points.max(axis=(0, 1)))
     marks, title = [], "Mapped samples"
     names, codes = ("training", "held out"), np.isin(path.rows, prepared.test).astype(int)
     shades = [BLUE, ORANGE]
@@ -124,11 +125,21 @@ def _format(score: Score, value: float) -> str:
     return scene.number(value if value > 1e-6 * (score.held_out or 0) else 0)
 
 
-def _readouts(path: StrengthPath, shown: Candidates) -> list[Part]:
+def _readouts(path: RegularizationPath, shown: Candidates) -> list[Part]:
     given = scene.number(path.mapped.mapping.squared_norm)
     norms = [f"{given} → {scene.number(norm)}" for norm in shown.squared_norm]
-    readouts = [scene.readout("‖ω‖²", norms, "The sum of the squared coefficients.")]
-    for score in path.mapped.scores(path.mapped.mapping)[:1]:
+    changes = [f"{change:.1%}" for change in shown.distance_change]
+    help = "How much the distances between mapped training samples have changed."
+    return [
+        scene.readout("‖ω‖²", norms, "The sum of the squared coefficients."),
+        *quality_readouts(path, shown),
+        scene.readout("Distances moved", changes, help),
+    ]
+
+
+def quality_readouts(path: RegularizationPath, shown: Candidates) -> list[Part]:
+    scores, readouts = path.mapped.scores(path.mapped.mapping), []
+    for score in scores[:1]:
         name = score.name if score.name == "RMSE" else score.name.lower()
         help = "Before and after regularizing."
         if score.name == "Accuracy":
@@ -140,12 +151,17 @@ def _readouts(path: StrengthPath, shown: Candidates) -> list[Part]:
             if before is not None:
                 values = [f"{_format(score, before)} → {_format(score, v)}" for v in after]
                 readouts.append(scene.readout(f"{label} {name}", values, help))
-    changes = [f"{change:.1%}" for change in shown.distance_change]
-    help = "How much the distances between mapped training samples have changed."
-    return [*readouts, scene.readout("Distances moved", changes, help)]
+    for r in scores[1:]:
+        label, before = ("Training", r.training) if r.held_out is None else ("Held-out", r.held_out)
+        values = [
+            f"{before:.3f} → {after:.3f}".replace("nan", "none") for after in shown.correlation
+        ]
+        help = "The correlation of predicted with measured values, before and after regularizing."
+        readouts.append(scene.readout(f"{label} r", values, help))
+    return readouts
 
 
-def _sentences(path: StrengthPath, shown: Candidates) -> list[str]:
+def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
     if path.searched:
         return [path.result.searches[0].message]
     given = path.mapped.mapping.squared_norm or 1.0

@@ -9,8 +9,8 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.linear.least_squares import pseudoinverse
 from omegalens.lvq.theory import distance_to_theory, stationary_spectrum
-from omegalens.posterior.regularization import Shrinkage
 from omegalens.posterior.sensitivities import sensitivity
+from omegalens.posterior.shrinkage import Shrinkage
 
 _ETA, _STEPS = 0.01, 600
 
@@ -55,7 +55,7 @@ def spectra_case() -> SpectraCase:
     noise = np.random.default_rng(0).normal(size=fit.omega.shape) * np.abs(fit.omega).max() / 2
     omega = fit.omega + noise - Shrinkage(data.X, noise).omega_at(0.0)
     shrinkage = Shrinkage(data.X, omega)
-    strengths, powers = shrinkage.strengths(40), np.arange(1, 9) / 4
+    strengths, powers = shrinkage.strengths(40, shrinkage.automatic_strength()), np.arange(1, 9) / 4
     smooth = shrinkage.omega_at(shrinkage.automatic_strength())
     coefficients = [omega, *(shrinkage.omega_at(strength) for strength in strengths)]
     scores = [sensitivity(data.X, smooth, p) for p in powers]

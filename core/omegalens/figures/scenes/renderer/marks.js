@@ -1,4 +1,4 @@
-// The marks of omegalens/figures/scene.py. Each takes the pen, the mark, and a view with the
+// The marks of ../scene.py. Each takes the pen, the mark, and a view with the
 // scales, the plot's box, the colours and the frame.
 
 function numbers(array, frame) {
@@ -53,6 +53,16 @@ function drawBars(pen, mark, { x, y, paint, frame }) {
   let d = "";
   ys.forEach((value, i) => (d += rectangle(x(xs[i]) - width / 2, y(value), width, y(0) - y(value))));
   pen.path(d, { fill: paint(mark.colour), opacity: mark.opacity });
+}
+
+function drawSpans(pen, mark, { x, box, paint, frame }) {
+  const ends = numbers(mark.ends, frame);
+  let d = "";
+  for (let k = 0; k < ends.length && !Number.isNaN(ends[k]); k += 2) {
+    const [a, b] = [x(ends[k]), x(ends[k + 1])];
+    d += rectangle(Math.min(a, b), box.top, Math.max(Math.abs(b - a), 1.5), box.height);
+  }
+  pen.path(d, { fill: paint(mark.colour), opacity: 0.4 });
 }
 
 function drawRule(pen, mark, { x, box, paint, frame }) {
@@ -120,6 +130,7 @@ const MARKS = {
   points: drawPoints,
   line: drawLine,
   bars: drawBars,
+  spans: drawSpans,
   rule: drawRule,
   ellipses: drawEllipses,
   regions: drawRegions,

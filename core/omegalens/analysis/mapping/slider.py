@@ -1,0 +1,163 @@
+"""The mapping at every strength, or at every share of channels kept, for the live slider."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.mapping.mapped import MAPPED, Mapped
+from omegalens.analysis.mapping.regularization import REGULARIZED, noun_of, whole_mapping
+from omegalens.analysis.mapping.selection import SELECTED
+from omegalens.analysis.recipe import Recipe
+from omegalens.arrays import Floats, Ints
+from omegalens.mapping import LinearMap, pair_distances
+from omegalens.posterior.shrinkage import Regularized
+from omegalens.progress import Progress
+from omegalens.validation.quality import Score
+
+_STRENGTHS, _SHARES = 48, 40
+_MOST_OUTPUTS = 3
+_MOST_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """T regularized forms of one mapping.
+
+    Attributes
+    ----------
+    coefficients : (T, F, at most 3) the leading outputs'.
+    squared_norm : (T,).
+    reconstruction : (T,) how far the training outputs moved, relative to their spread.
+    distance_change : (T,) the same for the distances between pairs of training rows.
+    training, held_out : (T,) the RMSE or the accuracy; NaN without a target or held-out rows.
+    correlation : (T,) with a measured target, on the held-out rows or else the training rows.
+    shown : (T, rows, 2) measured and predicted values, or else the two leading outputs.
+    """
+
+    coefficients: Floats
+    squared_norm: Floats
+    reconstruction: Floats
+    distance_change: Floats
+    training: Floats
+    held_out: Floats
+    correlation: Floats
+    shown: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class RegularizationPath:
+    """The slider's T places.
+
+    Attributes
+    ----------
+    values : (T,) γ, or the share of the channels kept.
+    place, automatic_place : those of `result`, and of the automatic choice.
+    searched : the one result of a Lagrange search, if that was the method.
+    noun : what a small model keeps. Without one, this and the following are empty.
+    bands, frequency : of each place, and of each channel.
+    whole : the score of the regularized mapping on all channels.
+    """
+
+    mapped: Mapped
+    result: Regularized
+    values: Floats
+    place: int
+    automatic_place: int
+    rows: Ints
+    candidates: Candidates
+    searched: Candidates | None = None
+    noun: str = ""
+    bands: tuple[Ints, ...] = ()
+    frequency: Floats = field(default_factory=lambda: np.zeros(0))
+    whole: Score | None = None
+
+
+def _relative(change: Floats, size: Floats) -> float:
+    return float(np.linalg.norm(change) / (np.linalg.norm(size) or 1.0))
+
+
+def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) -> tuple[object, ...]:
+    prepared, target = mapped.prepared, mapped.prepared.target
+    outputs = mapping.project(prepared.X)
+    trained, distances = outputs[prepared.train], pair_distances(given)
+    score, r, *_ = (*mapped.scores(mapping), None, None)
+    if target is not None and target.values is not None:
+        shown = np.column_stack([target.values, mapped.predictions(outputs)])
+    elif outputs.shape[1] > 1:
+        shown = outputs[:, :2]
+    else:
+        shown = np.column_stack([prepared.rows + 1, outputs])
+    return (
+        mapping.omega[:, :_MOST_OUTPUTS],
+        mapping.squared_norm,
+        _relative(trained - given, given - given.mean(axis=0)),
+        _relative(pair_distances(trained) - distances, distances),
+        score and score.training,
+        score and score.held_out,
+        r and (r.training if r.held_out is None else r.held_out),
+        shown[rows],
+    )
+
+
+def _candidates(mapped: Mapped, mappings: Iterable[LinearMap], rows: Ints) -> Candidates:
+    given = mapped.mapping.project(mapped.prepared.X_train)
+    parts = [_candidate(mapped, mapping, given, rows) for mapping in mappings]
+    return Candidates(*(np.array(column, dtype=float) for column in zip(*parts, strict=True)))
+
+
+def _run(analysis: Analysis, progress: Progress) -> RegularizationPath:
+    mapped, result, settings = (
+        analysis[MAPPED],
+        analysis[REGULARIZED],
+        analysis.recipe.regularization,
+    )
+    count, features = mapped.prepared.X.shape
+    rows = np.sort(np.random.default_rng(0).permutation(count)[:_MOST_ROWS])
+
+    def reporting(values: Floats | Ints) -> Iterator[Any]:
+        for done, value in enumerate(values):
+            progress(done / len(values))
+            yield value
+
+    if settings.method not in SELECTED:
+        shrinkage, present = mapped.shrinkage, 0 if result.searches else result.strength
+        automatic = shrinkage.automatic_strength(mapped.reference(analysis.recipe))
+        strengths = np.unique([*shrinkage.strengths(_STRENGTHS, automatic), automatic, present])
+        mappings = (shrinkage.regularized(strength=each).mapping for each in reporting(strengths))
+        place, automatic_place = np.searchsorted(strengths, [present, automatic]).tolist()
+        found = _candidates(mapped, mappings, rows)
+        searched = _candidates(mapped, [result.mapping], rows) if result.searches else None
+        return RegularizationPath(
+            mapped, result, strengths, place, automatic_place, rows, found, searched
+        )
+
+    selection = analysis[SELECTED[settings.method]]
+    named = [selection.count(settings.keep), selection.automatic]
+    # Finer steps where few are kept.
+    spaced = (np.linspace(0, 1, _SHARES) ** 1.5 * (len(selection.counts) - 1)).astype(int)
+    counts = np.unique([*selection.counts[spaced], *named])
+    models = [selection.on(selection.bands(each), each) for each in reporting(counts)]
+    place, automatic_place = np.searchsorted(counts, named).tolist()
+    return RegularizationPath(
+        mapped,
+        result,
+        counts / features,
+        place,
+        automatic_place,
+        rows,
+        _candidates(mapped, (model.mapping for model in models), rows),
+        noun=noun_of(mapped.prepared, settings.method),
+        bands=tuple(model.bands for model in models),
+        frequency=selection.frequency,
+        whole=next(iter(mapped.scores(whole_mapping(analysis))), None),
+    )
+
+
+def _needs(recipe: Recipe) -> tuple[Stage[Any], ...]:
+    return REGULARIZED, *REGULARIZED.needs(recipe)
+
+
+SLIDER = Stage(name="slider", title="Regularization", run=_run, needs=_needs, effort=0.5)

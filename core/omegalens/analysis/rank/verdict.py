@@ -1,0 +1,141 @@
+"""How well a model on a few bands does beside one on all channels, in numbers and in a sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.arrays import Floats, Ints
+from omegalens.mapping import LinearMap
+from omegalens.posterior.selection import STABLE
+from omegalens.wording import counted
+
+_AS_WELL = 1.1  # of an RMSE
+_AS_ACCURATE = 0.03
+_BEYOND_NOISE = 2.0  # standard errors of a paired difference
+_LEAST_EXPLAINED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class SmallModel:
+    """A model on k bands, scored on the held-out rows.
+
+    Attributes
+    ----------
+    measure : "RMSE", "accuracy" or, without a target, "output error" relative to their spread.
+    frequency, carried : (k,) of each band; the latter is its share of the outputs' variance.
+    without : (k,) the measure when that band is dropped and the others are refitted.
+    score, whole : the measure of this model, and on all channels. NaN if nothing is held out.
+    """
+
+    mapping: LinearMap
+    measure: str
+    frequency: Floats
+    carried: Floats
+    without: Floats
+    score: float
+    whole: float
+    verdict: str
+    is_good: bool
+
+    def table(self) -> pd.DataFrame:
+        used, name = self.mapping.omega.any(axis=1), f"held-out {self.measure}"
+        row = {"verdict": self.verdict, "bands": len(self.frequency), "share kept": used.mean()}
+        return pd.DataFrame([row | {name: self.score, f"{name}, all channels": self.whole}])
+
+
+class Judge:
+    """Scores forms of one mapping on the held-out rows."""
+
+    def __init__(self, mapped: Mapped) -> None:
+        self._mapped, self._prepared = mapped, mapped.prepared
+        target = mapped.prepared.target
+        self.measure = "output error"
+        if target is not None:
+            self.measure = "accuracy" if target.values is None else "RMSE"
+
+    def losses(self, mapping: LinearMap) -> Floats:
+        """For each held-out row its squared error, or 1 where its class is missed."""
+        prepared, target, test = self._prepared, self._prepared.target, self._prepared.test
+        outputs = mapping.project(prepared.X)
+        if target is None:
+            given = self._mapped.mapping.project(prepared.X)
+            spread = given[prepared.train].var(axis=0).sum() or 1.0
+            return np.sum((outputs - given)[test] ** 2, axis=1) / spread
+        predicted = self._mapped.predictions(outputs)[test]
+        if target.values is None:
+            return (predicted != target.codes[test]).astype(float)
+        return (predicted - target.values[test]) ** 2
+
+    def score(self, losses: Floats) -> float:
+        if not len(losses):
+            return np.nan
+        return float(1 - losses.mean() if self.measure == "accuracy" else np.sqrt(losses.mean()))
+
+    def verdict(
+        self, bands: Ints, frequency: Floats, small: Floats, whole: Floats, explained: float
+    ) -> tuple[str, bool]:
+        """The sentence, and whether the bands can be relied on.
+
+        `small` and `whole` are losses. `explained` is the share of the target's variance that all
+        channels predict on training rows left out.
+        """
+        prepared, target = self._prepared, self._prepared.target
+        noun, unit, everything = "band", "channels", "the whole spectrum"
+        if prepared.gaps is None:
+            noun, unit, everything = "feature", "table", "all features"
+        if target is not None and not self._is_predictable(small, whole, explained):
+            return (
+                f"No {noun} can be relied on: on rows left out, even the mapping on {everything} "
+                f"is not shown to predict {target.name} better than a guess."
+            ), False
+        if not len(bands) or frequency.max() < STABLE:
+            return f"No {noun} is stable: none is found in half of the subsamples.", False
+        share = np.diff(bands).sum() / prepared.X.shape[1]
+        subject = f"{counted(len(bands), noun)}, {max(share, 0.01):.0%} of the {unit},"
+        s = "s" if len(bands) == 1 else ""
+        if not len(small):
+            return f"{subject} stand{s} out, but no rows are held out to test that.", False
+        ours, theirs = self.score(small), self.score(whole)
+        if target is None:
+            return (
+                f"{subject} reproduce{s} the mapping's held-out outputs to {ours:.1%} of their "
+                "spread. Without a target, that is all that can be tested."
+            ), True
+        if target.values is None:
+            worse, better = ours < theirs - _AS_ACCURATE, ours > theirs + _AS_ACCURATE
+            numbers = f"held-out accuracy {ours:.1%} against {theirs:.1%}"
+        else:
+            worse, better = ours > _AS_WELL * theirs, _AS_WELL * ours < theirs
+            numbers = f"held-out RMSE {ours:.3g} against {theirs:.3g}"
+        is_clear = _is_clear(small - whole)
+        how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
+        if worse:
+            how = f"do{'es' if s else ''} not predict as well as"
+        noise = ", a difference that so few can give by chance" if worse and not is_clear else ""
+        return (
+            f"{subject} {how} {everything} ({numbers} on {counted(len(small), 'row')}{noise}).",
+            not worse,
+        )
+
+    def _is_predictable(self, small: Floats, whole: Floats, explained: float) -> bool:
+        """By the training rows left out in turn, unless the held-out rows clearly say otherwise."""
+        given = self._mapped.mapping
+        mean = given.project(self._prepared.X_train).mean(axis=0)
+        guess = self.losses(LinearMap(0 * given.omega, mean))
+        target = self._prepared.target
+        if target is not None and target.values is None:
+            commonest = np.bincount(target.codes[self._prepared.train]).argmax()
+            guess = (target.codes[self._prepared.test] != commonest).astype(float)
+        gains = [guess - losses for losses in (small, whole)]
+        if any(_is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains):
+            return True
+        return explained >= _LEAST_EXPLAINED and (not len(guess) or max(map(np.mean, gains)) > 0)
+
+
+def _is_clear(differences: Floats, errors: float = _BEYOND_NOISE) -> bool:
+    count = len(differences)
+    return count > 1 and bool(
+        abs(differences.mean()) * count**0.5 > errors * differences.std(ddof=1)
+    )

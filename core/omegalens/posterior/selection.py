@@ -1,0 +1,258 @@
+"""A mapping's outputs from a few bands, or from a few channels: Strickert's next step.
+
+Either way the answer is a prior variance for each coefficient, zero for most, and then a ridge
+fit with that prior.
+"""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lars_path
+
+from omegalens.arrays import Bools, Floats, Ints
+from omegalens.mapping import LinearMap
+from omegalens.posterior.bands import covered, runs
+from omegalens.posterior.centring import centred
+from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
+from omegalens.posterior.outputs import Reference, principal, read_out
+from omegalens.posterior.shrinkage import Regularized, thin_svd
+from omegalens.posterior.windows import prior_variances, triangular_windows
+from omegalens.progress import Progress, silent
+
+SUBSAMPLES = 12
+AUTOMATIC_SHARE = 0.25
+STABLE = 0.5
+"""The frequency from which a band counts as stable."""
+
+_SUBSAMPLE_SHARE = 0.75
+_MOST_SUBSAMPLE_ROWS = 128
+# Outputs hold no noise, so all channels would help to reproduce them. This much is let go.
+_NOISE_OF_ONE_OUTPUT, _NOISE_OF_A_METRIC = 0.01**2, 0.15**2
+_AS_GOOD = 1.02**2  # of a squared error
+_FOLDS = 5
+_PENALTIES = np.geomspace(1, 1e-7, 85)[1:]  # of the least that gives no channel
+_MOST_LASSO_STEPS = 500
+_LASSO_SCALE = 1e6  # LARS stops at an absolute penalty of 1e-7
+
+
+class Selection(ABC):
+    """All small models for outputs Z (n, u) of rows X (n, F).
+
+    Attributes
+    ----------
+    frequency : (F,) the share of the subsamples whose fit uses each channel.
+    counts : the rising numbers of channels that have a model.
+    automatic : the count that is chosen unless one is given.
+    """
+
+    frequency: Floats
+    counts: Ints
+    automatic: int
+
+    def __init__(self, X: Floats, Z: Floats, reference: Reference, seed: int) -> None:
+        self._X, self._Z, self._seed = centred(X), centred(Z), seed
+        self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), row_units(X, reference.groups)
+        self._predicted = self._target = self._Z
+        self._noise = _NOISE_OF_ONE_OUTPUT if Z.shape[1] == 1 else _NOISE_OF_A_METRIC
+        self._has_target = reference.target is not None
+        if reference.target is not None:
+            self._predicted, self._target = read_out(Z, reference.target)
+            # Reproducing it more closely than this would barely lower its error.
+            unexplained = np.sum((self._target - self._predicted) ** 2)
+            measured = 0.1 * min(unexplained / (np.sum(self._target**2) or 1.0), 1.0)
+            self._noise = measured if reference.is_measured else _NOISE_OF_A_METRIC
+
+    def regularized(self, keep: float | None = None) -> Regularized:
+        """The model with at most the share `keep` of the channels, but with one at least."""
+        count = self.count(keep)
+        model = self.on(self.bands(count), count)
+        carried, frequency = self.carried(model), self.band_frequency(model.bands)
+        # A band that only cancels a baseline is found often, but carries little.
+        return replace(
+            model, bands=model.bands[np.argsort(-frequency * abs(carried), kind="stable")]
+        )
+
+    def band_frequency(self, bands: Ints) -> Floats:
+        """(k,) that of each band's most frequent channel."""
+        return np.array([self.frequency[first:stop].max() for first, stop in bands])
+
+    def carried(self, model: Regularized) -> Floats:
+        """(k,) each band's covariance with the model's outputs, as shares that add up to 1."""
+        outputs = self._X @ model.omega
+        shares = np.sum(self._X.T @ outputs * model.omega, axis=1) / (np.sum(outputs**2) or 1.0)
+        return np.array([shares[first:stop].sum() for first, stop in model.bands])
+
+    def explained(self) -> float:
+        """The share of the target's variance that ridge predicts on rows that are left out."""
+        left, singular, _ = thin_svd(self._X)
+        if not (len(singular) and self._target.any()):
+            return 0.0
+        left_out = LeaveOneOut(left, singular, left.T @ self._target, self._target, self._units)
+        error = left_out.error(left_out.best_strength(may_be_zero=False))
+        return float(1 - error * len(left) / np.sum(self._target**2))
+
+    def count(self, keep: float | None) -> int:
+        most = len(self.frequency) * (keep or 0) + 1e-9
+        return self.automatic if keep is None else int(np.clip(most, 1, self.counts[-1]))
+
+    def on(self, bands: Ints, count: int) -> Regularized:
+        """Refitted on some of the bands of the model with `count` channels."""
+        variances, strength = self._prior(count)
+        mapping, strength, _ = self._fit(variances * covered(bands, len(variances)), strength)
+        return Regularized(mapping.omega, mapping.offset, strength, bands=bands)
+
+    @abstractmethod
+    def bands(self, count: int) -> Ints:
+        """Those of the model with `count` channels, in no order."""
+
+    @abstractmethod
+    def _prior(self, count: int) -> tuple[Floats, float | None]:
+        """The variances (F,), and γ unless it is to be chosen by leaving rows out."""
+
+    def _fit(self, variances: Floats, strength: float | None) -> tuple[LinearMap, float, float]:
+        """The ridge fit of the outputs, its γ, and its leave-one-out error."""
+        omega, kept = np.zeros((len(variances), self._Z.shape[1])), np.flatnonzero(variances)
+        error = float(np.sum(self._target**2) / len(self._Z))
+        if self._X[:, kept].any():
+            scales = np.sqrt(variances[kept])
+            left, singular, right = thin_svd(self._X[:, kept] * scales)
+            if strength is None:
+                fit = left.T @ self._predicted
+                left_out = LeaveOneOut(left, singular, fit, self._target, self._units)
+                strength = left_out.best_strength(may_be_zero=False)
+                error = left_out.error(strength)
+            shrunk = (singular / (singular**2 + strength))[:, None] * (left.T @ self._Z)
+            omega[kept] = scales[:, None] * (right.T @ shrunk)
+        return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, error
+
+    def _subsamples(self, progress: Progress) -> Iterator[tuple[Ints, np.random.Generator]]:
+        """Three quarters of the groups each."""
+        count = int(self._units.max()) + 1
+        for done, random in enumerate(np.random.default_rng(self._seed).spawn(SUBSAMPLES)):
+            progress(done / SUBSAMPLES)
+            chosen = random.permutation(count)[: max(round(_SUBSAMPLE_SHARE * count), 2)]
+            yield random.permutation(np.flatnonzero(np.isin(self._units, chosen))), random
+
+
+class BandSelection(Selection):
+    """`positions` (F,) places the channels, and no band crosses a step marked in `gaps`."""
+
+    def __init__(
+        self,
+        X: Floats,
+        Z: Floats,
+        reference: Reference,
+        positions: Floats,
+        gaps: Bools,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> None:
+        super().__init__(X, Z, reference, seed)
+        leading, shares, self._gaps = principal(self._Z), [], gaps
+        # One fit is unsteady. Each also has a grid of its own, so that no band is a grid's doing.
+        finenesses = np.geomspace(1, 2, SUBSAMPLES)
+        for (rows, random), fineness in zip(self._subsamples(progress), finenesses, strict=True):
+            windows = triangular_windows(positions, gaps, fineness, random.random())
+            rows = rows[:_MOST_SUBSAMPLE_ROWS]
+            variances = prior_variances(self._X[rows], leading[rows], windows, self._noise)
+            shares.append(variances / (variances.sum() or 1.0))
+        self._shares = np.array(shares)
+        self.frequency = np.mean(self._shares > 0, axis=0)
+        # The root evens out what single fits have exaggerated.
+        self._variances = np.sqrt(self._shares.mean(axis=0))
+        # A strong absorption needs only small coefficients, so what it carries counts too.
+        carried = self._variances * np.linalg.norm(self._X.T @ leading, axis=1)
+        prior, carried = (each / (each.sum() or 1.0) for each in (self._variances, carried))
+        self._order = np.argsort(-np.maximum(prior, carried / 2), kind="stable")
+        self.counts = np.arange(1, max(np.count_nonzero(self.frequency), 1) + 1)
+
+    @cached_property
+    def automatic(self) -> int:  # type: ignore[override]
+        """Up to a quarter of the channels, or fewer where those predict left-out rows better."""
+        most = self.count(AUTOMATIC_SHARE)
+        counts = sorted({max(round(most * part), 1) for part in (0.25, 0.5, 0.75, 1)})
+        errors = [self._fit(*self._prior(count))[2] for count in counts]
+        return counts[int(np.argmin(errors))]
+
+    def bands(self, count: int) -> Ints:
+        return runs(self._prior(count)[0] > 0, self._gaps)
+
+    def _prior(self, count: int) -> tuple[Floats, None]:
+        variances = np.zeros_like(self._variances)
+        variances[self._order[:count]] = self._variances[self._order[:count]]
+        return variances, None
+
+
+class ChannelSelection(Selection):
+    """The lasso path. It is the ridge fit whose prior variances are the coefficients' own sizes.
+
+    With several outputs those sizes are taken over all, which gives them one support.
+    """
+
+    def __init__(
+        self, X: Floats, Z: Floats, reference: Reference, seed: int = 0, progress: Progress = silent
+    ) -> None:
+        super().__init__(X, Z, reference, seed)
+        self._scale = np.sqrt(np.mean(self._X**2)) or 1.0
+        self._leading, rows = principal(self._Z), np.arange(len(X))
+        self._alphas = _PENALTIES * np.abs(self._X.T @ self._leading).max() / self._scale / len(X)
+        self._sizes = np.linalg.norm(self._lasso(self._leading, rows, self._alphas), axis=2)
+        self._counts = np.maximum.accumulate(np.count_nonzero(self._sizes, axis=1)).clip(1)
+        self.counts = np.unique(self._counts)
+        self._chosen = self._cross_validated(lambda done: progress(done / 2))
+        self.automatic = int(self._counts[self._chosen])
+        alpha, subsamples = (
+            self._alphas[[self._chosen]],
+            self._subsamples(lambda d: progress((1 + d) / 2)),
+        )
+        used = [self._lasso(self._leading, rows, alpha)[0].any(axis=1) for rows, _ in subsamples]
+        self.frequency = np.mean(used, axis=0)
+
+    def bands(self, count: int) -> Ints:
+        channels = np.flatnonzero(self._prior(count)[0])
+        return np.column_stack([channels, channels + 1])
+
+    def _prior(self, count: int) -> tuple[Floats, float]:
+        step = max(int(np.searchsorted(self._counts, count, side="right")) - 1, 0)
+        step = self._chosen if count == self.automatic else step
+        sizes = self._sizes[step].copy()
+        sizes[np.argsort(-sizes, kind="stable")[count:]] = 0
+        return sizes, float(len(self._X) * self._alphas[step] * self._scale**2)
+
+    def _lasso(self, outputs: Floats, rows: Ints, alphas: Floats) -> Floats:
+        """The coefficients (alphas, F, u) on these rows, for X scaled to a mean square of 1."""
+        X, paths = centred(self._X[rows]) / self._scale, []
+        for z in _LASSO_SCALE * centred(outputs[rows]).T:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)  # neighbours are collinear
+                knots, _, path = lars_path(
+                    X,
+                    z,
+                    method="lasso",
+                    alpha_min=_LASSO_SCALE * alphas[-1],
+                    max_iter=_MOST_LASSO_STEPS,
+                )
+            # The path is linear between its knots.
+            place = np.interp(-_LASSO_SCALE * alphas, -knots, np.arange(len(knots)))
+            before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+            paths.append(path[:, before] + (place - before) * (path[:, after] - path[:, before]))
+        return np.transpose(paths) / _LASSO_SCALE
+
+    def _cross_validated(self, progress: Progress) -> int:
+        """The first step of the path that predicts as well as any, or reproduces the outputs."""
+        target, units = principal(self._target), int(self._units.max()) + 1
+        folds = (np.random.default_rng(self._seed).permutation(units) % _FOLDS)[self._units]
+        errors = np.zeros(len(self._alphas))
+        for fold in range(min(_FOLDS, units) if units > 1 else 0):
+            progress(fold / _FOLDS)
+            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            X = (self._X[test] - self._X[train].mean(axis=0)) / self._scale
+            predicted = X @ self._lasso(target, train, self._alphas) + target[train].mean(axis=0)
+            errors += np.sum((predicted - target[test]) ** 2, axis=(1, 2)) / target.size
+        enough = 0.0 if self._has_target else self._noise
+        return int(np.argmax(errors <= max(_AS_GOOD * errors.min(), enough)))

@@ -1,0 +1,110 @@
+"""A prior variance for each coefficient, learned along the axis by maximising the evidence.
+
+Strickert's regularizer gives every coefficient the same prior variance. Here it is d = Σ g_j h_j,
+with triangular windows h_j, so the outputs Z have the covariance K = X diag(d) Xᵀ + σ²I. Most
+weights g_j go to zero, and the windows that remain are the bands.
+"""
+
+import numpy as np
+from scipy.linalg import helmert
+
+from omegalens.arrays import Bools, Floats
+
+_INTERVALS = (10, 25, 60)
+_FIRST_ROUNDS, _LATER_ROUNDS = 40, 4
+_VANISHED, _NEGLIGIBLE = 1e-9, 1e-4  # of the largest weight
+# In −2 ln evidence. The best of so many windows gains about the second by chance.
+_COST_OF_A_WINDOW, _COST_OF_SEARCHING = 3.0, 6.0
+_LEAST_NOISE = 1e-9  # of the outputs' variance
+_CONDITION = 1e13
+
+
+def triangular_windows(positions: Floats, gaps: Bools, fineness: float, phase: float) -> Floats:
+    """(J, F) on three grids that are shifted by `phase` of an interval. None crosses a gap."""
+    stretch = np.concatenate([[0], np.cumsum(gaps)])
+    steps = np.abs(np.diff(positions))
+    # A gap takes no room, so that the windows are spent where there are channels.
+    at = np.concatenate([[0], np.cumsum(np.where(gaps, 0, steps))])
+    at = (at if positions[0] <= positions[-1] else at[-1] - at) / (at[-1] or 1.0)
+    counts = {min(round(fineness * count), max(len(at) - 1, 1)) for count in _INTERVALS}
+    hats = np.vstack([1 - np.abs(at * k + phase - np.arange(k + 2)[:, None]) for k in counts])
+    return np.array(
+        [
+            np.where(stretch == part, hat, 0).clip(0)
+            for hat in hats
+            for part in np.unique(stretch[hat > 0])
+        ]
+    )
+
+
+def prior_variances(X: Floats, Z: Floats, windows: Floats, least_noise: float) -> Floats:
+    """d (F,) for rows X (n, F) and outputs Z (n, u), with σ² at least `least_noise` of var Z."""
+    contrasts = helmert(len(X))  # the n − 1 dimensions that centring leaves
+    X, Z = contrasts @ (X - X[0]), contrasts @ (Z - Z[0])
+    varies = windows @ X.any(axis=0) > 0
+    if not (Z.any() and varies.any()):
+        return np.zeros(X.shape[1])
+    X, Z = X / np.sqrt(np.sum(X**2) / len(X)), Z / np.sqrt(np.mean(Z**2))
+    evidence = _Evidence(X, Z, windows[varies], max(least_noise, _LEAST_NOISE))
+    for done in range(1, _FIRST_ROUNDS + 1):
+        evidence.update()
+        if done % 8 == 0:
+            least = _NEGLIGIBLE if done == _FIRST_ROUNDS else _VANISHED
+            evidence.keep(evidence.weights >= least * evidence.weights.max())
+
+    # To beat: noise alone, whose cost is the number of outputs' values.
+    best_cost, best = Z.size - _COST_OF_SEARCHING, np.zeros(X.shape[1])
+    while True:
+        weights, count = evidence.weights, len(evidence.weights)
+        # With all windows, and then without each one.
+        fit, *without = evidence.costs(weights * (1 - np.eye(count + 1, count, -1)))
+        if fit + _COST_OF_A_WINDOW * count < best_cost:
+            best_cost, best = fit + _COST_OF_A_WINDOW * count, weights @ evidence.windows
+        if count == 1 or fit > best_cost + _COST_OF_A_WINDOW * count:
+            return best
+        evidence.keep(np.arange(count) != np.argmin(without))
+        for _ in range(_LATER_ROUNDS):
+            evidence.update()
+
+
+class _Evidence:
+    def __init__(self, X: Floats, Z: Floats, windows: Floats, least_noise: float) -> None:
+        self.windows, self.weights = windows, np.full(len(windows), 3.0)
+        self._Z, self._least_noise, self._noise = Z, least_noise, max(0.01, least_noise)
+        # K_j = X diag(h_j) Xᵀ, one a row.
+        self._kernels = np.array(
+            [((X[:, h > 0] * h[h > 0]) @ X[:, h > 0].T).ravel() for h in windows]
+        )
+
+    def keep(self, kept: Bools) -> None:
+        self.windows, self.weights = self.windows[kept], self.weights[kept]
+        self._kernels = self._kernels[kept]
+
+    def update(self) -> None:
+        """One fixed-point step of each g_j and of σ²."""
+        inverse = np.linalg.inv(self._covariances(self.weights))
+        A, outputs = inverse @ self._Z, self._Z.shape[1]
+        found, expected = np.stack([A @ A.T, outputs * inverse]).reshape(2, -1) @ self._kernels.T
+        self.weights *= np.divide(found, expected, np.zeros_like(found), where=expected > 0).clip(0)
+        noise = self._noise * np.sum(A**2) / (outputs * np.trace(inverse))
+        self._noise = max(noise, self._least_noise)
+
+    def costs(self, weights: Floats) -> Floats:
+        """−2 ln evidence for each row of `weights`, at the best common factor of K."""
+        (m, u), Z = self._Z.shape, self._Z
+        # The Cholesky factor of K bordered by Z holds L⁻¹Z too, which saves a solve.
+        bordered = np.zeros((len(weights), m + u, m + u))
+        bordered[:, :m, :m], bordered[:, m:, :m] = self._covariances(weights), Z.T
+        bordered[:, m:, m:] = 1e30 * np.eye(u)
+        factor = np.linalg.cholesky(bordered)
+        log_det = 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)[:, :m]).sum(axis=1)
+        misfit = np.sum(factor[:, m:, :m] ** 2, axis=(1, 2))
+        scale = np.maximum(misfit / (m * u), self._least_noise / self._noise)
+        return u * log_det + m * u * np.log(scale) + misfit / scale
+
+    def _covariances(self, weights: Floats) -> Floats:
+        m = len(self._Z)
+        K = weights @ self._kernels
+        diagonal = K[..., :: m + 1]
+        diagonal += np.maximum(self._noise, diagonal.sum(axis=-1, keepdims=True) / _CONDITION)
+        return K.reshape(*weights.shape[:-1], m, m)
