@@ -1,11 +1,13 @@
 import pytest
 
+from omegalens import InputError, read
 from omegalens.io.file import File
 from omegalens.io.tables.decoding import decode
 
 WESTERN = ["µg,b", "Größe,Maß", "T (°C),cm²", "año,niño", "cm-¹,Å", "température,qualité"]
+WESTERN += ["µg/l,b", "°C,b", "température,b", "año,b", "côté,b", "Größe,b"]
 CYRILLIC = ["длина,масса", "Образец,Белок"]
-UNICODE = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UTFS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
 @pytest.mark.parametrize("rows", [2, 2000])
@@ -13,8 +15,12 @@ UNICODE = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
     ("header", "encoding"),
     [
         *((header, "cp1252") for header in WESTERN),
-        *((header, "cp1251") for header in CYRILLIC),
-        *((header, name) for header in ("a,b", "é,è", "λ/nm,Δ", "вес,b") for name in UNICODE),
+        *((header, "kz1048") for header in CYRILLIC),
+        *(
+            (header, name)
+            for header in ("a,b", "côté,µg/l", "λ/nm,Δ", "вес,b")
+            for name in UTFS
+        ),
     ],
 )
 def test_a_few_letters_above_many_numbers_tell_the_encoding(header, encoding, rows):
@@ -31,3 +37,14 @@ def test_a_letter_in_the_last_line_counts(encoding):
 def test_padding_is_not_taken_for_utf_16():
     content = b"a,b\n1,x\0\0\0\n2,y\0\0\0\n\x1a\0"
     assert decode(File("a.csv", content), None) == (b"a,b\n1,x\n2,y\n", "utf-8")
+
+
+def test_russian_in_cp1251_is_read_with_a_note():
+    data = read(File("a.csv", "Образец №,Белок (°C)\n1.5,2\n3.5,4\n".encode("cp1251")))
+    assert data.feature_names == ("Образец №", "Белок (°C)")
+    assert data.notes[0] == "The text is read as kz1048. If letters look wrong, set the encoding."
+
+
+def test_no_match_names_the_cure():
+    with pytest.raises(InputError, match="encoding="):
+        decode(File("a.csv", b"\x81\x98\xff"), None)

@@ -98,7 +98,7 @@ def test_every_layout_gives_the_same_table(text):
     ],
 )
 def test_spellings_of_numbers(cells, values):
-    rows = "".join(f"¶p\t{cell}\t{i}" for i, cell in enumerate(cells.split(" | ")))
+    rows = "".join(f"¶plain\t{cell}\t{i}" for i, cell in enumerate(cells.split(" | ")))
     assert_array_equal(parse(f"kind\ta\tb{rows}").X[:, 0], values)
 
 

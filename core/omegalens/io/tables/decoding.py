@@ -9,11 +9,9 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.wording import quoted
 
-# In order of preference.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_32", "utf_16"),
-    *("cp1252", "cp1251", "latin_1", "utf_16_le", "utf_16_be"),
-]
+# Of code pages that fit alike, the library takes the first by name. So cp1251 would take Western
+# text for Cyrillic; kz1048 has the same Russian letters, and comes after cp1252.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "kz1048"]
 _BYTES_TO_SNIFF = 65536
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -21,7 +19,7 @@ _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 def as_utf8(file: File, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8, and the encoding that it was in."""
     content = file.content
-    encoding = encoding or _guess(content)
+    encoding = encoding or _guess(file)
     try:
         if encoding != "utf-8" or not content.isascii():
             text = content.decode(encoding).replace("\ufeff", "").replace("\u200b", "")
@@ -50,15 +48,15 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
     return content, encoding
 
 
-def _guess(content: bytes) -> str:
-    # The defaults suit prose. A table has its letters at the top, and its symbols look like noise.
-    matches = from_bytes(content, steps=1, chunk_size=4096, threshold=3, cp_isolation=_ENCODINGS)
-    # Numbers read alike in every code page, so ties are common. Valid UTF-8 is no accident.
-    names = [
-        name
-        for match in matches
-        for name in match.could_be_from_charset
-        if name == "utf_8" or not matches[0] < match
-    ]
-    name = min(names, key=_ENCODINGS.index, default="latin_1")
-    return name.replace("ascii", "utf_8").replace("_", "-")
+def _guess(file: File) -> str:
+    # The defaults suit prose. A table has its letters at the start, and further on its signs and
+    # units look like noise, which would count against valid UTF-8.
+    match = from_bytes(
+        file.content, steps=1, chunk_size=16, threshold=1.5, cp_isolation=_ENCODINGS
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{file.name} is a binary file, or text in an unknown encoding. "
+            'Name that, as in encoding="cp1250", or save it as "CSV UTF-8".'
+        )
+    return match.encoding.replace("ascii", "utf_8").replace("_", "-")
