@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 from omegalens import InputError, read
 from omegalens.io.file import File
+from omegalens.record import analyze, load_saved
 
 
 def parse(content, **roles):
@@ -160,3 +161,12 @@ def test_real_files_agree_with_pandas(shared, name, target):
     data = read(path, target=target)
     assert data.y.tolist() == frame.pop(target).tolist()
     np.testing.assert_allclose(data.X, frame, rtol=1e-12)
+
+
+def test_numbers_for_names_and_flags_can_be_saved(tmp_path):
+    rows = "".join(f"{k % 2},{k / 7},{k % 5 / 3}\n" for k in range(20))
+    file = File("t.csv", f"3,a,b\n{rows}".encode())
+    data = read(file, target=3, merge_labels=1, header=np.int64(1))
+    analyze(data).save(tmp_path / "t.omegalens")
+    options = load_saved(tmp_path / "t.omegalens").origin.options
+    assert (options.target, options.merge_labels, options.header) == ("3", True, 1)

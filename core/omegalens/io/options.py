@@ -30,6 +30,19 @@ class ReadOptions:
     expected: tuple[str, ...] = ()
     """The features of a first file. A few rows cannot show which columns these are."""
 
+    def __post_init__(self) -> None:
+        for keyword in ("orientation", "separator", "decimal", "encoding", "axis_unit"):
+            if not isinstance(value := getattr(self, keyword), str | None):
+                raise InputError(f"{keyword} is {value!r:.60}. Give text, or None for a guess.")
+        if self.orientation not in (None, "rows", "columns"):
+            raise InputError(
+                f'The orientation is {self.orientation!r}. Choose "rows" or "columns".'
+            )
+        if str(self.header).isdecimal():  # `understood` gives it as text
+            object.__setattr__(self, "header", int(str(self.header)))
+        elif self.header is not None:
+            raise InputError(f"The header is {self.header!r}. Give its line, or 0 for no header.")
+
     def for_second_file(self, expected: tuple[str, ...] = ()) -> "ReadOptions":
         """For more samples of the same kind, in a file that may be laid out otherwise."""
         return replace(
@@ -38,14 +51,8 @@ class ReadOptions:
 
     def layout(self) -> "ReadOptions":
         """The options that find the cells, without those that give the columns their roles."""
-        return ReadOptions(
-            orientation=self.orientation,
-            header=self.header,
-            separator=self.separator,
-            decimal=self.decimal,
-            encoding=self.encoding,
-            sheet=self.sheet,
-        )
+        names = ("orientation", "header", "separator", "decimal", "encoding", "sheet")
+        return ReadOptions(**{name: getattr(self, name) for name in names})
 
 
 class Ambiguous(InputError):

@@ -69,23 +69,24 @@ def read(
     ------
     InputError : it cannot be read, or in more than one way. The message says what to change.
     """
+    if not isinstance(merge_labels, int | np.bool_ | None):
+        raise InputError(f"merge_labels is {merge_labels!r:.60}. Give True or False.")
     options = ReadOptions(
-        target=target,
-        group=group,
-        sample_id=sample_id,
+        target=_name(target, "target"),
+        group=_name(group, "group"),
+        sample_id=_name(sample_id, "sample_id"),
         ignore=_names(ignore, "ignore"),
         features=_names(features, "features"),
         encode=_names(encode, "encode"),
-        merge_labels=merge_labels,
+        merge_labels=bool(merge_labels),
         orientation=orientation,
         header=header,
         separator=separator,
         decimal=decimal,
         encoding=encoding,
-        sheet=sheet,
+        sheet=_name(sheet, "sheet"),
         axis_unit=axis_unit,
     )
-    _check_types(options)
     sources = each_source(source)
     data = read_with(sources, options)
     names = (each.name if isinstance(each, File) else Path(each).name for each in sources)
@@ -146,13 +147,8 @@ def _names(names: object, keyword: str) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def _check_types(options: ReadOptions) -> None:
-    for keyword in ("target", "group", "sample_id", "sheet"):
-        # A channel or a sheet may be named by its number.
-        if not isinstance(value := getattr(options, keyword), str | Real | None):
-            raise InputError(f"{keyword} is {value!r:.60}. Give one name, as text.")
-    for keyword in ("orientation", "separator", "decimal", "encoding", "axis_unit"):
-        if not isinstance(value := getattr(options, keyword), str | None):
-            raise InputError(f"{keyword} is {value!r:.60}. Give text, or None for a guess.")
-    if not isinstance(options.merge_labels, int | np.bool_ | None):
-        raise InputError(f"merge_labels is {options.merge_labels!r:.60}. Give True or False.")
+def _name(name: object, keyword: str) -> str | None:
+    """A channel or a sheet may be named by its number, but is saved as text."""
+    if not isinstance(name, str | Real | None):
+        raise InputError(f"{keyword} is {name!r:.60}. Give one name, as text.")
+    return None if name is None else str(name)
