@@ -38,7 +38,9 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
         raise next(iter(failures.values()))
 
     samples = _samples(parts)
-    data = stack(list(samples.values())) if len(samples) > 1 else _named(*samples.values())
+    data, *more = samples.values()
+    if more or len(data.X) == 1:  # a lone sample is named after its file
+        data = stack([data, *more])
     for file in [file for file in files if file not in samples]:
         if joined := join(data, file.name, _columns(file, read_one)):
             data = joined
@@ -66,21 +68,14 @@ def _samples(parts: dict[File, Dataset]) -> dict[File, Dataset]:
     return {file: part for file, part in parts.items() if widest & set(part.feature_names)}
 
 
-def _named(data: Dataset) -> Dataset:
-    return stack([data]) if len(data.X) == 1 else data
-
-
 def _columns(file: File, read_one: Reader) -> dict[str, Labels]:
     """All columns of a table, whatever their role; none if the file is no table."""
     try:
         table = read_one(file, ReadOptions(orientation="rows", numbers_needed=False))
     except InputError:
         return {}
-    ids = (
-        {}
-        if table.sample_ids is None
-        else {table.understood.get("sample_id") or "": table.sample_ids}
-    )
+    id_name = table.understood.get("sample_id") or ""
+    ids = {} if table.sample_ids is None else {id_name: table.sample_ids}
     return {**ids, **table.metadata, **dict(zip(table.feature_names, table.X.T, strict=True))}
 
 

@@ -31,12 +31,9 @@ def load_files(sources: Source | Iterable[Source]) -> list[File]:
     try:
         for source in each_source(sources):
             found += [source] if isinstance(source, File) else _paths(source)
-    except OSError as error:
-        raise _unreadable(error) from error
-    if not found:
-        raise InputError("There is no file to read. Give a file, or a folder that holds some.")
-    limits.FILES.check(len(found), "The selection")
-    try:
+        if not found:
+            raise InputError("There is no file to read. Give a file, or a folder that holds some.")
+        limits.FILES.check(len(found), "The selection")
         sizes = [len(f.content) if isinstance(f, File) else f[0].stat().st_size for f in found]
         for each, size in zip(found, sizes, strict=True):
             name = each.name if isinstance(each, File) else each[1]
@@ -44,13 +41,10 @@ def load_files(sources: Source | Iterable[Source]) -> list[File]:
         limits.UNPACKED_MB.check(sum(sizes) / limits.MEGABYTE, "The selection")
         return [each if isinstance(each, File) else _read(*each) for each in found]
     except OSError as error:
-        raise _unreadable(error) from error
-
-
-def _unreadable(error: OSError) -> InputError:
-    return InputError(
-        f"Cannot open {error.filename!s:.200}: {error.strerror}. Give the path of a readable file."
-    )
+        raise InputError(
+            f"Cannot open {error.filename!s:.200}: {error.strerror}. "
+            "Give the path of a readable file."
+        ) from error
 
 
 def checked_path(path: object) -> Path:

@@ -25,11 +25,13 @@ def join(data: Dataset, name: str, table: Mapping[str, Labels]) -> Dataset | Non
     matches = {title: _rows(ids, as_text(column).tolist()) for title, column in table.items()}
     key = max(matches, key=lambda title: np.sum(matches[title] >= 0))
     rows, keys = matches[key], as_text(table[key]).tolist()
-    if not np.any(rows >= 0):
+    found, times = rows >= 0, Counter(keys)
+    if not found.any():
         return None
-    _refuse_repeats(name, keys, rows)
-
-    found = rows >= 0
+    if repeated := sorted({keys[row] for row in rows[found] if times[keys[row]] > 1}):
+        raise InputError(
+            f"{name} has several rows for {listed(repeated)}. Give each sample one row."
+        )
     notes = [
         f"{quoted(name)} is joined by its column {quoted(key)}: "
         f"{found.sum()} of {counted(len(ids), 'sample')} matched."
@@ -66,11 +68,3 @@ def _rows(ids: list[str], keys: list[str]) -> Ints:
         tries = (exact.get(name), exact.get(stem), loose.get(_normal(name)), cut.get(_normal(stem)))
         rows.append(next((row for row in tries if row is not None), -1))
     return np.array(rows, dtype=np.intp)
-
-
-def _refuse_repeats(name: str, keys: list[str], rows: Ints) -> None:
-    times = Counter(keys)
-    if repeated := sorted({keys[row] for row in rows if row >= 0 and times[keys[row]] > 1}):
-        raise InputError(
-            f"{name} has several rows for {listed(repeated)}. Give each sample one row."
-        )

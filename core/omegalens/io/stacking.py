@@ -19,11 +19,13 @@ _MOST_NOTES = 8
 
 def stack(parts: Sequence[Dataset]) -> Dataset:
     """Each part's `name` is its file's. A file with one sample gives that sample its name."""
-    if all(part.axis is not None for part in parts):
-        model, kept, notes = _common_axis(parts)
-        axis = _axis(model)[kept]
+    axes = {part: part.axis for part in parts if part.axis is not None}
+    axis_unit = _unit(parts, "axis_unit")
+    if len(axes) == len(parts):
+        model, kept, notes = _common_axis(axes)
+        axis = axes[model][kept]
         limits.CELLS.check(sum(len(part.X) for part in parts) * len(axis), "The selection")
-        X = np.vstack([_on_axis(part, axis) for part in parts])
+        X = np.vstack([_on_axis(part.X, axes[part], axis) for part in parts])
         names = tuple(np.array(model.feature_names)[kept].tolist())
     else:
         model, axis, notes = parts[0], None, []
@@ -37,15 +39,10 @@ def stack(parts: Sequence[Dataset]) -> Dataset:
         notes=(*notes, *_gathered_notes(parts)),
         metadata=_metadata(parts),
         name=counted(len(parts), "file"),
-        axis_unit=_unit(parts, "axis_unit"),
+        axis_unit=axis_unit,
         value_unit=_unit(parts, "value_unit"),
         understood={"format": f"{counted(len(parts), 'file')}: {', '.join(formats)}"},
     )
-
-
-def _axis(part: Dataset) -> Floats:
-    assert part.axis is not None
-    return part.axis
 
 
 def _unit(parts: Sequence[Dataset], kind: str) -> str:
@@ -58,25 +55,24 @@ def _unit(parts: Sequence[Dataset], kind: str) -> str:
     return next(iter(units), "")
 
 
-def _common_axis(parts: Sequence[Dataset]) -> tuple[Dataset, slice, list[str]]:
+def _common_axis(axes: dict[Dataset, Floats]) -> tuple[Dataset, slice, list[str]]:
     """The part with the commonest axis, the stretch of it that all cover, and a note."""
-    _unit(parts, "axis_unit")
-    kinds = Counter(_axis(part).tobytes() for part in parts)
+    kinds = Counter(axis.tobytes() for axis in axes.values())
     commonest, count = kinds.most_common(1)[0]
-    model = next(part for part in parts if _axis(part).tobytes() == commonest)
+    model = next(part for part in axes if axes[part].tobytes() == commonest)
     if len(kinds) == 1:
         return model, slice(None), []
-    axis = _axis(model)
-    low, high = max(_axis(p).min() for p in parts), min(_axis(p).max() for p in parts)
+    axis = axes[model]
+    low, high = max(map(np.min, axes.values())), min(map(np.max, axes.values()))
     inside = np.flatnonzero((axis >= low) & (axis <= high))
     if len(inside) < _LEAST_OVERLAP * len(axis):
-        odd = min(parts, key=lambda p: np.sum((axis >= _axis(p).min()) & (axis <= _axis(p).max())))
+        odd = min(axes, key=lambda p: np.sum((axis >= axes[p].min()) & (axis <= axes[p].max())))
         raise InputError(
-            f"{odd.name} covers {_axis(odd).min():g} to {_axis(odd).max():g}, but {model.name} "
+            f"{odd.name} covers {axes[odd].min():g} to {axes[odd].max():g}, but {model.name} "
             f"{axis.min():g} to {axis.max():g}. Give spectra that cover the same range."
         )
     note = (
-        f"The files have {len(kinds)} different axes. {counted(len(parts) - count, 'file')} "
+        f"The files have {len(kinds)} different axes. {counted(len(axes) - count, 'file')} "
         f"interpolated linearly to the axis of {quoted(model.name)}, from {axis[inside[0]]:g} to "
         f"{axis[inside[-1]]:g}, which all cover; {counted(len(axis) - len(inside), 'point')} "
         "of that axis left out."
@@ -84,11 +80,11 @@ def _common_axis(parts: Sequence[Dataset]) -> tuple[Dataset, slice, list[str]]:
     return model, slice(inside[0], inside[-1] + 1), [note]
 
 
-def _on_axis(part: Dataset, axis: Floats) -> Floats:
-    if np.array_equal(_axis(part), axis):
-        return part.X
-    order = np.argsort(_axis(part))
-    return np.array([np.interp(axis, _axis(part)[order], row[order]) for row in part.X])
+def _on_axis(X: Floats, own: Floats, axis: Floats) -> Floats:
+    if np.array_equal(own, axis):
+        return X
+    order = np.argsort(own)
+    return np.array([np.interp(axis, own[order], row[order]) for row in X])
 
 
 def _by_name(part: Dataset, model: Dataset) -> Floats:
@@ -147,10 +143,6 @@ def _gathered_notes(parts: Sequence[Dataset]) -> list[str]:
         f"In {quoted(names[0]) if len(names) == 1 else counted(len(names), 'file')}: {note}"
         for note, names in files.items()
     ]
-    if len(notes) <= _MOST_NOTES:
-        return notes
-    more = len(notes) - _MOST_NOTES
-    return [
-        *notes[:_MOST_NOTES],
-        f"There are {more} more such notes; inspect a file to see its own.",
-    ]
+    if (more := len(notes) - _MOST_NOTES) > 0:
+        notes[_MOST_NOTES:] = [f"There are {more} more such notes; inspect a file to see its own."]
+    return notes

@@ -4,11 +4,10 @@ import datetime
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
@@ -22,15 +21,12 @@ from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
 from omegalens.io.tables.cells import is_number, reads_two_ways
 from omegalens.io.tables.columns import type_columns
 from omegalens.io.tables.decoding import decode
-from omegalens.io.tables.grid import Grid, from_rows
+from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
 from omegalens.io.tables.numbers import Notation, find_notation
 from omegalens.io.tables.roles import assign_roles
 from omegalens.io.tables.splitting import find_separator, separator_between, split
 from omegalens.io.tables.upright import find_upright
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def from_text(file: File, options: ReadOptions) -> Dataset:
@@ -54,7 +50,6 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
 
 def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions) -> Dataset:
     """The table in a sheet whose cells are text, numbers, dates, or "" where empty."""
-    CELLS.check(len(rows) * max(map(len, rows), default=0), name)
     commas = options.decimal == "," or any(
         isinstance(cell, str) and "," in cell and is_number(cell) for row in rows for cell in row
     )
@@ -67,26 +62,21 @@ def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions
     return replace(data, understood={"format": "sheet", **data.understood})
 
 
-def from_frame(name: str, frame: "pd.DataFrame", options: ReadOptions) -> Dataset:
+def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     """The table in a frame. Its column labels are the header, unless they only count from 0."""
     if frame.empty:
         raise InputError(f"{name} is empty. Choose a file that holds a table.")
     CELLS.check(frame.size, name)
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     names = ["" if unnamed else _spell(label) for label in frame.columns]
-    columns = [_spell_column(column) for _, column in frame.items()]
+    columns = [column for _, column in frame.items()]
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
-        levels = range(frame.index.nlevels)
         names = [_spell(label) for label in frame.index.names] + names
-        columns = [
-            _spell_column(frame.index.get_level_values(i).to_series()) for i in levels
-        ] + columns
+        levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+        columns = [level.to_series() for level in levels] + columns
     height, width = len(frame), len(columns)
-    cells = pa.concat_arrays([_strings(names), *columns, _strings([""])])
-    index = np.vstack(
-        [np.arange(width), width + np.arange(height * width).reshape(width, height).T]
-    )
-    index[np.asarray(pc.equal(cells, ""))[index]] = len(cells) - 1
+    cells, places = pooled([_strings(names), *map(_spell_column, columns)])
+    index = np.vstack([places[:width], places[width:].reshape(width, height).T])
     grid = Grid(name, cells, index, np.full(height + 1, width), np.arange(1, height + 2))
     body = replace(grid.take(slice(1, None)), lines=np.arange(1, height + 1))
     notation = Notation(name, ".", frozenset("."))
@@ -112,10 +102,8 @@ def _lay_out_text(
         # Whatever is wrong with the excerpt is found again in the whole, on its true line.
         with suppress(InputError):
             layout, notation = lay_out(part)
-            features = assign_roles(
-                type_columns(layout, notation, options.expected), options
-            ).features
-            numeric = {column.place for column in features if not names_an_id(column.name)}
+            roles = assign_roles(type_columns(layout, notation, options.expected), options)
+            numeric = {column.place for column in roles.features if not names_an_id(column.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
                 if whole is not None:
@@ -124,20 +112,10 @@ def _lay_out_text(
 
 
 def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
-    if options.orientation not in (None, "rows", "columns"):
-        raise InputError(f'The orientation is {options.orientation!r}. Choose "rows" or "columns".')
-    if options.header is not None and not str(options.header).isdecimal():
-        raise InputError(f"The header is {options.header!r}. Give its line, or 0 for no header.")
-    header = None if options.header is None else int(options.header)
-    if (
-        options.expected
-        and header is None
-        and options.orientation != "columns"
-        and (line := line_naming(grid, options.expected))
-    ):
+    by_names = options.expected and options.header is None and options.orientation != "columns"
+    if by_names and (line := line_naming(grid, options.expected)):
         return find_layout(grid, notation, line)
-    upright = find_upright(grid, notation, replace(options, header=header))
-    return upright or find_layout(grid, notation, header)
+    return find_upright(grid, notation, options) or find_layout(grid, notation, options.header)
 
 
 def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
@@ -167,7 +145,7 @@ def _spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
     return "" if cell is None else str(cell)
 
 
-def _spell_column(column: "pd.Series") -> pa.Array:
+def _spell_column(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return numbers.cast(pa.large_string()).fill_null("")

@@ -1,6 +1,5 @@
 """The choice among the sheets, matrices or blocks of one file."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -49,6 +48,6 @@ def choose(
 def numbered_if_repeated(names: Iterable[str]) -> list[str]:
     """The names as they are if all differ, else each after its position."""
     given = list(names)
-    if max(Counter(given).values(), default=1) == 1:
+    if len(set(given)) == len(given):
         return given
     return [f"{position}: {name}" for position, name in enumerate(given, 1)]

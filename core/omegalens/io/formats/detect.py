@@ -15,7 +15,6 @@ from omegalens.io.formats.opus import read_opus
 from omegalens.io.formats.parquet import read_parquet
 from omegalens.io.formats.spc import read_spc
 from omegalens.io.formats.workbook import read_workbook
-from omegalens.io.limits import FILE_MB, MEGABYTE
 from omegalens.io.options import ReadOptions
 from omegalens.wording import quoted
 
@@ -77,7 +76,6 @@ def _zipped_format(file: File) -> tuple[str, Reader] | None:
 
 
 def _guarded(kind: str, reader: Reader, file: File, options: ReadOptions) -> Dataset:
-    FILE_MB.check(len(file.content) / MEGABYTE, file.name)
     try:
         return reader(file, options)
     except InputError:

@@ -10,6 +10,7 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis import runs_one_way
 from omegalens.wording import counted, listed, quoted
 
 
@@ -69,9 +70,7 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
 
 def is_monotonic(values: Floats) -> bool:
     """True if the values are finite and only rise or only fall."""
-    if not np.isfinite(values).all():
-        return False
-    return bool(np.all(values[1:] > values[:-1]) or np.all(values[1:] < values[:-1]))
+    return bool(np.isfinite(values).all()) and (len(values) < 2 or runs_one_way(values))
 
 
 def channel_names(axis: Floats) -> list[str]:

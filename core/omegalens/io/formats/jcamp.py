@@ -59,19 +59,17 @@ def _chosen(file_name: str, blocks: list[Block], wanted: str | None) -> tuple[Ch
     decoded = dict(zip(names, map(decode_block, tables), strict=True))
     first = decoded[names[0]]
     likely = [name for name in names if not _CALIBRATION.search(name)]
-    if len(names) > 1 and all(_alike(first, other) for other in decoded.values()):
-        if wanted == _ALL or (wanted is None and len(likely) != 1):
-            notes = dict.fromkeys(note for one in decoded.values() for note in one.notes)
-            values = np.vstack([one.values for one in decoded.values()])
-            account = [f"Read the {len(names)} blocks as samples."]
-            if doubtful := [name for name in names if name not in likely]:
-                account.append(f"Among them are {listed(doubtful)}, which may not be samples.")
-            choice = Choice(_ALL, (_ALL, *names), tuple(account))
-            return choice, replace(first, values=values, titles=names, notes=list(notes))
-        choice = choose(file_name, "block", names, likely, wanted)
-        return replace(choice, offered=(_ALL, *names)), decoded[choice.name]
+    stackable = len(names) > 1 and all(_alike(first, other) for other in decoded.values())
+    if stackable and (wanted == _ALL or (wanted is None and len(likely) != 1)):
+        notes = dict.fromkeys(note for one in decoded.values() for note in one.notes)
+        values = np.vstack([one.values for one in decoded.values()])
+        account = [f"Read the {len(names)} blocks as samples."]
+        if doubtful := [name for name in names if name not in likely]:
+            account.append(f"Among them are {listed(doubtful)}, which may not be samples.")
+        choice = Choice(_ALL, (_ALL, *names), tuple(account))
+        return choice, replace(first, values=values, titles=names, notes=list(notes))
     choice = choose(file_name, "block", names, likely, wanted)
-    return choice, decoded[choice.name]
+    return replace(choice, offered=(_ALL, *names)) if stackable else choice, decoded[choice.name]
 
 
 def _alike(one: Spectra, other: Spectra) -> bool:

@@ -105,17 +105,15 @@ def _dialects(block: Block) -> Iterator[tuple[list[Line], bool]]:
 
 def _decode(block: Block, lines: list[Line], compressed: bool) -> Spectra:
     x_factor, y_factor = block.number("XFACTOR", 1.0), block.number("YFACTOR", 1.0)
-    notes: list[str] = []
     if re.fullmatch(r"\(?X\+\+\(Y\.+Y\)\)?", block.form):
-        ordinates = decode_ordinates(lines, block.points, compressed)
+        ordinates, starts, notes = decode_ordinates(lines, block.points, compressed)
         axis = np.linspace(block.number("FIRSTX"), block.number("LASTX"), block.points)
-        _check_line_starts(ordinates.starts, axis, x_factor)
-        values = ordinates.values * y_factor
-        notes += ordinates.notes
+        _check_line_starts(starts, axis, x_factor)
+        values = ordinates * y_factor
     elif re.fullmatch(r"\(?XY(\.+XY)?\)?", block.form):
         pairs = decode_pairs(lines, block.points)
         axis, values = pairs[:, 0] * x_factor, pairs[:, 1] * y_factor
-        notes += _disagreement(block, "FIRSTX", axis[0], np.ptp(axis), 0)
+        notes = _disagreement(block, "FIRSTX", axis[0], np.ptp(axis), 0)
         notes += _disagreement(block, "LASTX", axis[-1], np.ptp(axis), 0)
     else:
         raise Damaged(f"its table has the form {quoted(block.form)}, not (X++(Y..Y)) or (XY..XY)")

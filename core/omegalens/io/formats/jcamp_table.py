@@ -48,15 +48,6 @@ class LineStart:
     rounding: float
 
 
-@dataclass(frozen=True, eq=False)
-class Ordinates:
-    """The unscaled values (NPOINTS,) of an (X++(Y..Y)) table."""
-
-    values: Floats
-    starts: list[LineStart]
-    notes: tuple[str, ...]
-
-
 def decode_pairs(lines: Sequence[Line], count: int) -> Floats:
     """The (count, 2) numbers of an (XY..XY) table."""
     numbers = array("d")
@@ -67,11 +58,13 @@ def decode_pairs(lines: Sequence[Line], count: int) -> Floats:
     return np.array(numbers).reshape(count, 2)
 
 
-def decode_ordinates(lines: Sequence[Line], count: int, compressed: bool) -> Ordinates:
-    """Expand an (X++(Y..Y)) table, checking the number of points and the Y check values."""
+def decode_ordinates(
+    lines: Sequence[Line], count: int, compressed: bool
+) -> tuple[Floats, list[LineStart], list[str]]:
+    """The unscaled values (count,) of an (X++(Y..Y)) table, its lines' starts, and notes."""
     values = array("d")
     starts = []
-    notes: tuple[str, ...] = ()
+    notes = []
     repeats_last = False
     for number, text in lines:
         tokens = list(_tokens(number, text, _COMPRESSED if compressed else _PLAIN))
@@ -87,12 +80,12 @@ def decode_ordinates(lines: Sequence[Line], count: int, compressed: bool) -> Ord
                     f"the Y check value of line {number} is {row[0]:.12g}, "
                     f"but the line before ends in {values[-1]:.12g}"
                 )
-            notes = ("The last Y check value is 0, so the last line could not be checked.",)
+            notes = ["The last Y check value is 0, so the last line could not be checked."]
         values.extend(row[repeats_last:])
         repeats_last = ends_in_difference
     if len(values) != count:
         raise Damaged(f"NPOINTS is {count}, but the table holds {len(values)} points")
-    return Ordinates(np.array(values), starts, notes)
+    return np.array(values), starts, notes
 
 
 def _expand(number: int, tokens: list[str], room: int) -> tuple["array[float]", bool]:

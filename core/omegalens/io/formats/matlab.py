@@ -40,10 +40,8 @@ def _flattened(file_name: str, prefix: str, fields: dict) -> Iterator[tuple[str,
 def _array(value: Any) -> np.ndarray | None:
     """Arrays, and cells of texts, numbers or equally long vectors; None for all else."""
     if isinstance(value, list):
-        if any(isinstance(item, str) for item in value):
-            value = ["" if _is_empty(item) else item for item in value]
-        else:
-            value = [math.nan if _is_empty(item) else item for item in value]
+        gap = "" if any(isinstance(item, str) for item in value) else math.nan
+        value = [gap if _is_empty(item) else item for item in value]
     try:
         array = np.asarray(value)
     except ValueError:

@@ -50,11 +50,8 @@ def assemble(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
 
     y = None
     if (target := roles.target) is not None:
-        y = (
-            labels(target)
-            if _holds_classes(target, bool(options.expected))
-            else table.numbers(target)
-        )
+        is_classes = _holds_classes(target, bool(options.expected))
+        y = labels(target) if is_classes else table.numbers(target)
         if y.dtype.kind == "f":
             check_magnitude(y, f"The target {quoted(target.name)}")
         notes += _target_notes(target.name, y, target.mostly_numbers)

@@ -13,7 +13,7 @@ from pyarrow import csv
 
 from omegalens.arrays import Floats
 from omegalens.io.limits import CELLS
-from omegalens.io.tables.grid import Grid
+from omegalens.io.tables.grid import Grid, pooled
 from omegalens.io.tables.layout import Layout
 
 _SMALLEST_BYTES = 2**20
@@ -49,7 +49,7 @@ def extend(
     for _ in range(first - 1):
         start = content.index(b"\n", start) + 1
     end = len(content) - len(re.split(rb"[^\n](?=\n*\Z)", content[-100:])[-1])
-    if len(content) > CELLS.value and width * _count_lines(content) > CELLS.value:
+    if len(content) > CELLS.value and width * content.count(b"\n") > CELLS.value:
         return None
     types = {str(c): pa.float64() if c in numeric else pa.large_string() for c in range(width)}
 
@@ -74,16 +74,9 @@ def extend(
     parsed = _matrix(table.select(parsed_places))
     places = [place for place in range(width) if place not in numeric]
     texts = [pc.utf8_trim_whitespace(table.column(place).combine_chunks()) for place in places]
-    cells = pa.concat_arrays([*texts, pa.array([""], pa.large_string())])
-    index = np.arange(len(cells) - 1, dtype=np.int32)
-    index[np.asarray(pc.equal(cells, ""))[:-1]] = len(index)
-    text = Grid(
-        name,
-        cells,
-        index.reshape(len(places), height).T,
-        np.full(height, width),
-        np.arange(first, first + height),
-    )
+    cells, index = pooled(texts)
+    index = index.reshape(len(places), height).T
+    text = Grid(name, cells, index, np.full(height, width), np.arange(first, first + height))
     if _has_stray_rows(text, [layout.names[place] for place in places], parsed):
         return None
     marks = {}
@@ -118,14 +111,6 @@ def _matrix(table: pa.Table) -> Floats:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         list(pool.map(fill, batches, accumulate(map(len, batches))))
     return matrix
-
-
-def _count_lines(content: bytes) -> int:
-    raw = np.frombuffer(content, np.uint8)
-    return sum(
-        int(np.count_nonzero(raw[start : start + 2**18] == ord("\n")))
-        for start in range(0, len(raw), 2**18)
-    )
 
 
 def _has_stray_rows(text: Grid, names: list[str], parsed: Floats) -> bool:

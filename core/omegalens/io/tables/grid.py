@@ -68,16 +68,20 @@ class Grid:
         return f"{self.row_word} {self.lines[row]}"
 
 
+def pooled(parts: Sequence[pa.Array]) -> tuple[pa.Array, Positions]:
+    """The `cells` of a grid, and the index of each cell of `parts` among them."""
+    cells = pa.concat_arrays([*parts, pa.array([""], pa.large_string())])
+    places = np.arange(len(cells) - 1, dtype=np.int32)
+    places[np.asarray(pc.equal(cells, ""))[:-1]] = len(places)
+    return cells, places
+
+
 def from_lists(name: str, rows: pa.Array, lines: Positions) -> Grid:
     """The grid of an Arrow array with one list of cells a row."""
     widths = pc.list_value_length(rows).to_numpy()
     CELLS.check(len(widths) * int(widths.max(initial=0)), name)
-    cells = pc.utf8_trim_whitespace(
-        pa.concat_arrays([rows.flatten(), pa.array([""], pa.large_string())])
-    )
-    blank = len(cells) - 1
-    positions = np.arange(blank, dtype=np.int32)
-    positions[pc.equal(cells, "").to_numpy(zero_copy_only=False)[:-1]] = blank
+    cells, positions = pooled([pc.utf8_trim_whitespace(rows.flatten())])
+    blank = len(positions)
     index = np.full((len(widths), widths.max(initial=0)), blank, dtype=np.int32)
     index[np.arange(index.shape[1]) < widths[:, None]] = positions
     kept = np.flatnonzero((index != blank).any(axis=1))

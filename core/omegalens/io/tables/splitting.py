@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -119,7 +120,7 @@ def split(name: str, content: bytes, separator: str) -> Grid:
     return from_lists(name, rows, np.arange(1, len(lines) + 1))
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -128,20 +129,17 @@ def _reader(lines: Iterable[str], separator: str, strict: bool) -> Iterator[list
 def _quoted_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of its first line."""
     padding = rf'(?<=[^\s"{re.escape(separator)}]") +(?={re.escape(separator)}|$)'
-    read = 0
 
-    def counted_lines() -> Iterator[str]:
-        nonlocal read
+    def lines() -> Iterator[str]:
         for line in io.StringIO(text, newline=""):
-            read += 1
             CELLS.check(line.count(separator), name)
             yield re.sub(padding, "", line) if '" ' in line and separator != " " else line
 
-    first = 1
+    first, reader = 1, _reader(lines(), separator, strict=True)
     try:
-        for row in _reader(counted_lines(), separator, strict=True):
+        for row in reader:
             yield first, row
-            first = read + 1
+            first = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{name}, line {first}, cannot be split into cells ({error}). "

@@ -59,13 +59,11 @@ def find_upright(grid: Grid, notation: Notation, options: ReadOptions) -> Layout
     """The layout with rows and columns swapped, or None if the samples lie in rows."""
     if options.orientation == "rows":
         return None
-    forced = options.orientation == "columns"
     for column in np.flatnonzero(grid.filled[_probes(grid)].any(axis=0))[:3]:
         run = _longest_run(grid, int(column), notation, options.header)
-        if run is None or not _is_axis(grid, run, notation, options):
-            continue
-        return _turn(grid, run)
-    if not forced:
+        if run is not None and _is_axis(grid, run, notation, options):
+            return _turn(grid, run)
+    if options.orientation is None:
         return None
     first = _longest_run(grid, int(grid.filled[-1].argmax()), notation, options.header)
     long = first is not None and 2 * len(first.values) > len(grid.index)
@@ -175,13 +173,9 @@ def _is_axis(grid: Grid, run: _Run, notation: Notation, options: ReadOptions) ->
         return forced or not axis_above or len(run.values) > len(across)
     if run.column != used[0] or len(run.values) < _FEWEST_UNNAMED_POINTS or axis_above:
         return False
-    if (
-        not is_regular(run.values)
-        or counts_up(run.values)
-        or (corners and names_an_id(corners[-1]))
-    ):
+    if not is_regular(run.values) or counts_up(run.values):
         return False
-    if corners and _TIME.search(corners[-1]):
+    if corners and (names_an_id(corners[-1]) or _TIME.search(corners[-1])):
         return False
     if len(across) > 2 and is_regular(across) and across.min() >= _FEWEST_ROUGH_POINTS:
         return False
@@ -222,11 +216,8 @@ def _turn(grid: Grid, run: _Run) -> Layout:
     notes += left_out(grid, range(end, len(grid.index)), "below the table")
     settings = [" ".join(grid.row(row)) for row in range(min(top, _ROWS_TO_SURVEY))]
     remarks = [titles[run.column], *filter(_UNIT_SETTING.search, settings)]
-    remarks += (
-        [value_unit(titles[samples[0]])]
-        if len(samples) == 1 or len({titles[s] for s in samples}) == 1
-        else []
-    )
+    if len({titles[column] for column in samples}) == 1:
+        remarks.append(value_unit(titles[samples[0]]))
 
     # One spectrum is named by its file. The header above it names the quantity.
     described = [row for row in [*heads, *range(run.end, end)] if len(samples) > 1]
