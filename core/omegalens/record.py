@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
-from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -22,9 +21,8 @@ from omegalens.io.stacking import as_text
 from omegalens.progress import Progress, portion, silent
 from omegalens.saving import container, recipes
 from omegalens.saving.saved import Origin, Saved, saved_of
+from omegalens.validation.parallel import check_workers
 from omegalens.wording import quoted
-
-_MOST_JOBS = 1024
 
 
 class Record:
@@ -141,13 +139,8 @@ def options_for(predictor: Predictor, origin: Origin) -> ReadOptions:
     return replace(origin.options, sample_id=sample_id).for_second_file(predictor.feature_names)
 
 
-def checked_workers(n_jobs: object, scheduler: object) -> Workers:
-    if not isinstance(n_jobs, Integral) or not 0 < abs(int(n_jobs)) <= _MOST_JOBS:
-        raise InputError(
-            f"n_jobs is {n_jobs!r:.60}. Give from 1 to {_MOST_JOBS} processes, or -1 for all cores."
-        )
-    if not isinstance(scheduler, str | None):
-        raise InputError(f"scheduler is {scheduler!r:.60}. Give its address as text, or None.")
+def checked_workers(n_jobs: int, scheduler: str | None) -> Workers:
+    check_workers(n_jobs, scheduler)
     return Workers(int(n_jobs), scheduler)
 
 

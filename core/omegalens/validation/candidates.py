@@ -23,13 +23,6 @@ _PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
 _MOST_LISTED = 10_000
 
 
-def bounded_count(value: object, name: str, least: int, most: int) -> int:
-    count = checked_count(value, name, least)
-    if count > most:
-        raise InputError(f"{name} is more than {most:,}, which is too many. Give at most that.")
-    return count
-
-
 def candidate_mus(mus: object, model: PrototypeClassifier, study: Study) -> tuple[float, ...]:
     """Ascending and distinct."""
     if mus is None:
@@ -90,7 +83,7 @@ def _automatic_mus(model: PrototypeClassifier, study: Study) -> tuple[float, ...
 
 
 def _lvq1_range(variances: Floats) -> tuple[float, float]:
-    """From nearly collapsed to nearly Euclidean, with the covariance in place of C (B 27)."""
+    """From nearly collapsed to nearly Euclidean, with the covariance for C (Biehl eq. 27)."""
     high = 3 * variances[-1] / len(variances)
     low = mu_for_effective_rank(variances, 1.5)
     return float(np.clip(low, high / _WIDEST_RATIO, high / _NARROWEST_RATIO)), float(high)

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from omegalens.checks import check_progress, generator
+from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier
 from omegalens.progress import Progress, silent
 from omegalens.validation.baselines import MOST_SVM_ROWS
-from omegalens.validation.candidates import bounded_count, candidate_mus, candidate_sizes
+from omegalens.validation.candidates import candidate_mus, candidate_sizes
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import Folds, class_folds
 from omegalens.validation.markers import pooled_relevances
@@ -83,9 +83,9 @@ def validate(
         raise InputError(f"model is {model!r}. Give a GMLVQ() or a MatrixLVQ1().")
     _check_transformer(preprocessing)
     check_progress(progress)
-    folds = bounded_count(folds, "folds", 2, _MOST_FOLDS)
-    repeats = bounded_count(repeats, "repeats", 1, _MOST_REPEATS)
-    permutations = bounded_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
+    folds = checked_count(folds, "folds", 2, _MOST_FOLDS)
+    repeats = checked_count(repeats, "repeats", 1, _MOST_REPEATS)
+    permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed = _seed(random_state)
     study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
     plan = class_folds(study.classes[study.codes], study.groups, folds, repeats, seed)
@@ -125,7 +125,7 @@ def permutation_test(
     progress: Progress = silent,
 ) -> PermutationTest | None:
     """The test that `validate` would have added to `validation`, given the same arguments."""
-    permutations = bounded_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
+    permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed, mus = _seed(random_state), tuple(validation.mu.mus.tolist())
     study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
     procedure = Procedure(study, _seeded(model, seed), mus, (), validation.folds, seed)

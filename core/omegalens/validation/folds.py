@@ -70,7 +70,7 @@ def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed
                 f"There are {count} folds instead of {folds}, so that each holds every class: "
                 f"{rarest!r} has only {least} {unit}s."
             )
-            draw = partial(_mixed_draws if is_mixed else _unmixed_draws, codes, units, count)
+            draw = partial(_draws, is_mixed, codes, units, count)
             return _repeated(first, draw, units, repeats, seed, (note,) if count < folds else ())
     raise InputError(
         "No split of the groups was found that puts every class on both sides. "
@@ -142,11 +142,9 @@ def _partition(assignment: Ints) -> bytes:
     return first_rows[assignment].tobytes()
 
 
-def _unmixed_draws(codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
-    return [_by_unit(codes, units, count, seed)]
-
-
-def _mixed_draws(codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
+def _draws(is_mixed: bool, codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
+    if not is_mixed:
+        return [_by_unit(codes, units, count, seed)]
     # StratifiedGroupKFold sorts the groups after shuffling them, and so repeats itself.
     shares = np.zeros((units.max() + 1, codes.max() + 1))
     np.add.at(shares, (units, codes), 1 / np.bincount(codes)[codes])

@@ -126,9 +126,9 @@ class Procedure:
         """Empty if there is nothing to choose, or a class is too small to split again."""
         if len(self.mus) == 1:
             return []
-        codes, groups = self.study.codes[rows], self.study.groups_of(rows)
+        groups = None if self.study.groups is None else self.study.groups[rows]
         try:
-            inner = class_folds(codes, groups, _INNER_FOLDS, 1, self.seed)
+            inner = class_folds(self.study.codes[rows], groups, _INNER_FOLDS, 1, self.seed)
         except InputError:
             return []
         return [(rows[train], rows[test]) for train, test in inner.splits()]

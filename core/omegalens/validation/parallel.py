@@ -1,7 +1,8 @@
 """Run independent tasks here, in worker processes or on a Dask cluster, with the same results."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import accumulate
 from numbers import Integral
 from typing import TypeVar
 
@@ -16,9 +17,18 @@ Task = Callable[[Progress], T]
 """Picklable work that depends on no other task and on no global random state."""
 
 _CONNECT_SECONDS = 5
-_MOST_PROCESSES = 1024
+_MOST_JOBS = 1024
 # A task runs between two reports, so it is never batched with others.
 _STREAMING = {"return_as": "generator", "batch_size": 1}
+
+
+def check_workers(n_jobs: object, scheduler: object) -> None:
+    if not isinstance(n_jobs, Integral) or not 0 < abs(int(n_jobs)) <= _MOST_JOBS:
+        raise InputError(
+            f"n_jobs is {n_jobs!r:.60}. Give from 1 to {_MOST_JOBS} processes, or -1 for all cores."
+        )
+    if not isinstance(scheduler, str | None):
+        raise InputError(f"scheduler is {scheduler!r:.60}. Give its address as text, or None.")
 
 
 def run_tasks(
@@ -33,16 +43,9 @@ def run_tasks(
 
     Run serially, each task reports its own progress; otherwise there is one report a task.
     """
-    if not isinstance(n_jobs, Integral) or not 0 < abs(int(n_jobs)) <= _MOST_PROCESSES:
-        raise InputError(
-            f"n_jobs is {n_jobs!r}. Give up to {_MOST_PROCESSES} processes, or -1 for all cores."
-        )
-    if not isinstance(scheduler, str | None):
-        raise InputError(f"scheduler is {scheduler!r}. Give its address as text, or leave it out.")
-    marks = [0.0]
-    for effort in [1.0] * len(tasks) if efforts is None else efforts:
-        marks.append(marks[-1] + effort)
-    marks = [mark / (marks[-1] or 1.0) for mark in marks]
+    check_workers(n_jobs, scheduler)
+    ends = list(accumulate([1.0] * len(tasks) if efforts is None else efforts))
+    marks = [0.0, *(end / ends[-1] for end in ends)]
     results: list[T] = []
     progress(0.0)
     if scheduler is None and n_jobs == 1:
@@ -87,7 +90,7 @@ def _runner(n_jobs: int, scheduler: str | None) -> Iterator[Parallel]:
             f"No Dask scheduler answers at {scheduler!r} ({error}). "
             "Check the address and that the scheduler runs, or leave it out."
         ) from error
-    try:
+    with closing(client):
         try:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError as error:
@@ -97,5 +100,3 @@ def _runner(n_jobs: int, scheduler: str | None) -> Iterator[Parallel]:
         with parallel_config(backend="dask", client=client):
             parallel = Parallel(-1, pre_dispatch="all", **_STREAMING)
         yield parallel
-    finally:
-        client.close()

@@ -56,9 +56,6 @@ class Study:
     def labels(self, rows: Ints) -> Labels:
         return self.classes[self.codes[rows]]
 
-    def groups_of(self, rows: Ints) -> Ints | None:
-        return None if self.groups is None else self.groups[rows]
-
     def part(self, train: Ints, test: Ints) -> Part:
         if self.preprocessing is None:
             return Part(self.X[train], self.X[test], self.features)
