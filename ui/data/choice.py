@@ -1,12 +1,16 @@
 """The controls that choose built-in data, and any data's target and group."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from omegalens import synthetic
 from omegalens.examples import EXAMPLES
 from omegalens.io.targets import target_candidates
 from ui.data import generators
+from ui.data.generators import CLUSTERS, SPECTRA
 from ui.session.sources import (
     ClusterSource,
     ExampleSource,
@@ -16,76 +20,51 @@ from ui.session.sources import (
     UploadSource,
 )
 from ui.session.workspace import workspace
+from ui.widgets.binding import bound
 from ui.widgets.text import plain
 
 _BUILT_IN: dict[str, Source] = {
     **{example.title: ExampleSource(key) for key, example in EXAMPLES.items()},
-    "Synthetic clusters": ClusterSource(generators.defaults(generators.CLUSTERS)),
-    "Synthetic spectra": SpectraSource(generators.defaults(generators.SPECTRA)),
+    "Synthetic clusters": ClusterSource(generators.defaults(synthetic.clusters, CLUSTERS)),
+    "Synthetic spectra": SpectraSource(generators.defaults(synthetic.spectra, SPECTRA)),
 }
 
 
 def built_in() -> None:
-    def take() -> None:
-        if title := st.session_state["built in"]:
+    def take(title: str | None) -> None:
+        if title:
             workspace().ask_for(_BUILT_IN[title])
 
-    source = workspace().source
-    current = (title for title, other in _BUILT_IN.items() if other.is_like(source))
-    st.session_state["built in"] = next(current, None)
-    st.selectbox(
-        "Or take an example or synthetic data",
-        list(_BUILT_IN),
-        index=None,
-        key="built in",
-        on_change=take,
-    )
+    source, label = workspace().source, "Or take an example or synthetic data"
+    current = next((title for title, other in _BUILT_IN.items() if other.is_like(source)), None)
+    bound(st.selectbox, label, "built in", current, take, options=list(_BUILT_IN), index=None)
     if isinstance(source, ExampleSource):
         example = EXAMPLES[source.key]
         st.caption(plain(f"{example.description} {example.credit}"))
 
 
+def _role(source: Any, role: str, current: str | None, **more: Any) -> None:
+    def take(column: str | None) -> None:
+        workspace().ask_for(source.changed(role, column))
+
+    bound(st.selectbox, role.title(), role, current, take, index=None, **more)
+
+
 def target() -> None:
-    work = workspace()
-    source = work.source
-    if not isinstance(source, ExampleSource | SavedSource | UploadSource):
-        return
-
-    def take() -> None:
-        workspace().ask_for(source.changed("target", st.session_state["target"]))
-
-    st.session_state["target"] = work.data.target_name
-    st.selectbox(
-        "Target",
-        target_candidates(work.data),
-        index=None,
-        key="target",
-        on_change=take,
-        placeholder="Choose a column",
-        help="The column to predict: class labels, or a measured value.",
-    )
+    source, data = workspace().source, workspace().data
+    if isinstance(source, ExampleSource | SavedSource | UploadSource):
+        help = "The column to predict: class labels, or a measured value."
+        names, hint = target_candidates(data), "Choose a column"
+        _role(source, "target", data.target_name, options=names, placeholder=hint, help=help)
 
 
 def group() -> None:
-    work = workspace()
-    source, data = work.source, work.data
-    if not isinstance(source, SavedSource | UploadSource):
-        return
-
-    def take() -> None:
-        workspace().ask_for(source.changed("group", st.session_state["group"]))
-
-    st.session_state["group"] = data.group_name
-    others = [name for name in target_candidates(data) if name != data.target_name]
-    st.selectbox(
-        "Group",
-        [data.group_name, *others] if data.group_name else others,
-        index=None,
-        key="group",
-        on_change=take,
-        placeholder="None",
-        help="Names the patient or specimen. Its rows are never split between training and test.",
-    )
+    source, data = workspace().source, workspace().data
+    if isinstance(source, SavedSource | UploadSource):
+        help = "Names the patient or specimen. Its rows are never split between training and test."
+        others = [name for name in target_candidates(data) if name != data.target_name]
+        names = [data.group_name, *others] if data.group_name else others
+        _role(source, "group", data.group_name, options=names, placeholder="None", help=help)
 
 
 def generator() -> None:
@@ -93,12 +72,11 @@ def generator() -> None:
     if not isinstance(source, ClusterSource | SpectraSource):
         return
 
-    def take(name: str) -> None:
-        changed = source.settings | {name: st.session_state[f"generator {name}"]}
-        workspace().ask_for(replace(source, settings=changed))
+    def take(name: str, value: float) -> None:
+        workspace().ask_for(replace(source, settings=source.settings | {name: value}))
 
-    controls = generators.CLUSTERS if isinstance(source, ClusterSource) else generators.SPECTRA
+    controls = CLUSTERS if isinstance(source, ClusterSource) else SPECTRA
     with st.expander("Shape of the synthetic data", expanded=True):
         for name, control in controls.items():
-            st.session_state[f"generator {name}"] = source.settings[name]
-            generators.widget(control, f"generator {name}", on_change=take, args=(name,))
+            value = source.settings[name]
+            generators.widget(control, f"generator {name}", value, partial(take, name))

@@ -1,60 +1,55 @@
 """The controls of the synthetic data: their ranges, and what each does in a line."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from omegalens.settings import Setting
+from ui.widgets.binding import bound
 
-@dataclass(frozen=True)
-class Control:
+
+def number(label: str, low: float, high: float, step: float, help: str) -> Setting:
     """A number from `low` to `high`; a whole one where `step` is an int."""
-
-    label: str
-    low: float
-    high: float
-    step: float
-    default: float
-    help: str
+    return Setting(label, help, slider=(low, high, step))
 
 
-SEED = Control("Seed", 0, 9999, 1, 0, "The same seed draws the same points.")
-
+SEED = number("Seed", 0, 9999, 1, "The same seed draws the same points.")
 CLUSTERS = {
-    "classes": Control("Classes", 2, 6, 1, 2, "How many labels there are."),
-    "elongation": Control(
-        "Elongation", 1.0, 10.0, 0.1, 4.0, "A cluster's longest axis over its shortest."
+    "classes": number("Classes", 2, 6, 1, "How many labels there are."),
+    "elongation": number(
+        "Elongation", 1.0, 10.0, 0.1, "A cluster's longest axis over its shortest."
     ),
-    "rotation": Control(
-        "Rotation (°)", 0, 180, 1, 30, "At 0° two clusters lie side by side, at 90° end to end."
+    "rotation": number(
+        "Rotation (°)", 0, 180, 1, "At 0° two clusters lie side by side, at 90° end to end."
     ),
-    "overlap": Control("Overlap", 0.0, 1.0, 0.01, 0.2, "From cleanly apart to heavily mixed."),
-    "dimensions": Control("Dimensions", 2, 10, 1, 2, "The features that the clusters span."),
-    "twist": Control("Twist (°)", 0, 180, 1, 0, "Each further cluster turns by this much more."),
-    "clusters_per_class": Control("Clusters a class", 1, 3, 1, 1, "Clusters that share a label."),
-    "samples_per_class": Control("Samples a class", 8, 200, 1, 100, "Points drawn for each label."),
-    "label_noise": Control(
-        "Label noise", 0.0, 0.5, 0.01, 0.0, "The share of points given a wrong label."
+    "overlap": number("Overlap", 0.0, 1.0, 0.01, "From cleanly apart to heavily mixed."),
+    "dimensions": number("Dimensions", 2, 10, 1, "The features that the clusters span."),
+    "twist": number("Twist (°)", 0, 180, 1, "Each further cluster turns by this much more."),
+    "clusters_per_class": number("Clusters a class", 1, 3, 1, "Clusters that share a label."),
+    "samples_per_class": number("Samples a class", 8, 200, 1, "Points drawn for each label."),
+    "label_noise": number(
+        "Label noise", 0.0, 0.5, 0.01, "The share of points given a wrong label."
     ),
-    "noise_features": Control(
-        "Noise features", 0, 40, 1, 0, "Further features that say nothing of the label."
+    "noise_features": number(
+        "Noise features", 0, 40, 1, "Further features that say nothing of the label."
     ),
     "seed": SEED,
 }
-
 SPECTRA = {
-    "samples": Control("Samples", 20, 500, 1, 80, "How many spectra to make."),
-    "channels": Control("Channels", 50, 1000, 10, 200, "Points on the wavelength axis."),
-    "noise": Control("Noise", 0.0, 0.1, 0.005, 0.01, "On each channel; the tallest band is 1."),
+    "samples": number("Samples", 20, 500, 1, "How many spectra to make."),
+    "channels": number("Channels", 50, 1000, 10, "Points on the wavelength axis."),
+    "noise": number("Noise", 0.0, 0.1, 0.005, "On each channel; the tallest band is 1."),
     "seed": SEED,
 }
 
 
-def widget(control: Control, key: str, **options: Any) -> None:
-    kind: Any = st.number_input if control is SEED else st.slider
-    limits = {"min_value": control.low, "max_value": control.high, "step": control.step}
-    kind(control.label, key=key, help=control.help, **limits, **options)
+def widget(control: Setting, key: str, value: float, take: Callable[[Any], object]) -> None:
+    kind = st.number_input if control is SEED else st.slider
+    limits = dict(zip(("min_value", "max_value", "step"), control.slider or (), strict=True))
+    bound(kind, control.label, key, value, take, help=control.help, **limits)
 
 
-def defaults(controls: dict[str, Control]) -> dict[str, float]:
-    return {name: control.default for name, control in controls.items()}
+def defaults(generator: Any, controls: dict[str, Setting]) -> dict[str, float]:
+    """Those of the generator's own signature."""
+    return {name: generator.__kwdefaults__[name] for name in controls}

@@ -14,6 +14,7 @@ from omegalens.io.targets import target_candidates
 from omegalens.saving import container
 from ui.session.sources import UploadSource
 from ui.session.workspace import workspace
+from ui.widgets.binding import bound
 from ui.widgets.text import plain
 
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
@@ -27,6 +28,8 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
         "Encoding",
         {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")},
     ),
+    "sheet": ("Sheet", {}),
+    "sample_id": ("Sample names", {}),
     "axis_unit": ("Unit of the axis", {unit: unit for unit in ("nm", "cm⁻¹", "µm", "ppm", "m/z")}),
 }
 
@@ -90,21 +93,17 @@ def _editable() -> UploadSource | None:
 
 
 def _bound(widget: Any, label: str, option: str, key: str = "", /, **more: Any) -> None:
-    source, key = _editable(), f"read {option} {key}"
+    source = _editable()
     assert source
 
-    def take() -> None:
-        value = st.session_state[key]
-        if option == "header" and value is not None:
-            value = int(value)
-        workspace().ask_for(
-            source.changed(option, tuple(value) if isinstance(value, list) else value)
-        )
+    def take(value: Any) -> None:
+        value = tuple(value) if isinstance(value, list) else value
+        workspace().ask_for(source.changed(option, value))
 
     value = getattr(source.options, option)
-    allowed = value is None or isinstance(value, tuple) or value in more.get("options", [value])
-    st.session_state[key] = list(value) if isinstance(value, tuple) else value if allowed else None
-    widget(label, key=key, on_change=take, **more)
+    allowed = value in more.get("options", [value])
+    shown = list(value) if isinstance(value, tuple) else value if allowed else None
+    bound(widget, label, f"read {option} {key}", shown, take, **more)
 
 
 def problem() -> None:
@@ -117,11 +116,7 @@ def problem() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             error = work.problem
             if isinstance(error, Ambiguous) and error.choices and _editable():
-                label, names = _CHOICES.get(
-                    error.option, (error.option.replace("_", " ").title(), {})
-                )
-                shown = {"options": error.choices, "format_func": lambda c: names.get(c, c)}
-                _bound(st.selectbox, label, error.option, "asked", index=None, width=300, **shown)
+                _menu(error.option, "", "asked", options=error.choices, width=300)
             st.button("Stay with the previous data", on_click=work.ask_for, args=(None,))
 
 
@@ -136,10 +131,7 @@ def reading_controls() -> None:
         _menu("axis_unit", data.axis_unit or "Not given")
     with st.expander("Change how it is read", expanded=data is None):
         if data and data.sheets:
-            sheets = {"options": data.sheets, "placeholder": found.get("sheet")}
-            _bound(
-                st.selectbox, "Sheet", "sheet", index=None, help="Or matrix, or block.", **sheets
-            )
+            _menu("sheet", found.get("sheet", ""), options=data.sheets, help="Or matrix, or block.")
         for option in ("orientation", "separator", "decimal", "encoding"):
             if option in found:
                 _menu(option, found[option] or "As guessed")
@@ -150,14 +142,11 @@ def reading_controls() -> None:
             _column_controls(source)
 
 
-def _menu(option: str, guess: str) -> None:
+def _menu(option: str, guess: str, key: str = "", **more: Any) -> None:
     label, names = _CHOICES[option]
-    shown = {
-        "options": list(names),
-        "format_func": names.get,
-        "placeholder": names.get(guess, guess),
-    }
-    _bound(st.selectbox, label, option, index=None, **shown)
+    shown = {"options": list(names), "placeholder": names.get(guess, guess) or None} | more
+    shown["format_func"] = lambda choice: names.get(choice, choice)
+    _bound(st.selectbox, label, option, key, index=None, **shown)
 
 
 def _column_controls(source: UploadSource) -> None:
@@ -167,9 +156,7 @@ def _column_controls(source: UploadSource) -> None:
     guessed_id = data.understood.get("sample_id")
     numbers = [name for name in data.metadata if name not in (*text, *options.ignore)]
     ids = list(dict.fromkeys(filter(None, [options.sample_id, *free])))
-    _bound(
-        st.selectbox, "Sample names", "sample_id", options=ids, index=None, placeholder=guessed_id
-    )
+    _menu("sample_id", guessed_id or "", options=ids)
     if data.axis is None:
         for label, option, names, help in (
             ("Leave out", "ignore", data.feature_names, "Columns that are no features."),

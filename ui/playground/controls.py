@@ -1,6 +1,7 @@
 """The playground's widgets, and keeping them and the address in step."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,7 +11,6 @@ from ui.playground.paths import cluster_settings, mu_shown, training
 from ui.playground.settings import (
     CONTROLS,
     DEFAULTS,
-    Choice,
     Settings,
     checked,
     for_lesson,
@@ -19,6 +19,7 @@ from ui.playground.settings import (
 )
 from ui.session.sources import ClusterSource, SavedSource, UploadSource
 from ui.session.workspace import workspace
+from ui.widgets.binding import bound
 
 _SETTINGS, _CHANGED = "playground settings", "playground changed"
 _OWN_DATA = "playground shows own data"
@@ -57,44 +58,29 @@ def change(name: str, given: object) -> None:
         st.session_state[_SETTINGS] = st.session_state[_SETTINGS] | {name: value} | leaves_lesson
 
 
-def _take(name: str, key: str) -> None:
-    change(name, st.session_state[key])
-
-
 def widget(name: str, inline: bool = False) -> None:
     control, key = CONTROLS[name], f"playground {name}" + (" inline" if inline else "")
-    st.session_state[key] = st.session_state[_SETTINGS][name]
-    if not isinstance(control, Choice):
-        generators.widget(control, key, on_change=_take, args=(name, key))
+    value, take = st.session_state[_SETTINGS][name], partial(change, name)
+    if control.options is None:
+        generators.widget(control, key, value, take)
         return
-    st.segmented_control(
-        control.label,
-        control.options,
-        format_func=control.options.__getitem__,
-        required=True,
-        key=key,
-        help=control.help,
-        on_change=_take,
-        args=(name, key),
-        label_visibility="collapsed" if inline else "visible",
-        width="content" if inline else "stretch",
-    )
+    shown = {
+        "options": control.options,
+        "format_func": control.options.get,
+        "help": control.help,
+        "label_visibility": "collapsed" if inline else "visible",
+        "width": "content" if inline else "stretch",
+    }
+    bound(st.segmented_control, control.label, key, value, take, required=True, **shown)
 
 
 def lesson_buttons(titles: dict[str, str]) -> None:
-    key, lesson = "playground lesson", st.session_state[_SETTINGS]["lesson"]
-    st.session_state[key] = lesson if lesson in titles else None
+    lesson = st.session_state[_SETTINGS]["lesson"]
+    chosen = lesson if lesson in titles else None
+    shown = {"options": titles, "format_func": titles.get, "label_visibility": "collapsed"}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Lessons**", width="content")
-        st.pills(
-            "Lessons",
-            titles,
-            format_func=titles.__getitem__,
-            key=key,
-            on_change=_take,
-            args=("lesson", key),
-            label_visibility="collapsed",
-        )
+        bound(st.pills, "Lessons", "playground lesson", chosen, partial(change, "lesson"), **shown)
 
 
 def train_button(settings: Settings) -> None:

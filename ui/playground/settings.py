@@ -1,63 +1,50 @@
 """The playground's settings, and their form in the address."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from ui.data.generators import CLUSTERS, Control
+from omegalens import synthetic
+from omegalens.settings import Setting
+from ui.data.generators import CLUSTERS, defaults, number
 from ui.playground.lessons import LESSONS
 
 Settings = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Choice:
-    """One of `options`, which maps each value to its label. The first is the default."""
-
-    label: str
-    options: dict[str, str]
-    help: str
-
-    @property
-    def default(self) -> str:
-        return next(iter(self.options))
-
-
-CONTROLS: dict[str, Control | Choice] = {
-    "lesson": Choice(
+CONTROLS = {
+    "lesson": Setting(
         "Lessons",
-        {"none": "", **{key: lesson.title for key, lesson in LESSONS.items()}},
         "Each sets up one point, with a question for the class.",
+        {"none": "", **{key: lesson.title for key, lesson in LESSONS.items()}},
     ),
-    "mu": Control("μ", 0.0, 1e9, 0.0, 4.0, ""),
-    "metric": Choice(
+    "mu": number("μ", 0.0, 1e9, 0.0, ""),
+    "metric": Setting(
         "Metric",
-        {"global": "Global", "local": "Local"},
         "One matrix Λ for all prototypes, or one for each.",
+        {"global": "Global", "local": "Local"},
     ),
-    "prototypes": Control(
-        "Prototypes a class", 1, 3, 1, 1, "More can follow a class that has several clusters."
+    "prototypes": number(
+        "Prototypes a class", 1, 3, 1, "More can follow a class that has several clusters."
     ),
-    "update": Choice(
+    "update": Setting(
         "Update rule",
-        {"lambda": "Λ", "omega": "Ω", "symmetric": "Symmetric"},
         "Step Λ itself, its root Ω, or a symmetric Ω. All three rest at the same Λ.",
+        {"lambda": "Λ", "omega": "Ω", "symmetric": "Symmetric"},
     ),
-    "null_space": Choice(
+    "null_space": Setting(
         "Directions without data",
-        {"drop": "Leave out", "keep": "Keep"},
         "With more features than samples, Λ drifts to such directions if they are kept.",
+        {"drop": "Leave out", "keep": "Keep"},
     ),
-    "afterwards": Choice(
+    "afterwards": Setting(
         "After training",
-        {"nothing": "As is", "rank-one": "Rank one", "regularized": "Regularized"},
         "Cut each Λ to its leading direction, or remove the part of it that lies off the data.",
+        {"nothing": "As is", "rank-one": "Rank one", "regularized": "Regularized"},
     ),
     **CLUSTERS,
 }
-
-DEFAULTS: Settings = {name: control.default for name, control in CONTROLS.items()}
+DEFAULTS: Settings = {name: next(iter(c.options)) for name, c in CONTROLS.items() if c.options}
+DEFAULTS |= {"mu": 4.0, "prototypes": 1} | defaults(synthetic.clusters, CLUSTERS)
 # Clusters on which μ visibly turns the boundaries and changes the accuracy.
 DEFAULTS |= {"classes": 3, "elongation": 6.0, "rotation": 55, "overlap": 0.3}
 
@@ -86,23 +73,23 @@ def from_address(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     return settings, notices
 
 
-def checked(control: Control | Choice, given: object) -> float | str | None:
+def checked(control: Setting, given: object) -> float | str | None:
     """`given` as the control's value, or None if the control does not allow it."""
-    if isinstance(control, Choice):
-        return str(given) if given in control.options else None
+    if control.slider is None:
+        return str(given) if given in (control.options or ()) else None
     try:
-        number = float(str(given))
+        value, (low, high, step) = float(str(given)), control.slider
     except ValueError:
         return None
-    if not (math.isfinite(number) and control.low <= number <= control.high):
+    if not low <= value <= high:
         return None
-    if isinstance(control.step, int):
-        return int(number) if number.is_integer() else None
-    return float(f"{number:.6g}")
+    if isinstance(step, int):
+        return int(value) if value.is_integer() else None
+    return float(f"{value:.6g}")
 
 
-def _allowed(control: Control | Choice) -> str:
-    if isinstance(control, Choice):
-        return "one of " + ", ".join(control.options)
-    kind = "a whole number" if isinstance(control.step, int) else "a number"
-    return f"{kind} from {control.low:g} to {control.high:g}"
+def _allowed(control: Setting) -> str:
+    if control.slider is None:
+        return "one of " + ", ".join(control.options or ())
+    low, high, step = control.slider
+    return f"{'a whole number' if isinstance(step, int) else 'a number'} from {low:g} to {high:g}"

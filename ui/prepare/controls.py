@@ -1,6 +1,7 @@
 """The controls of the Prepare page."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,14 +13,15 @@ from omegalens.io.file import File
 from omegalens.preprocessing.ranges import format_ranges, kept_channels, parse_ranges
 from ui.session.workspace import workspace
 from ui.widgets import settings
+from ui.widgets.binding import bound
 from ui.widgets.text import plain
 
 _PROBLEM = "preparation problem"
 
 
-def _attempt(change: Callable[[], object]) -> None:
+def _attempt(change: Callable[..., object], *arguments: object) -> None:
     try:
-        change()
+        change(*arguments)
     except InputError as error:
         st.session_state[_PROBLEM] = str(error)
 
@@ -32,13 +34,7 @@ def problem() -> None:
 
 
 def _typed(label: str, shown: str, take: Callable[[str], None], **options: Any) -> None:
-    st.session_state[label] = shown
-    st.text_input(
-        label,
-        key=label,
-        on_change=lambda: _attempt(lambda: take(st.session_state[label])),
-        **options,
-    )
+    bound(st.text_input, label, label, shown, partial(_attempt, take), **options)
 
 
 def _set_ranges(name: str, text: str) -> None:
@@ -50,23 +46,18 @@ def _set_ranges(name: str, text: str) -> None:
 def add_range(name: str, text: str) -> None:
     """Add to the ranges to "keep" or to "cut"."""
     present = format_ranges(workspace().recipe.setting(f"preparation.{name}"))
-    _attempt(lambda: _set_ranges(name, f"{present}, {text}"))
+    _attempt(_set_ranges, name, f"{present}, {text}")
 
 
 def ranges() -> None:
     work = workspace()
-    steps = work.recipe.preparation
     unit = work.data.axis_unit or ("channel numbers" if work.data.axis is None else "axis values")
     help = f"In {unit}, as in 850-900, 1000-1020. Or drag across the spectra before preparation."
     keep, cut = st.columns(2, gap="xsmall")
-    with keep:
-        shown = format_ranges(steps.keep)
-        _typed("Keep", shown, lambda text: _set_ranges("keep", text), help=help, placeholder="all")
-    with cut:
-        shown = format_ranges(steps.cut)
-        _typed(
-            "Cut", shown, lambda text: _set_ranges("cut", text), help=help, placeholder="nothing"
-        )
+    for column, name, empty in ((keep, "keep", "all"), (cut, "cut", "nothing")):
+        shown = format_ranges(work.recipe.setting(f"preparation.{name}"))
+        with column:
+            _typed(name.title(), shown, partial(_set_ranges, name), help=help, placeholder=empty)
 
 
 def exclude(rows: list[int]) -> None:
@@ -90,7 +81,7 @@ def excluded_rows() -> None:
 def held_out() -> None:
     def take() -> None:
         if upload := st.session_state["held-out upload"]:
-            _attempt(lambda: workspace().hold_out(File(upload.name, upload.getvalue())))
+            _attempt(workspace().hold_out, File(upload.name, upload.getvalue()))
 
     if second := workspace().analysis.held_out_data:
         st.text(f"Held out: {second.name}")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ui.playground.paths import scene_for
-from ui.playground.settings import CONTROLS, DEFAULTS, Choice, checked, from_address, to_address
+from ui.playground.settings import CONTROLS, DEFAULTS, checked, from_address, to_address
 
 
 def test_an_address_gives_its_settings_back():
@@ -31,7 +31,7 @@ def test_every_setting_changes_the_scene(name):
     control, base = CONTROLS[name], DEFAULTS | {"samples_per_class": 8}
     if name == "null_space":
         base |= {"noise_features": 20}
-    other = list(control.options)[1] if isinstance(control, Choice) else control.high
+    other = list(control.options)[1] if control.options else control.slider[1]
     other = 3 if name == "noise_features" else other
     first, second = (
         json.dumps(scene_for(s), allow_nan=False) for s in (base, base | {name: other})
