@@ -16,11 +16,7 @@ UTFS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
     [
         *((header, "cp1252") for header in WESTERN),
         *((header, "kz1048") for header in CYRILLIC),
-        *(
-            (header, name)
-            for header in ("a,b", "côté,µg/l", "λ/nm,Δ", "вес,b")
-            for name in UTFS
-        ),
+        *((header, name) for header in ("a,b", "côté,µg/l", "λ/nm,Δ", "вес,b") for name in UTFS),
     ],
 )
 def test_a_few_letters_above_many_numbers_tell_the_encoding(header, encoding, rows):

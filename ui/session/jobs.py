@@ -27,7 +27,7 @@ class _Cancelled(Exception):
 
 @dataclass
 class Status:
-    """What a worker tells of its job."""
+    """The worker's side of a job. It must not hold the `Job`, which would then never be let go."""
 
     done: float = 0.0
     queued: bool = False
@@ -35,6 +35,40 @@ class Status:
     error: str | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
+    _started: float = field(default_factory=time.monotonic)
+    _has_long_slot: bool = False
+
+    def run(self, work: Callable[[Progress], object]) -> None:
+        try:
+            self.value = work(self.report)
+        except _Cancelled:
+            pass
+        except InputError as error:
+            self.error = str(error)
+        except MemoryError:
+            self.error = "The server ran out of memory. Use fewer samples or features."
+        except Exception:
+            logging.getLogger("omegalens").exception("A job failed")
+            self.error = (
+                "This ran into a fault in omegalens; the server's log has the details. "
+                "Your data is kept. Try other settings."
+            )
+        finally:
+            if self._has_long_slot:
+                _long_slots.release()
+            _all_slots.release()
+            self.ended.set()
+
+    def report(self, done: float) -> None:
+        self.done = min(max(done, 0.0), 1.0)
+        is_long = time.monotonic() - self._started > _QUICK_SECONDS
+        while is_long and not self._has_long_slot and not self.cancelled.is_set():
+            self._has_long_slot = _long_slots.acquire(timeout=0.2)
+            self.queued = not self._has_long_slot
+            if self._has_long_slot:
+                _give_way()
+        if self.cancelled.is_set():
+            raise _Cancelled
 
 
 class Job:
@@ -46,7 +80,7 @@ class Job:
         self.key = key
         self.status = Status()
         weakref.finalize(self, self.status.cancelled.set)
-        threading.Thread(target=_Worker(self.status).run, args=(work,), daemon=True).start()
+        threading.Thread(target=self.status.run, args=(work,), daemon=True).start()
 
     @property
     def running(self) -> bool:
@@ -54,45 +88,6 @@ class Job:
 
     def cancel(self) -> None:
         self.status.cancelled.set()
-
-
-class _Worker:
-    def __init__(self, status: Status) -> None:
-        self.status = status
-        self.started = time.monotonic()
-        self.has_long_slot = False
-
-    def run(self, work: Callable[[Progress], object]) -> None:
-        try:
-            self.status.value = work(self.report)
-        except _Cancelled:
-            pass
-        except InputError as error:
-            self.status.error = str(error)
-        except MemoryError:
-            self.status.error = "The server ran out of memory. Use fewer samples or features."
-        except Exception:
-            logging.getLogger("omegalens").exception("A job failed")
-            self.status.error = (
-                "This ran into a fault in omegalens; the server's log has the details. "
-                "Your data is kept. Try other settings."
-            )
-        finally:
-            if self.has_long_slot:
-                _long_slots.release()
-            _all_slots.release()
-            self.status.ended.set()
-
-    def report(self, done: float) -> None:
-        self.status.done = min(max(done, 0.0), 1.0)
-        is_long = time.monotonic() - self.started > _QUICK_SECONDS
-        while is_long and not self.has_long_slot and not self.status.cancelled.is_set():
-            self.has_long_slot = _long_slots.acquire(timeout=0.2)
-            self.status.queued = not self.has_long_slot
-            if self.has_long_slot:
-                _give_way()
-        if self.status.cancelled.is_set():
-            raise _Cancelled
 
 
 def _give_way() -> None:

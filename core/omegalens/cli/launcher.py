@@ -17,12 +17,6 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _BASE_PATH = re.compile(r"/?([\w~-][\w.~-]*(/[\w~-][\w.~-]*)*/?)?", re.ASCII)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"omegalens {omegalens.__version__}")
-        raise typer.Exit
-
-
 def dashboard(
     context: typer.Context,
     port: Annotated[
@@ -40,12 +34,12 @@ def dashboard(
             envvar="OMEGALENS_BASE_PATH", help="Serve under this path, as behind a proxy: /lens."
         ),
     ] = "",
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Start the dashboard, which shows what a learned metric really uses."""
+    if version:
+        typer.echo(f"omegalens {omegalens.__version__}")
+        raise typer.Exit
     if context.invoked_subcommand is not None:
         return
     if not host.strip():

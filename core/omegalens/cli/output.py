@@ -1,11 +1,10 @@
 """What the commands print."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 import typer
 
@@ -22,15 +21,9 @@ def say(text: str = "", err: bool = False) -> None:
 
 
 def say_json(content: object) -> None:
-    typer.echo(json.dumps(_without_nan(content), indent=2))
-
-
-def _without_nan(content: Any) -> Any:
-    if isinstance(content, dict):
-        return {key: _without_nan(value) for key, value in content.items()}
-    if isinstance(content, list | tuple):
-        return [_without_nan(value) for value in content]
-    return None if isinstance(content, float) and not math.isfinite(content) else content
+    # JSON has no NaN or infinity, so these become null.
+    strict = json.loads(json.dumps(content), parse_constant=lambda _: None)
+    typer.echo(json.dumps(strict, indent=2))
 
 
 def reporting_bad_input(command: Callable[P, None]) -> Callable[P, None]:

@@ -81,13 +81,8 @@ EXAMPLES: dict[str, Example] = {
     ),
 }
 
-# Each loader, and the pattern that makes text of classes which scikit-learn only numbers.
-_SCIKIT_LEARN = {
-    "iris": (datasets.load_iris, "{name}"),
-    "wine": (datasets.load_wine, "cultivar {ordinal}"),
-    "breast_cancer": (datasets.load_breast_cancer, "{name}"),
-    "digits": (datasets.load_digits, "digit {name}"),
-}
+# These make text of the classes that scikit-learn only numbers.
+_CLASS_NAMES = {"wine": "cultivar {ordinal}", "digits": "digit {name}"}
 
 
 def load_example(key: str, target: str | None = None) -> Dataset:
@@ -106,8 +101,7 @@ def load_example(key: str, target: str | None = None) -> Dataset:
 
 def _scikit_learn_rows(key: str) -> list[list[object]]:
     """As cells, so that choosing another target works as it does for a file."""
-    load, pattern = _SCIKIT_LEARN[key]
-    bunch = load()
+    bunch, pattern = getattr(datasets, f"load_{key}")(), _CLASS_NAMES.get(key, "{name}")
     classes = [pattern.format(name=c, ordinal=i + 1) for i, c in enumerate(bunch.target_names)]
     rows: list[list[object]] = [[EXAMPLES[key].target, *bunch.feature_names]]
     for label, values in zip(bunch.target, bunch.data.tolist(), strict=True):

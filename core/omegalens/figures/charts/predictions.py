@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from omegalens.figures.charts.samples import evenly
-from omegalens.figures.theme import Figure, axis, colour, figure, symbol, text
+from omegalens.figures.charts.samples import dots, evenly
+from omegalens.figures.theme import Figure, axis, figure, text
 
 _MOST_POINTS = 3000
 
@@ -20,15 +20,8 @@ def predictions(table: pd.DataFrame) -> Figure:
     by = next((name for name in ("predicted class", "class by the mapping") if name in table), None)
     parts = [("", table)] if measured or by is None else list(table.groupby(by))
     traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": part[x].to_numpy(),
-            "y": part[y].to_numpy(),
-            "name": text(str(name)),
-            "hovertext": [text(str(sample)) for sample in part["sample"]],
-            "marker": {"color": colour(k), "symbol": symbol(k), "size": 7, "opacity": 0.8},
-        }
+        dots(part[[x, y]].to_numpy(), str(name), k, size=7, opacity=0.8)
+        | {"hovertext": [text(str(sample)) for sample in part["sample"]]}
         for k, (name, part) in enumerate(parts)
     ]
     title = "Predictions" + (f" ({len(table):,} of {count:,})" if len(table) < count else "")

@@ -9,7 +9,7 @@ import numpy as np
 
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.dataset import Dataset
-from omegalens.figures.charts.samples import curves, evenly, spectra, spectra_by_class
+from omegalens.figures.charts.samples import curves, evenly, sampled, spectra, spectra_by_class
 from omegalens.figures.features import feature_axis, positions
 from omegalens.figures.theme import BLUE, GREY, VERMILION, Figure, Trace, axis, figure, text
 
@@ -97,8 +97,7 @@ def outlier_map(inspected: Inspected) -> Figure:
         for name, which, colour, symbol in marks
     ]
     limit = {"type": "path", "path": "M0,1L1,1L1,0", "line": {"color": GREY, "dash": "dot"}}
-    count = len(usual) + len(flagged)
-    shown = "" if count == len(prepared.X) else f" ({count:,} of {len(prepared.X):,} samples)"
+    shown = sampled(len(usual) + len(flagged), len(prepared.X))
     return figure(
         f"Outliers, by a robust PCA of rank {outliers.components}{shown}",
         traces,

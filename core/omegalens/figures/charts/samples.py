@@ -33,8 +33,15 @@ def _classes(prepared: Prepared) -> tuple[tuple[str, ...], Ints]:
     return tuple(prefix + name for name in target.classes), target.codes
 
 
-def _shown(shown: int, count: int) -> str:
+def sampled(shown: int, count: int) -> str:
     return "" if shown == count else f" ({shown:,} of {count:,} samples)"
+
+
+def dots(points: Floats, name: str, code: int, size: int = 6, opacity: float = 0.7) -> Trace:
+    """The points (n, 2) of one class."""
+    marker = {"color": colour(code), "symbol": symbol(code), "size": size, "opacity": opacity}
+    trace = {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1]}
+    return trace | {"name": text(name), "marker": marker}
 
 
 def curves(X: Floats, at: Floats, kept: Ints) -> Trace:
@@ -64,7 +71,7 @@ def spectra_by_class(
         style = {"name": text(name), "line": {"color": colour(code), "width": 1}, "opacity": 0.6}
         traces.append(curves(X[rows], positions(whole), kept) | style)
         shown += len(rows)
-    return traces, _shown(shown, len(codes))
+    return traces, sampled(shown, len(codes))
 
 
 def spectra(prepared: Prepared, title: str) -> Figure:
@@ -78,19 +85,9 @@ def in_plane(prepared: Prepared, plane: Floats, title: str, directions: tuple[st
     names, codes = _classes(prepared)
     rows = evenly(len(codes), _MOST_POINTS)
     points = prepared.filled().X[rows] @ plane
-    traces: list[Trace] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": points[codes[rows] == code, 0],
-            "y": points[codes[rows] == code, 1],
-            "name": text(name),
-            "marker": {"color": colour(code), "symbol": symbol(code), "size": 6, "opacity": 0.7},
-        }
-        for code, name in enumerate(names)
-    ]
+    traces = [dots(points[codes[rows] == code], name, code) for code, name in enumerate(names)]
     x, y = (axis(f"{direction} ({prepared.unit})", zeroline=False) for direction in directions)
-    return figure(title + _shown(len(rows), len(codes)), traces, x, y)
+    return figure(title + sampled(len(rows), len(codes)), traces, x, y)
 
 
 def overview(prepared: Prepared) -> Figure:
