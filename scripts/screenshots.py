@@ -52,7 +52,7 @@ def main() -> None:
         save(app.open("?lesson=local&metric=local"), "playground")
         save(app.open("regularize"), "regularize")
         save(app.go("Rank"), "rank")
-        save(app.go("Prepare").click("SNV"), "prepare")
+        save(app.go("Prepare"), "prepare")
         app.go("Data").select("Or take an example", "Breast cancer")
         save(app.go("Train"), "train")
         save(app.go("Validate"), "validate")

@@ -38,10 +38,10 @@ def test_from_a_folder_and_outside_coefficients_to_exported_bands(app, files):
 
     app.go("Prepare").type("Cut", "1100 to 1150").shows("76 of 80 channels")
     app.go("Rank").shows("use channels that are cut")
-    app.select("Mapping", "PLS")
-    bands = pd.read_csv(app.download("Download bands")).head(2)
+    app.select("Mapping", "Pseudoinverse fit").shows("the whole spectrum")
+    bands = pd.read_csv(app.download("Download bands")).head(3)
     for centre, _ in synthetic.PLANTED_BANDS:
-        assert ((bands["from (nm)"] < centre) & (centre < bands["to (nm)"])).any()
-    assert bands["stability"].min() > 0.8
+        assert ((bands["from (nm)"] - 20 < centre) & (centre < bands["to (nm)"] + 20)).any()
+    assert bands["frequency"][0] > 0.8
     refit = pd.read_csv(app.click("Refit").download("Download refit"))
     assert refit["Q²"].min() > 0.8

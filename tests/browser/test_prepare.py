@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 
 def test_a_dragged_range_is_cut_and_flagged_rows_are_excluded(app):
-    app.open("prepare").shows("100 features, raw")
+    app.open("prepare").shows("100 features, SNV")
     plot = app.page.locator(".st-key-before .nsewdrag")
     expect(plot).to_be_visible()
     box, mouse = plot.bounding_box(), app.page.mouse
@@ -14,3 +14,4 @@ def test_a_dragged_range_is_cut_and_flagged_rows_are_excluded(app):
     app.settle().shows("of 100 channels: cut 9")
     app.page.get_by_role("button", name="flagged").click()
     app.settle().shows("Rows excluded:")
+    assert "and 12 more" not in app.main.inner_text()  # the 22 that the example starts without

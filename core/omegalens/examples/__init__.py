@@ -65,7 +65,8 @@ EXAMPLES: dict[str, Example] = {
     ),
     "tecator": Example(
         title="Tecator meat spectra",
-        description="215 near-infrared spectra of meat in 100 channels, with fat, water, protein.",
+        description="215 near-infrared spectra of meat in 100 channels, with fat, water, protein. "
+        "The dashboard starts with SNV, and without the 22 rows that repeat others.",
         credit="Tecator AB, recorded on an Infratec Food and Feed Analyzer. Public domain.",
         target="fat",
         file="tecator.csv",

@@ -68,6 +68,37 @@ class PrototypeModel:
         """(n,) class code of each sample's nearest prototype."""
         return self.labels[self.winners(X)]
 
+    def contributions(self, offsets: Floats, prototype: int) -> Floats:
+        """(n, F) the terms x_l (Λx)_l, which add up to the distance of each offset x (n, F)."""
+        omega = self.omega[prototype % len(self.omega)]
+        offsets = np.where(np.isnan(offsets), 0.0, offsets)
+        return offsets * (offsets @ omega @ omega.T)
+
+    def rivals(self, X: Floats) -> tuple[Ints, Ints]:
+        """(n,) each: the nearest prototype, and the nearest one of another class."""
+        distances = self.distances(X)
+        winners = distances.argmin(axis=1)
+        is_rival = self.labels != self.labels[winners, None]
+        return winners, np.where(is_rival, distances, np.inf).argmin(axis=1)
+
+    def explain(self, X: Floats) -> Floats:
+        """(n, F) each feature's part in the runner-up class's distance less the winner's."""
+        parts = np.zeros_like(X)
+        for sign, chosen in zip((-1, 1), self.rivals(X), strict=True):
+            for k in np.unique(chosen):
+                rows = chosen == k
+                parts[rows] += sign * self.contributions(X[rows] - self.prototypes[k], k)
+        return parts
+
+    def importances(self) -> Floats:
+        """(F,) shares: the size of each feature's part in the distances between classes."""
+        total = np.zeros(self.prototypes.shape[1])
+        for k, (prototype, label) in enumerate(zip(self.prototypes, self.labels, strict=True)):
+            sizes = np.abs(self.contributions(self.prototypes[self.labels != label] - prototype, k))
+            # Every pair counts the same, or the classes that lie furthest apart would decide.
+            total += np.sum(sizes / sizes.sum(axis=1, keepdims=True).clip(1e-300), axis=0)
+        return total / (total.sum() or 1.0)
+
 
 def canonical_omega(matrices: Floats, basis: Floats | None = None) -> Floats:
     """The one Ω (M, F, r) that stands for each Λ (M, r, r), given in `basis` (F, r) if any.
