@@ -1,21 +1,17 @@
 """Train matrix LVQ, and see what its metric uses."""
 
-from functools import partial
-
 import streamlit as st
 
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.mu_path.replay import REPLAYED
 from omegalens.figures.charts import metric as figures
-from omegalens.figures.scenes.mu import training_scene
-from ui import live
 from ui.classify import controls as training_controls
+from ui.classify import slider
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
 from ui.widgets.text import plain
 
-work = workspace(example="wine")
+workspace(example="wine")
 
 with st.sidebar:
     st.header("Train")
@@ -39,14 +35,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             width=240,
         )
 
-with st.container(gap=None):
-    if work.analysis.is_fresh(TRAINED):
-        results.result(REPLAYED, "Training a model for each μ", mark_stale=False)
-    replayed = work.analysis.latest(REPLAYED)
-    if replayed and replayed.goes_with(trained):
-        scene = training_scene(replayed.path, replayed.frames, shown)
-        height = "clamp(340px, 100vh - 300px, 600px)"
-        live.show(scene, "live", partial(work.change, "training.mu"), height=height)
+slider.show(trained, shown)
 
 if trained.stop_reason:
     st.caption(plain(trained.stop_reason))
