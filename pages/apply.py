@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -13,12 +14,19 @@ from omegalens.figures.charts.predictions import predictions
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.record import options_for
+from ui.classify import inside
 from ui.data import upload
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.workspace import workspace
 from ui.widgets import display, saving
 from ui.widgets.text import plain
+
+_MOST_OFFERED = 2000
+_CALIBRATED = (
+    "The probability is calibrated out of fold, and holds for samples like the model's own."
+)
+_UNCALIBRATED = "This model has no calibrated probabilities."
 
 work = workspace()
 
@@ -52,6 +60,9 @@ if not work.opened and not has_model:
     if not work.analysis.is_fresh(stage):
         st.stop()
 
+if not work.opened and work.analysis.is_fresh(TRAINED):
+    results.result(OUT_OF_FOLD, "Calibrating the probabilities", mark_stale=False)
+
 predictor, options = model()
 work.new_samples = work.new_samples.read_for(options)
 fitted_on = work.opened.data_name if work.opened else work.data.name
@@ -75,7 +86,14 @@ with picture:
 with rows:
     display.table(table, "predictions", 450)
 if "margin" in table:
-    st.caption("The margin runs from 0, on a border between classes, to 1, on a prototype.")
+    st.caption(
+        "The margin runs from 0, on a border between classes, to 1, on a prototype. "
+        + (_CALIBRATED if "probability" in table else _UNCALIBRATED)
+    )
+    offered = table[["sample", "predicted class"]].head(_MOST_OFFERED).to_numpy()
+    labels = {f"{name}: {found} (row {row + 1})": row for row, (name, found) in enumerate(offered)}
+    picked = st.selectbox("Explain a sample", list(labels), width=400)
+    inside.show_decision(predictor.decision(samples, labels[picked]))
 if work.new_samples.data and work.new_samples.data.notes:
     with st.expander("How the samples were read"):
         st.text("\n".join(work.new_samples.data.notes))

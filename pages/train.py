@@ -1,15 +1,15 @@
 """Train matrix LVQ, and see what its metric uses."""
 
+from functools import partial
+
 import streamlit as st
 
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.figures.charts import metric as figures
 from ui.classify import controls as training_controls
-from ui.classify import slider
+from ui.classify import inside, slider
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
-from ui.widgets.text import plain
 
 workspace(example="wine")
 
@@ -36,15 +36,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 
 slider.show(trained, shown)
-
-if trained.stop_reason:
-    st.caption(plain(trained.stop_reason))
-if trained.stationarity.cause:
-    st.caption(plain(f"Why Λ is not the theory's: {trained.stationarity.cause}"))
-*cells, last = *st.columns(2), *st.columns(2)
-pictures = (figures.projection, figures.heatmap, figures.eigenvalue_history)
-for cell, picture in zip(cells, pictures, strict=True):
-    with cell:
-        display.chart(picture(trained, shown), picture.__name__, height=400)
-with last:
-    display.table(trained.relevance_table(), "relevances", height=340)
+display.tabs(
+    {name: partial(view, metric=shown) for name, view in inside.VIEWS.items()},
+    trained,
+    "train view",
+)

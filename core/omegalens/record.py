@@ -91,8 +91,8 @@ def analyze(
     Parameters
     ----------
     data : as `read` gives it.
-    steps : any of "train", "validate", "regularize", "rank", "compare", "bands", "stability"
-        and "refit".
+    steps : any of "train", "probabilities", "validate", "regularize", "rank", "compare", "bands",
+        "stability" and "refit".
     settings : those that differ from the dashboard's defaults for this data, by section, as in
         `{"training": {"mu": 0.01}}`. A result's `settings` lists them all.
     held_out : samples to test on, in place of a split.

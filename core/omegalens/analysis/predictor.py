@@ -1,24 +1,26 @@
 """The fitted models of an analysis, apart from its data, to be applied to new samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.classify.decision import Decision, class_scores, decision
+from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED, Mapped
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.matching import find_columns, set_aside
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Floats, Ints, Labels
 from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.linear.least_squares import pseudoinverse
 from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.probability import probabilities
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing.fitted import Preprocessing, check_logarithm
-from omegalens.validation.baselines import relative_margins
 from omegalens.validation.quality import nearest_mean_rule
 from omegalens.wording import listed, quoted
 
@@ -31,19 +33,23 @@ class Classifier:
     model: PrototypeModel
     classes: tuple[str, ...]
     warning: str | None = None
+    inverse_temperature: float | None = None
+    """Of the probabilities, if they have been calibrated out of fold."""
 
     def columns(self, X: Floats) -> dict[str, Labels]:
         """The class, how clearly it wins, and a global metric's leading directions."""
         model, Z = self.model, self.preprocessing.apply(X)
-        nearest, codes = model.class_distances(Z), np.unique(model.labels)
+        scores = class_scores(model, Z, len(self.classes))
         found = {
-            "predicted class": np.array(self.classes)[codes[nearest.argmin(axis=1)]],
-            "margin": relative_margins(nearest).max(axis=1),
+            "predicted class": np.array(self.classes)[scores.argmax(axis=1)],
+            "margin": scores.max(axis=1),
         }
         if len(model.omega) == 1:
             filled = np.where(np.isnan(Z), model.prototypes.mean(axis=0), Z)
             projected = filled @ model.omega[0][:, :_MOST_DIRECTIONS]
             found |= {f"direction {k + 1}": column for k, column in enumerate(projected.T)}
+        if self.inverse_temperature is not None:
+            found["probability"] = probabilities(scores, self.inverse_temperature).max(axis=1)
         return found | ({"warning": np.full(len(X), self.warning)} if self.warning else {})
 
 
@@ -88,8 +94,7 @@ class Predictor:
         if not parts:
             raise InputError("The analysis holds no model. Train one, or regularize a mapping.")
         kept = parts[0].preprocessing.kept
-        X = np.full((len(data.X), len(self.feature_names)), np.nan)
-        X[:, kept] = self._matched(data, kept.tolist())
+        X = self._rows(data, kept)
         check_magnitude(X, quoted(data.name), self.feature_names)
         ids = np.arange(1, len(X) + 1) if data.sample_ids is None else data.sample_ids
         columns: dict[str, Labels] = {"sample": ids}
@@ -99,6 +104,23 @@ class Predictor:
         if (gaps := np.isnan(X[:, kept]).sum(axis=1)).any():
             columns["missing values"] = gaps
         return pd.DataFrame(columns)
+
+    def decision(self, data: Dataset, row: int) -> Decision:
+        """Why the classifier gives one of the samples its class."""
+        assert self.classifier
+        fitted, model = self.classifier.preprocessing, self.classifier.model
+        sample = fitted.apply(self._rows(data, fitted.kept)[[row]])
+        names = tuple(self.feature_names[index] for index in fitted.kept)
+        is_cut = len(names) < len(self.feature_names)
+        axis = fitted.positions if is_cut or self.axis is not None else None
+        features = Dataset(model.prototypes, names, axis=axis, axis_unit=self.axis_unit)
+        return decision(model, sample, self.classifier.classes, features)
+
+    def _rows(self, data: Dataset, kept: Ints) -> Floats:
+        """With all of the model's features; those that are cut stay empty."""
+        X = np.full((len(data.X), len(self.feature_names)), np.nan)
+        X[:, kept] = self._matched(data, kept.tolist())
+        return X
 
     def _matched(self, data: Dataset, kept: list[int]) -> Floats:
         names = [self.feature_names[index] for index in kept]
@@ -125,6 +147,9 @@ def predictor_of(analysis: Analysis) -> Predictor:
         classifier = Classifier(
             trained.prepared.preprocessing, trained.model, trained.target.classes
         )
+        if analysis.is_fresh(OUT_OF_FOLD):
+            factor = analysis[OUT_OF_FOLD].inverse_temperature
+            classifier = replace(classifier, inverse_temperature=factor)
     if analysis.is_fresh(REGULARIZED):
         projector = _projector(analysis[MAPPED], analysis[REGULARIZED].mapping)
     data = analysis.data

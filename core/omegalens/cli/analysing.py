@@ -46,6 +46,9 @@ def train(
     validate: Annotated[
         bool, Option("--validate", help="Add repeated folds, with μ chosen inside them.")
     ] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Calibrate them out of fold, for `predict` to give.")
+    ] = False,
     test_file: TestFile = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -61,7 +64,7 @@ def train(
     given = settings.get("validation", {})
     # These options are of use to the validation alone.
     validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
-    steps = ["train", "validate"] if validate else ["train"]
+    steps = ["train", *["probabilities"] * probabilities, *["validate"] * validate]
     output = (out, with_data, report, as_json)
     _analyse(files, options, steps, settings, test_file, output, workers=(jobs, scheduler))
 

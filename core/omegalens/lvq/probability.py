@@ -10,7 +10,7 @@ _NEWTON_STEPS = 50
 
 def probabilities(scores: Floats, inverse_temperature: float) -> Floats:
     """(n, C) from scores (n, C). The likeliest class is the one that scores highest."""
-    return softmax(inverse_temperature * scores, axis=1)
+    return softmax(max(inverse_temperature, 1e-300) * scores, axis=1)  # 0 · inf has no value
 
 
 def fit_inverse_temperature(scores: Floats, codes: Ints, weights: Floats | None = None) -> float:

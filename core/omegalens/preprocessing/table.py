@@ -27,6 +27,7 @@ class Step:
         of any rows and the `Preprocessing` that they belong to.
     transposed : for a linear step, what it does to coefficients (F, u).
     floor : the values that it takes must lie above this.
+    inverse : what undoes it, if anything does.
     """
 
     label: str
@@ -35,6 +36,7 @@ class Step:
     function: Callable[..., Any]
     transposed: Callable[[Floats, Preprocessing], Floats] | None = None
     floor: float = -np.inf
+    inverse: Callable[[Floats], Floats] | None = None
 
 
 def _detrended(X: Floats, fitted: Preprocessing) -> Floats:
@@ -85,7 +87,12 @@ STEPS: dict[str, dict[str, Step]] = {
     "log": {
         "none": _NONE,
         "log10": Step(
-            "log₁₀ x", "log₁₀", "the logarithm to base 10", lambda X, _: np.log10(X), floor=0
+            "log₁₀ x",
+            "log₁₀",
+            "the logarithm to base 10",
+            lambda X, _: np.log10(X),
+            floor=0,
+            inverse=lambda X: 10**X,
         ),
         "log1p": Step(
             "log(1 + x)",
@@ -93,6 +100,7 @@ STEPS: dict[str, dict[str, Step]] = {
             "the transform log(1 + x)",
             lambda X, _: np.log1p(X),
             floor=-1,
+            inverse=np.expm1,
         ),
         "absorbance": Step(
             "log₁₀(1/x)",
@@ -100,6 +108,7 @@ STEPS: dict[str, dict[str, Step]] = {
             "conversion to log₁₀(1/x)",
             lambda X, _: -np.log10(X),
             floor=0,
+            inverse=lambda X: 10**-X,
         ),
     },
     "baseline": {

@@ -27,7 +27,7 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "origin": {"held_out_options": None},
     "read options": {"expected": ()},
     "predictor": {"sample_id": None},
-    "classifier": {"warning": None},
+    "classifier": {"warning": None, "inverse_temperature": None},
     "banded": {"small": None, "sensitivities": None},
     "stability": {"notes": ()},
 }

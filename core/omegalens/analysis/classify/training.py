@@ -11,11 +11,14 @@ from omegalens.analysis.classify.methods import of_training
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import Target, require_variation
-from omegalens.analysis.recipe import Recipe, TrainingSettings
+from omegalens.analysis.recipe import PreparationSettings, Recipe, TrainingSettings
 from omegalens.analysis.step import Chart, Facts, Step, Table
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.figures.charts import metric as charts
+from omegalens.figures.charts.prototypes import eigenvectors, prototypes
+from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.history import History
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.theory import effective_rank
@@ -39,8 +42,10 @@ class Trained:
 
     @property
     def metric_names(self) -> tuple[str, ...]:
-        if len(self.model.omega) == 1:
-            return ("Global",)
+        return self.prototype_names if self.settings.local else ("Global",)
+
+    @property
+    def prototype_names(self) -> tuple[str, ...]:
         labels = self.model.labels
         numbers = [int(np.sum(labels[: k + 1] == label)) for k, label in enumerate(labels)]
         return tuple(
@@ -54,7 +59,34 @@ class Trained:
         titles = [f"relevance ({name})" for name in self.metric_names]
         table = pd.DataFrame(relevances.T, columns=titles if len(titles) > 1 else ["relevance"])
         table.insert(0, "feature", self.prepared.data.feature_names)
+        table["contribution"] = self.model.importances()
         return table.iloc[np.argsort(-relevances.mean(axis=0), kind="stable")]
+
+    def unscaled_prototypes(self) -> tuple[Floats, str]:
+        """(K, F) with scaling and a lone logarithm undone, and the data that they then resemble."""
+        fitted, steps = self.prepared.preprocessing, self._lasting_steps
+        values = self.model.prototypes * fitted.scale + fitted.shift
+        undo = fitted.steps.step("log").inverse
+        return (undo(values) if undo and steps.log == "none" else values), steps.space
+
+    @property
+    def unscaled_unit(self) -> str:
+        return replace(self.prepared, settings=self._lasting_steps).unit
+
+    def prototype_table(self) -> pd.DataFrame:
+        values, space = self.unscaled_prototypes()
+        table = pd.DataFrame(
+            values.T, columns=[f"{n} ({space} data)" for n in self.prototype_names]
+        )
+        table.insert(0, "feature", self.prepared.data.feature_names)
+        return table
+
+    @property
+    def _lasting_steps(self) -> PreparationSettings:
+        """Those that cannot be undone."""
+        steps = replace(self.prepared.settings, scaling="none")
+        without_log = replace(steps, log="none")
+        return steps if without_log.chosen else without_log
 
     def leading_plane(self, metric: int) -> Floats:
         """The metric's two leading eigendirections, (F, 2); zero where there is no second."""
@@ -62,13 +94,19 @@ class Trained:
         return np.pad(directions, ((0, 0), (0, 2 - directions.shape[1])))
 
 
+def fitted_model(
+    X: Floats, codes: Ints, settings: TrainingSettings, seed: int, progress: Progress
+) -> tuple[GMLVQ | MatrixLVQ1, PrototypeModel]:
+    """The model's labels are among `codes`, where the estimator numbers only the classes it met."""
+    estimator = estimator_for(settings, seed).fit(X, codes, progress=progress)
+    return estimator, replace(estimator.model_, labels=estimator.classes_[estimator.model_.labels])
+
+
 def train(prepared: Prepared, settings: TrainingSettings, seed: int, progress: Progress) -> Trained:
     target = require_variation(prepared.target)
     X, codes = prepared.X_train, target.codes[prepared.train]
     require_variation(target.subset(prepared.train))
-    estimator = estimator_for(settings, seed).fit(X, codes, progress=progress)
-    # The estimator numbers only the classes that it met.
-    model = replace(estimator.model_, labels=estimator.classes_[estimator.model_.labels])
+    estimator, model = fitted_model(X, codes, settings, seed, progress)
     score = accuracy(estimator.predict(prepared.X), target.codes, prepared.train, prepared.test)
     stationarity = estimator.stationarity(X, codes)
     return Trained(
@@ -127,16 +165,18 @@ def _charts(trained: Trained, analysis: Analysis) -> Iterator[Chart]:
     views = [
         ("eigenvalues", charts.spectrum, "The leading eigenvalues, and those of the theory."),
         ("projection", charts.projection, "Samples and prototypes along two eigendirections."),
+        ("eigenvectors", eigenvectors, "The directions along which the distance is measured."),
         ("relevances", charts.relevances, "How much each feature weighs in the distance."),
         ("lambda", charts.heatmap, "Off the diagonal, Λ weighs pairs of features."),
         ("history", charts.eigenvalue_history, "How the eigenvalues came about."),
     ]
+    yield Chart("prototypes", prototypes(trained), "Each stands for its class.")
     names = trained.metric_names
     if len(names) == 1:
         yield from (Chart(key, draw(trained, 0), words) for key, draw, words in views)
         return
     for k, name in enumerate(names[:_MOST_CHARTED]):
-        for key, draw, words in views[:3]:
+        for key, draw, words in views[:4]:
             caption = f"Metric {k + 1} of {len(names)}, that of “{name}”. {words}"
             yield Chart(f"{key}-{k + 1}", draw(trained, k), caption)
 
@@ -171,9 +211,13 @@ TRAINED = Step(
         ),
         "eigenvalues": Table("Of Λ, trained and as the theory predicts them.", _eigenvalues),
         "relevances": Table(
-            "The diagonal of Λ, the most relevant feature first.",
+            "The diagonal of Λ, the most relevant feature first, and each one's share of the "
+            "distances between the classes' prototypes.",
             lambda trained, _: trained.relevance_table(),
             printed=True,
+        ),
+        "prototypes": Table(
+            "In the data's units, where possible.", lambda t, _: t.prototype_table()
         ),
     },
     charts=_charts,

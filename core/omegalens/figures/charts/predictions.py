@@ -15,7 +15,11 @@ def predictions(table: pd.DataFrame) -> Figure:
     table = table.assign(row=np.arange(1, count + 1)).iloc[evenly(count, _MOST_POINTS)]
     numbers = [str(name) for name in table.select_dtypes("float")]
     measured = [name for name in numbers if name.startswith("predicted ")]
-    shown = measured or [name for name in numbers if name != "margin"][:2] or ["margin"]
+    shown = (
+        measured
+        or [name for name in numbers if name not in ("margin", "probability")][:2]
+        or ["margin"]
+    )
     x, y = shown if len(shown) == 2 else ("row", shown[0])
     by = next((name for name in ("predicted class", "class by the mapping") if name in table), None)
     parts = [("", table)] if measured or by is None else list(table.groupby(by))

@@ -1,0 +1,144 @@
+"""Every sample's class by a model that never saw it, and probabilities calibrated on those."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from omegalens.analysis.classify.decision import Decision, class_scores, decision
+from omegalens.analysis.classify.training import TRAINED, Trained, fitted_model
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Chart, Facts, Step, Table
+from omegalens.arrays import Floats, Ints
+from omegalens.errors import InputError
+from omegalens.figures.charts.decisions import reliability
+from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.probability import fit_inverse_temperature, probabilities
+from omegalens.preprocessing.fitted import Preprocessing, fit_preprocessing
+from omegalens.progress import Progress, portion
+from omegalens.validation.folds import Folds, class_folds, measured_folds
+
+_FOLDS = 5
+_EDGES = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """Folds divide the training rows. Held-out rows are predicted by the trained model itself.
+
+    Attributes
+    ----------
+    preprocessings, models : of each fold, and last those of the trained model.
+    folds : (n,) which of those predicts each row.
+    scores : (n, C) relative margins; −inf for a class that the model never met.
+    """
+
+    trained: Trained
+    preprocessings: tuple[Preprocessing, ...]
+    models: tuple[PrototypeModel, ...]
+    folds: Ints
+    scores: Floats
+    inverse_temperature: float
+
+    @property
+    def predicted(self) -> Ints:
+        return self.scores.argmax(axis=1)
+
+    @property
+    def probability(self) -> Floats:
+        """(n,) of the predicted class."""
+        return probabilities(self.scores, self.inverse_temperature).max(axis=1)
+
+    @property
+    def wrong(self) -> Ints:
+        """The misclassified rows, the surest first."""
+        rows = np.flatnonzero(self.predicted != self.trained.target.codes)
+        return rows[np.argsort(-self.probability[rows], kind="stable")]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each sample, in the order of the prepared rows."""
+        prepared, target = self.trained.prepared, self.trained.target
+        ids, names = prepared.data.sample_ids, np.array(target.classes)
+        return pd.DataFrame(
+            {
+                "sample": prepared.rows + 1 if ids is None else ids[prepared.rows],
+                "class": names[target.codes],
+                "predicted": names[self.predicted],
+                "probability": self.probability,
+                "set": np.where(self.folds < len(self.models) - 1, "training", "held out"),
+            }
+        )
+
+    def reliability_table(self) -> pd.DataFrame:
+        """On the training rows, in ranges of the probability."""
+        train, codes = self.trained.prepared.train, self.trained.target.codes
+        rows = {"probability": self.probability, "share right": self.predicted == codes}
+        ranges = np.searchsorted(_EDGES[1:-1], self.probability[train])
+        grouped = pd.DataFrame(rows).iloc[train].groupby(ranges)
+        return grouped.mean().assign(samples=grouped.size())
+
+    def decision(self, row: int) -> Decision:
+        fold, prepared = self.folds[row], self.trained.prepared
+        sample = self.preprocessings[fold].apply(prepared.whole.X[prepared.rows[[row]]])
+        return decision(self.models[fold], sample, self.trained.target.classes, prepared.data)
+
+
+def _folds(trained: Trained, seed: int) -> Folds:
+    train, groups = trained.prepared.train, trained.prepared.groups
+    groups = None if groups is None else groups[train]
+    try:
+        return class_folds(trained.target.codes[train], groups, _FOLDS, 1, seed)
+    except InputError:  # a class of one cannot be in every fold, and will be missed in its own
+        return measured_folds(len(train), groups, _FOLDS, 1, seed)
+
+
+def _run(analysis: Analysis, progress: Progress) -> OutOfFold:
+    trained, seed = analysis[TRAINED], analysis.recipe.seed
+    prepared, target, plan = trained.prepared, trained.target, _folds(trained, seed)
+    rows, preprocessings, models = prepared.unprocessed, [], []
+    for fold, (part, _) in enumerate(plan.splits()):
+        part, step = (
+            prepared.train[part],
+            portion(progress, fold / plan.count, (fold + 1) / plan.count),
+        )
+        preprocessings.append(
+            fit_preprocessing(rows[part], prepared.settings, prepared.source.axis)
+        )
+        X = preprocessings[-1].apply(rows[part])
+        models.append(fitted_model(X, target.codes[part], trained.settings, seed, step)[1])
+    preprocessings, models = [*preprocessings, prepared.preprocessing], [*models, trained.model]
+    folds, scores = np.full(len(rows), plan.count), np.empty((len(rows), len(target.classes)))
+    folds[prepared.train] = plan.assignment[0]
+    for fold in np.unique(folds):
+        X = preprocessings[fold].apply(rows[folds == fold])
+        scores[folds == fold] = class_scores(models[fold], X, len(target.classes))
+    # A class that one fold lacks counts there as the least likely that it can be.
+    met = np.unique(trained.model.labels)
+    codes = np.searchsorted(met, target.codes[prepared.train])
+    factor = fit_inverse_temperature(scores[np.ix_(prepared.train, met)].clip(-1), codes)
+    return OutOfFold(trained, tuple(preprocessings), tuple(models), folds, scores, factor)
+
+
+def _methods(recipe: Recipe, facts: Facts) -> list[str]:
+    return [
+        "Probabilities are a softmax of the relative margins, with one temperature fitted to the "
+        f"out-of-fold margins of a {facts['calibration folds']}-fold cross-validation of the "
+        f"training rows{', with groups kept whole' if facts['group'] else ''}."
+    ]
+
+
+_RELIABILITY = "How often the out-of-fold predictions with each probability are right."
+
+OUT_OF_FOLD = Step(
+    name="probabilities",
+    title="Probabilities",
+    place=25,
+    run=_run,
+    needs=lambda recipe: (TRAINED,),
+    effort=4.0,
+    tables={"reliability": Table(_RELIABILITY, lambda result, _: result.reliability_table())},
+    charts=lambda r, _: [Chart("reliability", reliability(r.reliability_table()), _RELIABILITY)],
+    facts=lambda result, _: {"calibration folds": len(result.models) - 1},
+    methods=_methods,
+)

@@ -1,0 +1,25 @@
+import pandas as pd
+
+from omegalens import synthetic
+from tests.tables import as_csv
+
+
+def test_a_misclassified_sample_is_listed_and_explained_and_so_is_a_new_one(app):
+    data = synthetic.clusters(overlap=0.7, samples_per_class=30, noise_features=1)
+    app.open("data").upload("mixed.csv", as_csv(data)).go("Train").shows("Misclassified:")
+    table = pd.read_csv(app.download("Download out-of-fold predictions"))
+    wrong = table[table["class"] != table["predicted"]].sort_values("probability")
+    assert len(app.plotted("projection", trace=3)) == len(wrong) > 0
+    app.shows(f'It is taken for "{wrong["predicted"].iloc[-1]}"')
+    assert sum(app.plotted("decision", field="x")) > 0
+    right = table.drop(wrong.index).iloc[0]
+    app.select("Explain a sample", f"{right['sample']}: {right['class']}")
+    app.shows(f'It is taken for "{right["class"]}"')
+    app.click("Prototypes").shows("The leading eigenvectors of Λ")
+
+    predicted = pd.read_csv(app.go("Apply").download("Download predictions"))
+    held_out = table["set"] == "held out"
+    pd.testing.assert_series_equal(
+        predicted["probability"][held_out], table["probability"][held_out]
+    )
+    app.shows(f'It is taken for "{predicted["predicted class"][0]}"')
