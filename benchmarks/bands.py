@@ -131,12 +131,17 @@ def accuracy(folder: Path, splits: int) -> None:
                 rmse = np.sqrt(np.mean((predicted - y[test]) ** 2))
                 ranges = np.sum(np.diff(b != 0, prepend=False) & (b != 0))
                 near = [np.abs(axis[b != 0] - at).min() <= 10 for at in ABSORPTIONS.get(task, ())]
-                rows.append((task, model, rmse, np.mean(b != 0), ranges, all(near)))
-    found = pd.DataFrame(rows, columns=["task", "model", "RMSE", "kept", "ranges", "found"])
+                rows.append((task, split, model, rmse, np.mean(b != 0), ranges, all(near)))
+    found = pd.DataFrame(
+        rows, columns=["task", "split", "model", "RMSE", "kept", "ranges", "found"]
+    )
     ratios = found.pivot_table("RMSE", "task", "model")
     ratios = ratios.div(ratios.pop("PLS"), axis=0)
     sizes = found.groupby("model")[["kept", "ranges"]].mean().T[ratios.columns]
     print(pd.concat([ratios, ratios.agg(["median", "max"]), sizes]).round(3).to_string())
+    each = found.pivot_table("RMSE", ["task", "split"], "model")
+    typical = each.div(each.pop("PLS"), axis=0).groupby("task").median()
+    print(f"\nThe median split\n{typical.round(2).to_string()}")
     print(f"\nSplits of {splits} in which the known absorptions lie within 10 nm of a channel kept")
     print(found.pivot_table("found", "task", "model", "sum").loc[list(ABSORPTIONS)].to_string())
 

@@ -84,7 +84,8 @@ picture, rows = st.columns(2, gap="medium")
 with picture:
     display.chart(predictions(table), "predictions", 500)
 with rows:
-    display.table(table, "predictions", 450)
+    first = table.filter(["sample", "predicted class", "probability"]).round({"probability": 2})
+    display.table(table, "predictions", 450, first.join(table.drop(columns=first.columns)))
 if "margin" in table:
     st.caption(
         "The margin runs from 0, on a border between classes, to 1, on a prototype. "

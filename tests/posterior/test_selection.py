@@ -3,6 +3,7 @@ import pytest
 from scipy.linalg import helmert
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import Lasso, Ridge
+from sklearn.model_selection import cross_val_predict
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import omegalens as ol
@@ -49,6 +50,16 @@ def test_the_closed_form_equals_refitting_without_each_group(shape, grouped, fir
         for k in np.unique(units)
     ]
     assert found.error(strength) == pytest.approx(np.sum(np.vstack(errors) ** 2) / len(y))
+
+
+def test_the_cost_of_a_strength_is_the_absolute_error_and_the_evidence():
+    rows, y = X[:15] - X[:15].mean(axis=0), Y[:15, None] - Y[:15].mean()
+    left, singular, _ = thin_svd(rows)
+    found = LeaveOneOut(left, singular, left.T @ y, y, np.arange(15))
+    errors = cross_val_predict(Ridge(0.1), rows, y[:, 0], cv=15) - y[:, 0]
+    K = np.eye(15) + rows @ rows.T / 0.1
+    evidence = np.log((y.T @ np.linalg.solve(K, y)).item()) + np.linalg.slogdet(K)[1] / 14
+    assert found.cost(0.1) == pytest.approx((np.log(np.abs(errors).mean()) + evidence / 2) / 2)
 
 
 def test_the_evidence_and_its_update_equal_their_formulas():

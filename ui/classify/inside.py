@@ -48,7 +48,9 @@ def show_samples(trained: Trained, metric: int) -> None:
         shown = table.iloc[order].round({"probability": 2})
         labels = {_label(table, row, trained): row for row in order[:_MOST_OFFERED]}
         picked = labels[
-            st.selectbox("Explain a sample", list(labels), help="The wrong come first.")
+            st.selectbox(
+                "Explain a sample", list(labels), help="The wrong come first. A diamond marks it."
+            )
         ]
         show_decision(found.decision(picked))
     with picture:

@@ -25,7 +25,7 @@ def fit_inverse_temperature(scores: Floats, codes: Ints, weights: Floats | None 
     if unit == 0:
         return 0.0
     scores, shares = scores / unit, weights / weights.sum()
-    doubt = (classes - 1) / (np.bincount(codes, weights)[codes] + classes)
+    doubt = 1 / (weights.sum() + 2)
     own = scores[np.arange(len(codes)), codes]
     wanted = shares @ ((1 - doubt) * own + doubt * (scores.sum(axis=1) - own) / (classes - 1))
     factor = 1e-6

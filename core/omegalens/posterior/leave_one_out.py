@@ -15,6 +15,7 @@ _FINE_TRIALS = 21
 # Below this share of the least squared singular value, a strength has a negligible effect.
 _NEGLIGIBLE = 1e-4
 _ROUNDING = 1e-10
+_TINY = 1e-300
 
 
 class LeaveOneOut:
@@ -42,9 +43,10 @@ class LeaveOneOut:
         self._squares, self._outputs = singular**2 / self._largest, outputs
         along = outputs if target is None else left.T @ target
         self._unfitted = left @ (along - outputs)
-        if target is not None:
-            self._unfitted += target - left @ along
-        sizes = np.sum(along**2, axis=1)
+        outside = 0.0 if target is None else target - left @ along
+        self._unfitted += outside
+        self._outside, self._has_target = np.sum(np.square(outside)), target is not None
+        sizes = self._sizes = np.sum(along**2, axis=1)
         taken = np.divide(np.sum(outputs * along, 1), sizes, np.ones_like(sizes), where=sizes > 0)
         self._taken = np.ones_like(sizes) if target is None else taken.clip(0, 1)
         basis = np.column_stack([left, np.full(len(left), center * len(left) ** -0.5)])
@@ -52,23 +54,30 @@ class LeaveOneOut:
 
     def error(self, strength: float) -> float:
         """The mean squared error of a row at γ = `strength`, which must be above 0."""
-        relative = strength / self._largest
-        removed = relative / (self._squares + relative)
-        residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
-        unused = 1 - self._taken + self._taken * removed
-        total = 0.0
-        for rows, axes, loadings, slack in self._blocks:
-            # I − H_gg differs from I only along `axes`.
-            along = axes.mT @ residuals[rows]
-            left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
-            total += np.sum((residuals[rows] - axes @ along) ** 2) + np.sum(left_out**2)
-        return float(total / len(residuals))
+        return float(np.mean(self._distances(*self._filters(strength)) ** 2))
+
+    def cost(self, strength: float) -> float:
+        """What a choice against a target minimises, on the scale of a logarithmic error.
+
+        One outlier can decide a squared error, and few rows make any error unsteady. So this takes
+        the absolute error and, where the rows are independent, averages it with the evidence.
+        """
+        removed, unused = self._filters(strength)
+        cost = np.log(self._distances(removed, unused).mean() + _TINY)
+        if self._blocks[-1][0].shape[1] > 1:
+            return float(cost)
+        misfit = np.log(self._outside + unused @ self._sizes + _TINY)
+        evidence = misfit - np.log(unused).sum() / max(len(self._left) - 1, 1)
+        return float(cost + evidence / 2) / 2
 
     def best_strength(self, may_be_zero: bool = True) -> float:
         """Up to the largest squared singular value: more would mainly scale the mapping down."""
 
+        def criterion(strength: float) -> float:
+            return float(np.exp(self.cost(strength))) if self._has_target else self.error(strength)
+
         def first_minimum(strengths: Floats) -> int:
-            errors = np.array([self.error(strength) for strength in strengths])
+            errors = np.array([criterion(strength) for strength in strengths])
             return int(np.argmax(errors <= errors.min() * (1 + _ROUNDING)))
 
         lowest = _NEGLIGIBLE * self._squares[-1]
@@ -78,6 +87,22 @@ class LeaveOneOut:
             return 0.0 if may_be_zero else float(coarse[0])
         fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, count - 1)], _FINE_TRIALS)
         return float(fine[first_minimum(fine)])
+
+    def _filters(self, strength: float) -> tuple[Floats, Floats]:
+        """(r,) each: the share that γ removes of the mapping, and the share left of the target."""
+        relative = strength / self._largest
+        removed = relative / (self._squares + relative)
+        return removed, 1 - self._taken + self._taken * removed
+
+    def _distances(self, removed: Floats, unused: Floats) -> Floats:
+        """(n,) from each row's target to its prediction when its group is left out."""
+        residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
+        for rows, axes, loadings, slack in self._blocks:
+            # I − H_gg differs from I only along `axes`.
+            along = axes.mT @ residuals[rows]
+            left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
+            residuals[rows] += axes @ (left_out - along)
+        return np.linalg.norm(residuals, axis=1)
 
 
 def row_units(X: Floats, groups: Labels | None) -> Ints:

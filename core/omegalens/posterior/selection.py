@@ -115,9 +115,9 @@ class Selection(ABC):
         """The variances (F,), and γ unless it is to be chosen by leaving rows out."""
 
     def _fit(self, variances: Floats, strength: float | None) -> tuple[LinearMap, float, float]:
-        """The ridge fit of the outputs, its γ, and its leave-one-out error."""
+        """The ridge fit of the outputs, its γ, and the cost by which that was chosen."""
         omega, kept = np.zeros((len(variances), self._Z.shape[1])), np.flatnonzero(variances)
-        error = float(np.sum(self._target**2) / len(self._Z))
+        cost = np.inf
         if self._X[:, kept].any():
             scales = np.sqrt(variances[kept])
             left, singular, right = thin_svd(self._X[:, kept] * scales)
@@ -125,10 +125,10 @@ class Selection(ABC):
                 fit = left.T @ self._predicted
                 left_out = LeaveOneOut(left, singular, fit, self._target, self._units)
                 strength = left_out.best_strength(may_be_zero=False)
-                error = left_out.error(strength)
+                cost = left_out.cost(strength)
             shrunk = (singular / (singular**2 + strength))[:, None] * (left.T @ self._Z)
             omega[kept] = scales[:, None] * (right.T @ shrunk)
-        return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, error
+        return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, cost
 
     def _subsamples(self, progress: Progress) -> Iterator[tuple[Ints, np.random.Generator]]:
         """Three quarters of the groups each."""
@@ -176,8 +176,7 @@ class BandSelection(Selection):
         """Up to a quarter of the channels, or fewer where those predict left-out rows better."""
         most = self.count(AUTOMATIC_SHARE)
         counts = sorted({max(round(most * part), 1) for part in (0.25, 0.5, 0.75, 1)})
-        errors = [self._fit(*self._prior(count))[2] for count in counts]
-        return counts[int(np.argmin(errors))]
+        return min(counts, key=lambda count: self._fit(*self._prior(count))[2])
 
     def bands(self, count: int) -> Ints:
         return runs(self._prior(count)[0] > 0, self._gaps)

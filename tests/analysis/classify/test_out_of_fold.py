@@ -39,8 +39,7 @@ def test_the_factor_maximises_the_smoothed_likelihood():
     random = np.random.default_rng(0)
     codes = random.integers(3, size=90)
     scores = 1e-3 * (random.normal(size=(90, 3)) + np.eye(3)[codes])
-    sizes = np.bincount(codes)[codes, None]
-    wanted = (np.eye(3)[codes] * sizes + 1) / (sizes + 3)
+    wanted = np.where(np.eye(3)[codes], 91, 0.5) / 92
     best = minimize_scalar(lambda b: -np.sum(wanted * log_softmax(b * scores, axis=1)), (1, 1e4))
     assert fit_inverse_temperature(scores, codes) == pytest.approx(best.x, rel=1e-5)
     assert 0 < fit_inverse_temperature(np.eye(3)[codes], codes) < 10
@@ -74,7 +73,7 @@ def test_a_new_sample_is_explained_from_a_file_without_data(tmp_path):
     assert sum(parts.values()) == pytest.approx(found.parts.sum())
     low, _, high, _ = max(parts, key=parts.get).split()
     assert float(low) - 30 < 1720 < float(high) + 30
-    assert f"most lies in {low} to {high} nm" in found.sentence()
+    assert f"in favour: {low} to {high} nm" in found.sentence()
 
 
 def test_a_class_of_one_is_missed_and_stops_nothing():

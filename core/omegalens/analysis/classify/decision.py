@@ -31,13 +31,13 @@ class Decision:
         data = self.features
         if not data.looks_like_spectra:
             return dict(zip(data.feature_names, self.parts.tolist(), strict=True))
-        at, unit = positions(data), "(channels)" if data.axis is None else data.axis_unit
+        at, form = positions(data), "channels {} to {}" if data.axis is None else "{} to {} {unit}"
         borders = axis_gaps(at) | (np.diff(np.arange(len(at)) * _RANGES // len(at)) > 0)
+        bands = runs(np.ones(len(at), dtype=bool), borders)
+        ends = ([f"{end:.5g}" for end in sorted(at[[a, b - 1]])] for a, b in bands)
+        names = (form.format(*pair, unit=data.axis_unit).strip() for pair in ends)
         return {
-            f"{min(at[a], at[b - 1]):.5g} to {max(at[a], at[b - 1]):.5g} {unit}".strip(): float(
-                self.parts[a:b].sum()
-            )
-            for a, b in runs(np.ones(len(at), dtype=bool), borders)
+            name: float(self.parts[a:b].sum()) for name, (a, b) in zip(names, bands, strict=True)
         }
 
     def sentence(self) -> str:
@@ -50,9 +50,7 @@ class Decision:
             return f"It is taken for {choice} by a tie."
         total = sum(parts[name] for name in in_favour)
         named = [f"{name} ({parts[name] / total:.0%})" for name in in_favour[:_MOST_NAMED]]
-        return (
-            f"It is taken for {choice}. Of all that speaks for that, most lies in {joined(named)}."
-        )
+        return f"It is taken for {choice}. The largest shares in favour: {joined(named)}."
 
 
 def decision(

@@ -11,7 +11,7 @@ from scipy.stats import beta
 from omegalens.figures.charts.metric import projection
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.scenes.scene import shortened
-from omegalens.figures.theme import BLUE, GREY, VERMILION, Figure, Trace, axis, figure, text
+from omegalens.figures.theme import BLUE, GREY, PINK, VERMILION, Figure, Trace, axis, figure, text
 
 if TYPE_CHECKING:
     from omegalens.analysis.classify.decision import Decision
@@ -28,14 +28,13 @@ def mistakes(result: OutOfFold, metric: int, picked: int) -> Figure:
     X = trained.prepared.filled().X
     for rows, name, symbol, size, shade in (
         (result.wrong[:_MOST_MARKED], "misclassified", "circle-open", 14, VERMILION),
-        (np.array([picked]), "picked", "diamond-open", 22, GREY),
+        (np.array([picked]), "picked", "diamond-open", 26, PINK),
     ):
         x, y = (X[rows] @ plane).T
-        marker = {"symbol": symbol, "size": size, "color": shade, "line": {"width": 2}}
+        marker = {"symbol": symbol, "size": size, "color": shade, "line": {"width": size / 8}}
         hover = [text(str(names[row])) for row in rows]
-        picture["data"].append(
-            {"x": x, "y": y, "mode": "markers", "name": name, "marker": marker, "hovertext": hover}
-        )
+        trace = {"x": x, "y": y, "mode": "markers", "name": name, "marker": marker}
+        picture["data"].append(trace | {"hovertext": hover, "showlegend": name != "picked"})
     return picture
 
 

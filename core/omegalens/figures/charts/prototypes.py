@@ -52,7 +52,11 @@ def prototypes(trained: Trained) -> Figure:
     ]
     ticks = [text(shortened(data.feature_names[index], 24)) for index in shown]
     y = axis("", tickvals=at, ticktext=ticks, autorange="reversed", zeroline=False)
-    x = axis("Place in the training rows' range (%); numbers are values", zeroline=False)
+    x = axis(
+        "Place in the training rows' range (%); numbers are values",
+        zeroline=False,
+        range=[-22, 122],
+    )
     return figure(title, traces, x, y)
 
 
