@@ -64,7 +64,7 @@ def test_progress_rises_and_can_cancel(spectra):
         {"mapping__center": False},
         {"regularization__strength": 0.5},
         {"regularization__method": "lagrange"},
-        {"ranking__p": 1.0},
+        {"ranking__p": 2.0},
         {"ranking__regularized": False},
     ],
     ids=str,

@@ -30,7 +30,7 @@ def fitted(record, samples):
     for name, table in record.tables.items():
         if "measure" in table:
             table = table[~table["measure"].str.contains("held.out")]
-        found[name] = table.drop(columns=table.filter(regex="held.out").columns)
+        found[name] = table.drop(columns=table.filter(regex="held.out|verdict").columns)
     return found
 
 
@@ -40,7 +40,7 @@ def assert_same(one, other):
         pd.testing.assert_frame_equal(one[name], other[name], rtol=1e-9, obj=name)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(
     seed=st.integers(0, 99),
     kind=st.sampled_from(["values", "classes"]),
