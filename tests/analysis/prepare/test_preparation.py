@@ -132,6 +132,6 @@ def test_rows_ranges_and_the_held_out_file_stay_with_their_samples():
     work.hold_out(None)
     assert work.recipe.preparation.excluded == (1,)
     work.hold_out(file)
-    work.load(ExampleSource("tecator"))
+    work.load(ExampleSource("coffee"))
     settings = work.recipe.preparation
     assert (settings.excluded, settings.cut, work.analysis.held_out_data) == ((), (), None)
