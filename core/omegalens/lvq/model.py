@@ -36,6 +36,11 @@ class PrototypeModel:
         """(M, F, F) Λ = ΩΩᵀ."""
         return self.omega @ self.omega.mT
 
+    def submatrix(self, columns: Ints) -> Floats:
+        """(L, L) the mean over the metrics of Λ's rows and columns `columns` (L,)."""
+        rows = self.omega[:, columns]
+        return np.mean(rows @ rows.mT, axis=0)
+
     def distances(self, X: Floats) -> Floats:
         """(n, K) squared distances from samples (n, F) to the prototypes; a NaN adds nothing."""
         # Subtracting first keeps a large common offset out of the products.

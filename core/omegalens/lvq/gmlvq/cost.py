@@ -44,11 +44,36 @@ class Cost:
             self._global_gradients if shared else self._gradients_by_prototype
         )(prototypes, omega)
         if mu > 0:
-            log_det, half_gradient = self._log_det(omega.astype(np.float64))
+            log_det = self.log_det(omega)
             value -= mu * log_det
-            grad_omega = grad_omega - 2 * mu * half_gradient
+            if np.isfinite(log_det):
+                grad_omega -= 2 * mu * self._inverse_transpose(omega)
         grad_omega -= omega * np.sum(grad_omega * omega, axis=(1, 2), keepdims=True)
         return value, grad_prototypes, grad_omega / sizes
+
+    def log_det(self, omega: Floats) -> float:
+        """Σ ln det ΩᵀΩ at trace 1, less its largest value."""
+        omega = omega.astype(np.float64)  # a sum of r logarithms would magnify float32's rounding
+        _, r, q = omega.shape
+        omega *= np.sqrt(r if self.diagonal else q) / norms(omega)
+        with np.errstate(divide="ignore"):
+            if self.diagonal:
+                return float(np.log(omega**2).sum())
+            if q == r:
+                return 2 * float(np.linalg.slogdet(omega).logabsdet.sum())
+            return float(np.linalg.slogdet(omega.mT @ omega).logabsdet.sum())
+
+    def residual(self, omega: Floats, grad_omega: Floats, mu: float) -> float:
+        """The largest ‖Ωᵀ(C − κI)Ω/μ − I‖, which bounds Λ's relative distance from the theory's.
+
+        The bound holds to first order. The norm is Frobenius's or, for diagonal metrics, the
+        largest entry. Of a limited rank, the pull out of Λ's range counts too.
+        """
+        if self.diagonal:
+            return float(np.abs(omega * grad_omega).max()) / (2 * mu)
+        if omega.shape[2] < omega.shape[1]:
+            return float((norms(omega) * norms(grad_omega)).max()) / (2 * mu)
+        return float(norms(omega.mT @ grad_omega).max()) / (2 * mu)
 
     def distances(self, prototypes: Floats, omega: Floats) -> Floats:
         """(n, K) squared distances."""
@@ -132,14 +157,14 @@ class Cost:
         )
         return float(self.weights @ phi), dcost_ddist
 
-    def _log_det(self, omega: Floats) -> tuple[float, Floats]:
-        """Σ ln det ΩᵀΩ, less its largest value, and half its gradient."""
-        with np.errstate(divide="ignore"):
-            if self.diagonal:
-                return float(np.log(omega.shape[1] * omega**2).sum()), 1 / omega
-            gram = omega.mT @ omega
-            log_det = float(np.linalg.slogdet(omega.shape[2] * gram).logabsdet.sum())
-        return log_det, omega @ np.linalg.inv(gram) if np.isfinite(log_det) else omega
+    def _inverse_transpose(self, omega: Floats) -> Floats:
+        """Ω(ΩᵀΩ)⁻¹, which is half the gradient of ln det ΩᵀΩ."""
+        if self.diagonal:
+            return 1 / omega
+        if omega.shape[1] == omega.shape[2]:
+            return np.linalg.inv(omega).mT
+        omega = omega.astype(np.float64)
+        return omega @ np.linalg.inv(omega.mT @ omega)
 
     def _offsets(self, prototype: Floats, rows: Ints | slice) -> Floats:
         offsets = self.Z[rows] - prototype

@@ -54,8 +54,9 @@ class GMLVQ(PrototypeClassifier):
         means, or at k-means centres.
     slope : the larger, the more the cost attends to samples near a border.
     max_iter : the most L-BFGS iterations.
-    tol : stop when five iterations lower the cost by less. None means 1e-3 at μ = 0, where going
-        on only overfits, and 1e-8 otherwise, so that Λ converges.
+    tol : stop when five iterations lower the cost by less. None stops at 1e-3 if μ = 0, where
+        going on only overfits. With μ, it goes on until Λ is within 1% of the theory's; on large
+        data it gives that up once the cost is flat and Λ no longer closes in.
     null_space : "drop" trains in the span of the centred data. "keep" lets Λ keep weight in
         directions in which the data do not vary.
 

@@ -5,9 +5,12 @@ parameters of a local model its own work outweighs the cost function's.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from omegalens.arrays import Floats
+
+Preconditioner = Callable[[Floats], Floats]
+"""Multiplies by an estimate of the inverse Hessian, up to a factor."""
 
 _MEMORY = 8
 _FIRST_STEP = 0.1  # the decrease in cost that the first step aims at
@@ -15,52 +18,45 @@ _SUFFICIENT = 1e-4  # Armijo's share of the predicted decrease
 _MOST_BACKTRACKS = 20
 
 
-def lbfgs(
-    function: Callable[[Floats], tuple[float, Floats]], x: Floats, preconditioner: Floats
-) -> Iterator[tuple[Floats, float]]:
-    """Yield the start and every iterate, with its value, until the line search fails.
+class LBFGS:
+    """Descends `function`, which gives the `value` and `gradient` at a point `x`."""
 
-    `function` gives the value and gradient. `preconditioner` estimates the inverse Hessian's
-    diagonal.
-    """
-    value, gradient = function(x)
-    pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
-    yield x, value
-    while True:
-        direction = -_newton_step(gradient, pairs, preconditioner)
-        slope = float(direction @ gradient)
-        length = 1.0 if pairs else _FIRST_STEP / max(-slope, _FIRST_STEP)
+    def __init__(self, function: Callable[[Floats], tuple[float, Floats]], x: Floats) -> None:
+        self._function, self.x = function, x
+        self.value, self.gradient = function(x)
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
+
+    def step(self, preconditioner: Preconditioner) -> bool:
+        """Move to a lower value, and say whether there was one."""
+        direction = -self._newton_step(preconditioner)
+        slope = float(direction @ self.gradient)
+        length = 1.0 if self._pairs else _FIRST_STEP / max(-slope, _FIRST_STEP)
         for _ in range(_MOST_BACKTRACKS if slope < 0 else 0):
             step = length * direction
-            new_value, new_gradient = function(x + step)
-            if new_value < value + _SUFFICIENT * length * slope:
-                break
+            x = self.x + step
+            value, gradient = self._function(x)
+            if value < self.value + _SUFFICIENT * length * slope:
+                change = gradient - self.gradient
+                if (curvature := float(step @ change)) > 1e-20:
+                    self._pairs.append((step, change, curvature))
+                self.x, self.value, self.gradient = x, value, gradient
+                return True
             length *= 0.3
-        else:
-            if not pairs:
-                return
-            pairs.clear()
-            continue
-        change = new_gradient - gradient
-        curvature = float(step @ change)
-        if curvature > 1e-20:
-            pairs.append((step, change, curvature))
-        x, value, gradient = x + step, new_value, new_gradient
-        yield x, value
+        if not self._pairs:
+            return False
+        self._pairs.clear()
+        return self.step(preconditioner)
 
-
-def _newton_step(
-    gradient: Floats, pairs: deque[tuple[Floats, Floats, float]], preconditioner: Floats
-) -> Floats:
-    """The two-loop recursion (Nocedal and Wright, algorithm 7.4)."""
-    result, shares = gradient.copy(), []
-    for step, change, curvature in reversed(pairs):
-        shares.append(float(step @ result) / curvature)
-        result -= shares[-1] * change
-    result *= preconditioner
-    if pairs:
-        _, change, curvature = pairs[-1]
-        result *= curvature / max(float(change @ (preconditioner * change)), 1e-30)
-    for (step, change, curvature), share in zip(pairs, reversed(shares), strict=True):
-        result += (share - float(change @ result) / curvature) * step
-    return result
+    def _newton_step(self, preconditioner: Preconditioner) -> Floats:
+        """The two-loop recursion (Nocedal and Wright, algorithm 7.4)."""
+        result, shares = self.gradient.copy(), []
+        for step, change, curvature in reversed(self._pairs):
+            shares.append(float(step @ result) / curvature)
+            result -= shares[-1] * change
+        result = preconditioner(result)
+        if self._pairs:
+            _, change, curvature = self._pairs[-1]
+            result *= curvature / max(float(change @ preconditioner(change)), 1e-30)
+        for (step, change, curvature), share in zip(self._pairs, reversed(shares), strict=True):
+            result += (share - float(change @ result) / curvature) * step
+        return result

@@ -7,19 +7,19 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.gmlvq.cost import Cost, norms
-from omegalens.lvq.gmlvq.lbfgs import lbfgs
+from omegalens.lvq.gmlvq.curvature import at_metric, at_start, packed
+from omegalens.lvq.gmlvq.lbfgs import LBFGS
+from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iterations
 from omegalens.lvq.initialization import initialize_prototypes
 from omegalens.lvq.model import PrototypeModel, canonical_omega
 from omegalens.lvq.span import Span, data_span
 from omegalens.wording import counted
 
-_WINDOW = 5  # iterations over which the fall in cost is judged
-_TOL, _TOL_WITH_MU = 1e-3, 1e-8
 _SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
 _SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted with
 _FULL_RANK = 1e-10  # least variance over the largest
-_DAMPING = 1.0
-_PROTOTYPE_PRECONDITIONER = 10.0
+_LEAST_PHI = 1e-6
+_STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,30 +53,32 @@ class Solver:
         def unpacked(x: Floats) -> tuple[Floats, Floats]:
             return x[:split].reshape(shapes[0]), x[split:].reshape(shapes[1])
 
-        def packed(prototypes: Floats, omega: Floats) -> Floats:
-            return np.concatenate([prototypes.ravel(), omega.ravel()], dtype=dtype)
-
         def function(x: Floats) -> tuple[float, Floats]:
-            value, grad_prototypes, grad_omega = cost(*unpacked(x), mu)
-            return value, packed(grad_prototypes, grad_omega)
+            value, *gradients = cost(*unpacked(x), mu)
+            return value, packed(*gradients).astype(dtype, copy=False)
 
-        tol = (_TOL_WITH_MU if mu else _TOL) if self.tol is None else self.tol
-        points = lbfgs(
-            function, packed(state.prototypes, state.omega), packed(*self._preconditioner(mu))
-        )
-        values, reason = [], "no step lowers the cost any further"
-        for iteration, (x, value) in enumerate(points):
-            if iteration:
-                yield state
-            prototypes, omega = unpacked(x)
+        def residual() -> float:
+            return cost.residual(unpacked(search.x)[1], unpacked(search.gradient)[1], mu)
+
+        search = LBFGS(function, packed(state.prototypes, state.omega).astype(dtype))
+        preconditioner = at_start(*unpacked(search.x), self.variances, mu * self._rank)
+        rule, is_full = self._stopping_rule(mu), self._rank == len(self.variances)
+        for iteration in range(self.max_iter + 1):
+            prototypes, omega = unpacked(search.x)
             state = State(prototypes, omega / norms(omega), iteration)
-            values.append(value)
-            if iteration >= _WINDOW and values[-1 - _WINDOW] - value < tol:
-                reason = f"the cost fell by less than {tol:g} in the last {_WINDOW}"
+            if reason := rule.reason(search.value, residual):
                 break
             if iteration == self.max_iter:
                 reason = "that is the limit, and the cost was still falling"
                 break
+            since = rule.settling_since
+            if is_full and since is not None and (iteration - since) % WINDOW == 0:
+                mean_phi = max(search.value + mu * cost.log_det(omega), _LEAST_PHI)
+                preconditioner = at_metric(prototypes, omega, self.variances, mu, mean_phi)
+            if not search.step(preconditioner):
+                reason = "no step lowers the cost any further"
+                break
+            yield state
         omega, count = state.omega.astype(float), state.iteration
         sentence = f"Training stopped after {counted(count, 'iteration')}: {reason}."
         yield State(state.prototypes.astype(float), omega / norms(omega), count, sentence)
@@ -101,25 +103,25 @@ class Solver:
         prototypes = self.span.points(state.prototypes * self.unit)
         return PrototypeModel(prototypes, self.cost.labels, self.feature_omega(state.omega))
 
+    @property
+    def _rank(self) -> int:
+        return self.start.omega.shape[1 if self.cost.diagonal else 2]
+
+    def _stopping_rule(self, mu: float) -> StoppingRule:
+        strength, work = mu * self._rank, len(self.cost.Z) * self.start.omega[0].size
+        if self._rank < len(self.variances):
+            work = 1  # a limited rank settles without `at_metric`, so in many cheap steps
+        patience = settling_iterations(strength, work, self.max_iter)
+        return StoppingRule(mu, self.tol, patience, 0 if strength >= _STRONG else None)
+
     def _working_cost(self, mu: float) -> Cost:
-        """In float32 where that is safe and pays. With μ, Λ must settle to more digits."""
+        """In float32 where that is safe and pays. With μ, a `tol` may ask for more digits."""
         cost, variances = self.cost, self.variances
         small = len(cost.Z) * self.start.omega.size < _SINGLE_FROM
         uneven = variances.max() > _SINGLE_CONDITION * np.median(variances)
-        if mu or small or uneven or cost.missing is not None:
+        if (mu and self.tol is not None) or small or uneven or cost.missing is not None:
             return cost
         return replace(cost, Z=cost.Z.astype(np.float32))
-
-    def _preconditioner(self, mu: float) -> tuple[Floats, Floats]:
-        """The inverse curvature, roughly. Ω's curvature grows with the data's variance and μ."""
-        (K, r), (M, _, q) = self.start.prototypes.shape, self.start.omega.shape
-        if self.cost.diagonal:
-            q = r
-        curvature = (self.variances + _DAMPING) / (M * (1 + _DAMPING)) + 4 * mu * q
-        return (
-            np.full((K, r), _PROTOTYPE_PRECONDITIONER * K),
-            np.broadcast_to(1 / curvature[:, None], self.start.omega.shape),
-        )
 
 
 def make_solver(
