@@ -44,9 +44,9 @@ class Classifier:
             "predicted class": np.array(self.classes)[scores.argmax(axis=1)],
             "margin": scores.max(axis=1),
         }
-        if len(model.omega) == 1:
+        if model.n_metrics == 1:
             filled = np.where(np.isnan(Z), model.prototypes.mean(axis=0), Z)
-            projected = filled @ model.omega[0][:, :_MOST_DIRECTIONS]
+            projected = filled @ model.directions(0, _MOST_DIRECTIONS)
             found |= {f"direction {k + 1}": column for k, column in enumerate(projected.T)}
         if self.inverse_temperature is not None:
             found["probability"] = probabilities(scores, self.inverse_temperature).max(axis=1)

@@ -20,6 +20,7 @@ from omegalens.arrays import Floats, Ints, Labels
 from omegalens.checks import SMALLEST, as_input_error, checked_count, finite_matrix
 from omegalens.errors import InputError
 from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.probability import probabilities
 from omegalens.lvq.weights import by_class
 
 _MOST_PROTOTYPES = 1000  # of one class
@@ -28,10 +29,11 @@ _MOST_PROTOTYPES = 1000  # of one class
 class PrototypeClassifier(
     ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator
 ):
-    """Base of the estimators whose `fit` sets `classes_` and `model_`."""
+    """Base of the estimators whose `fit` sets `classes_`, `model_` and the softmax's factor."""
 
     classes_: Labels
     model_: PrototypeModel
+    _inverse_temperature: float
 
     @property
     def prototypes_(self) -> Floats:
@@ -64,6 +66,11 @@ class PrototypeClassifier(
         """(M, F) the diagonal of Λ."""
         return self._model.relevances
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """(F,) each feature's share of the distances between prototypes of different classes."""
+        return self._model.importances()
+
     def predict(self, X: ArrayLike) -> Labels:
         """(n,) the class of each sample's nearest prototype."""
         codes = self._model.predict(self._samples(X))
@@ -77,6 +84,22 @@ class PrototypeClassifier(
         scores = -self._model.class_distances(self._samples(X))
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """(n, classes) the softmax of minus the distances to the classes, times one factor.
+
+        The factor is fitted to the training scores, so the probabilities are too confident where
+        the model overfits. `sklearn.calibration.CalibratedClassifierCV` uses held-out scores.
+        """
+        scores = -self._model.class_distances(self._samples(X))
+        return probabilities(scores, self._inverse_temperature)
+
+    def explain(self, X: ArrayLike) -> Floats:
+        """(n, F) each feature's part in the runner-up class's distance less the predicted one's.
+
+        A row adds up to that difference, and a positive entry speaks for the predicted class.
+        """
+        return self._model.explain(self._samples(X))
+
     def transform(self, X: ArrayLike) -> Floats:
         """XΩ (n, r), in which the learned distance is Euclidean; leading direction first.
 
@@ -87,10 +110,11 @@ class PrototypeClassifier(
         model, samples = self._model, self._samples(X)
         missing = np.isnan(samples)
         if missing.any():
-            local = len(model.omega) > 1
+            local = model.n_metrics > 1
             fill = model.prototypes[:, None] if local else model.prototypes[model.winners(samples)]
             samples = np.where(missing, fill, samples)
-        return np.concatenate(samples @ model.omega, axis=1)
+        views = np.broadcast_to(samples, (model.n_metrics, *missing.shape))
+        return np.hstack([model.project(view, metric) for metric, view in enumerate(views)])
 
     def relevance_table(self) -> pd.DataFrame:
         """`relevances_` with a row for each feature, under its name if X had names.
@@ -116,7 +140,7 @@ class PrototypeClassifier(
 
     @property
     def _n_features_out(self) -> int:
-        return self.omega_.shape[0] * self.omega_.shape[2]
+        return self._model.n_metrics * self._model.rank
 
     def _samples(self, X: ArrayLike) -> Floats:
         with as_input_error():

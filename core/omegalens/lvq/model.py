@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.lvq.metric import leading_columns, matrices_from, padded
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,31 +16,60 @@ class PrototypeModel:
     ----------
     prototypes : (K, F).
     labels : (K,) class codes, from 0 up.
-    omega : (M, F, r), as `canonical_omega` gives it. M is 1 (global) or K (local).
+    root : Ω (M, F, r), as `canonical_omega` gives it, or Ω's diagonal (M, F, 1) if the metrics are
+        `diagonal`. M is 1 (global) or K (local).
     """
 
     prototypes: Floats
     labels: Ints
-    omega: Floats
+    root: Floats
+    diagonal: bool = False
+
+    @property
+    def n_metrics(self) -> int:
+        """M."""
+        return len(self.root)
+
+    @property
+    def rank(self) -> int:
+        """r, the number of Ω's columns."""
+        return int(self.root.any(axis=0).sum()) if self.diagonal else self.root.shape[2]
+
+    @property
+    def omega(self) -> Floats:
+        """(M, F, r) the canonical Ω. That of diagonal metrics is built on demand, and large."""
+        return leading_columns(self.root, self.diagonal, self.rank)
 
     @property
     def eigenvalues(self) -> Floats:
         """(M, F) eigenvalues of each Λ, descending."""
-        return padded(np.sum(self.omega**2, axis=1), self.omega.shape[1])
+        return padded(np.sum(self.root**2, axis=2 if self.diagonal else 1), self.root.shape[1])
 
     @property
     def relevances(self) -> Floats:
         """(M, F) diagonal of each Λ."""
-        return np.sum(self.omega**2, axis=2)
+        return np.sum(self.root**2, axis=2)
 
     def matrices(self) -> Floats:
         """(M, F, F) Λ = ΩΩᵀ."""
-        return self.omega @ self.omega.mT
+        return matrices_from(self.root, self.diagonal)
 
-    def submatrix(self, columns: Ints) -> Floats:
-        """(L, L) the mean over the metrics of Λ's rows and columns `columns` (L,)."""
-        rows = self.omega[:, columns]
-        return np.mean(rows @ rows.mT, axis=0)
+    def submatrix(self, columns: Ints, metric: int | None = None) -> Floats:
+        """(L, L) Λ's rows and distinct `columns` (L,): of one metric, or the mean over all."""
+        roots = self.root if metric is None else self.root[metric, None]
+        return matrices_from(roots[:, columns], self.diagonal).mean(axis=0)
+
+    def directions(self, metric: int, count: int) -> Floats:
+        """(F, at most `count`) the leading columns of one Ω."""
+        return leading_columns(self.root[metric], self.diagonal, min(count, self.rank))
+
+    def project(self, X: Floats, metric: int) -> Floats:
+        """(n, r) XΩ."""
+        root = self.root[metric]
+        if not self.diagonal:
+            return X @ root
+        order = np.argsort(-root[:, 0], kind="stable")[: self.rank]
+        return X[:, order] * root[order, 0]
 
     def distances(self, X: Floats) -> Floats:
         """(n, K) squared distances from samples (n, F) to the prototypes; a NaN adds nothing."""
@@ -50,12 +80,11 @@ class PrototypeModel:
         incomplete = np.flatnonzero(missing.any(axis=1))
         distances = np.empty((len(X), len(self.prototypes)))
         for k, prototype in enumerate(self.prototypes - centre):
-            if k < len(self.omega):  # a global metric projects the samples once
-                omega = self.omega[k]
-                projected = centred @ omega
-            offsets = projected - prototype @ omega
-            offsets[incomplete] = (
-                np.where(missing[incomplete], 0, centred[incomplete] - prototype) @ omega
+            if k < self.n_metrics:  # a global metric projects the samples once
+                projected = self._times_root(centred, k)
+            offsets = projected - self._times_root(prototype, k)
+            offsets[incomplete] = self._times_root(
+                np.where(missing[incomplete], 0, centred[incomplete] - prototype), k
             )
             distances[:, k] = np.einsum("ij,ij->i", offsets, offsets)
         return distances
@@ -75,9 +104,9 @@ class PrototypeModel:
 
     def contributions(self, offsets: Floats, prototype: int) -> Floats:
         """(n, F) the terms x_l (Λx)_l, which add up to the distance of each offset x (n, F)."""
-        omega = self.omega[prototype % len(self.omega)]
+        root = self.root[prototype % self.n_metrics]
         offsets = np.where(np.isnan(offsets), 0.0, offsets)
-        return offsets * (offsets @ omega @ omega.T)
+        return (offsets * root.T) ** 2 if self.diagonal else offsets * (offsets @ root @ root.T)
 
     def rivals(self, X: Floats) -> tuple[Ints, Ints]:
         """(n,) each: the nearest prototype, and the nearest one of another class."""
@@ -88,7 +117,7 @@ class PrototypeModel:
 
     def explain(self, X: Floats) -> Floats:
         """(n, F) each feature's part in the runner-up class's distance less the winner's."""
-        parts = np.zeros_like(X)
+        parts = np.zeros(X.shape)
         for sign, chosen in zip((-1, 1), self.rivals(X), strict=True):
             for k in np.unique(chosen):
                 rows = chosen == k
@@ -104,22 +133,7 @@ class PrototypeModel:
             total += np.sum(sizes / sizes.sum(axis=1, keepdims=True).clip(1e-300), axis=0)
         return total / (total.sum() or 1.0)
 
-
-def canonical_omega(matrices: Floats, basis: Floats | None = None) -> Floats:
-    """The one Ω (M, F, r) that stands for each Λ (M, r, r), given in `basis` (F, r) if any.
-
-    Its columns are Λ's eigendirections in descending order, each as long as the root of its
-    eigenvalue and with its largest entry positive.
-    """
-    values, vectors = np.linalg.eigh(matrices)
-    omega = vectors[..., ::-1] * np.sqrt(np.maximum(values[:, None, ::-1], 0.0))
-    if basis is not None:
-        omega = basis @ omega
-    largest = np.take_along_axis(omega, np.abs(omega).argmax(axis=1, keepdims=True), axis=1)
-    return np.where(largest < 0, -omega, omega)
-
-
-def padded(spectra: Floats, n_features: int) -> Floats:
-    """Spectra (M, r) as (M, F), descending, with zeros for the directions outside the span."""
-    descending = np.sort(spectra, axis=1)[:, ::-1]
-    return np.pad(descending, ((0, 0), (0, n_features - spectra.shape[1])))
+    def _times_root(self, points: Floats, prototype: int) -> Floats:
+        """As `project`, but with the columns in any order."""
+        root = self.root[prototype % self.n_metrics]
+        return points * root[:, 0] if self.diagonal else points @ root

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,31 @@ class Span:
     def to_features(self, directions: Floats) -> Floats:
         """Map columns (..., r, q) back to (..., F, q)."""
         return directions if self.basis is None else self.basis @ directions
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(Span):
+    """The span of the features `used` (r,). It has no `basis`, which could be as large as F × F."""
+
+    used: Ints
+
+    def coordinates(self, points: Floats) -> Floats:
+        """Map (..., F) to (..., r)."""
+        return np.take(points - self.centre, self.used, axis=-1)
+
+    def points(self, coordinates: Floats) -> Floats:
+        """Map (..., r) back to (..., F)."""
+        return self.centre + self.to_features(coordinates[..., None])[..., 0]
+
+    def from_features(self, directions: Floats) -> Floats:
+        """Map columns (..., F, q) to (..., r, q)."""
+        return directions[..., self.used, :]
+
+    def to_features(self, directions: Floats) -> Floats:
+        """Map columns (..., r, q) back to (..., F, q)."""
+        full = np.zeros((*directions.shape[:-2], len(self.centre), directions.shape[-1]))
+        full[..., self.used, :] = directions
+        return full
 
 
 def data_span(X: Floats) -> Span:

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.model import PrototypeModel, padded
+from omegalens.lvq.metric import leading_columns, matrices_from, padded
+from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.span import Span
 from omegalens.lvq.theory import (
     StationarySolution,
@@ -41,7 +42,8 @@ class Stationarity:
 
     Attributes
     ----------
-    predicted_omega : (M, F, r) an Ω of the predicted Λ, leading direction first.
+    predicted_root : (M, F, r) an Ω of the predicted Λ, leading direction first, or Ω's diagonal
+        (M, F, 1) if the metrics are `diagonal`.
     predicted_eigenvalues : (M, F) descending.
     c_eigenvalues : (M, r) ascending.
     kappa : (M,).
@@ -49,17 +51,23 @@ class Stationarity:
     cause : the likely reason and its remedy if `distance` is above 0.05, else None.
     """
 
-    predicted_omega: Floats
+    predicted_root: Floats
     predicted_eigenvalues: Floats
     c_eigenvalues: Floats
     kappa: Floats
     distances: Floats
     cause: str | None = None
+    diagonal: bool = False
+
+    @property
+    def predicted_omega(self) -> Floats:
+        """(M, F, r) an Ω of the predicted Λ, leading direction first, built on demand."""
+        return leading_columns(self.predicted_root, self.diagonal, self.c_eigenvalues.shape[1])
 
     @property
     def predicted(self) -> Floats:
         """(M, F, F) the predicted Λ, built on demand."""
-        return self.predicted_omega @ self.predicted_omega.mT
+        return matrices_from(self.predicted_root, self.diagonal)
 
     @property
     def distance(self) -> float:
@@ -68,12 +76,12 @@ class Stationarity:
 
 
 def compare_with_theory(
-    matrices: Floats, theory: StationarySolution, predicted_omega: Floats
+    matrices: Floats, theory: StationarySolution, predicted_root: Floats
 ) -> Stationarity:
-    """Compare each trained Λ with `theory`, whose Ω is `predicted_omega` in the data's features."""
+    """Compare each trained Λ with `theory`, whose Ω is `predicted_root` in the data's features."""
     return Stationarity(
-        predicted_omega=predicted_omega,
-        predicted_eigenvalues=padded(theory.spectra, predicted_omega.shape[1]),
+        predicted_root=predicted_root,
+        predicted_eigenvalues=padded(theory.spectra, predicted_root.shape[1]),
         c_eigenvalues=theory.c,
         kappa=theory.kappa,
         distances=distance_to_theory(matrices, theory.matrices),
@@ -84,7 +92,7 @@ def lvq1_stationarity(
     model: PrototypeModel, X: Floats, codes: Ints, mu: float, span: Span, eta_sum: float
 ) -> Stationarity:
     """Compare an LVQ1 model with the theory on samples (n, F). `eta_sum` is Σ η in training."""
-    local = len(model.omega) > 1
+    local = model.n_metrics > 1
     winners = model.winners(X)
     Z, prototypes = span.coordinates(X), span.coordinates(model.prototypes)
     C = c_matrices(Z, codes, prototypes[None], model.labels, winners[None], local=local)[0]
@@ -95,7 +103,7 @@ def lvq1_stationarity(
 
     worst = int(result.distances.argmax())
     share = float(np.mean(winners == worst)) if local else 1.0
-    changing = float(np.mean(replace(model, omega=result.predicted_omega).winners(X) != winners))
+    changing = float(np.mean(replace(model, root=result.predicted_root).winners(X) != winners))
     found = diagnose(result.c_eigenvalues[worst], result.kappa[worst], share, eta_sum, changing)
     return replace(result, cause=_CAUSES[found].format(prototype=worst + 1, changing=changing))
 

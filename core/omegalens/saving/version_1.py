@@ -50,6 +50,10 @@ def migrate_analysis(objects: list[Stored]) -> None:
             own = {n: getattr(each, n) for n in ("mapping", "description", "importances", "notes")}
             detail = each.description.partition(", ")[2]
             each.fit = Stored(kind="fit", **own, detail=detail, correction=None)
+        elif each.kind == "prototype model":  # version 1 wrote out a diagonal Ω in full
+            each.root, each.diagonal = each.omega, False
+        elif each.kind == "stationarity":
+            each.predicted_root, each.diagonal = each.predicted_omega, False
         elif each.kind == "regularized":
             each.omega, each.offset = each.mapping.omega, each.mapping.offset
             each.bands = np.array([[0, len(each.omega)]])

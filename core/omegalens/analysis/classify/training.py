@@ -90,7 +90,7 @@ class Trained:
 
     def leading_plane(self, metric: int) -> Floats:
         """The metric's two leading eigendirections, (F, 2); zero where there is no second."""
-        directions = np.linalg.svd(self.model.omega[metric], full_matrices=False)[0][:, :2]
+        directions = np.linalg.svd(self.model.directions(metric, 2), full_matrices=False)[0]
         return np.pad(directions, ((0, 0), (0, 2 - directions.shape[1])))
 
 
@@ -150,7 +150,7 @@ def _summary(trained: Trained, analysis: Analysis) -> pd.DataFrame:
 
 
 def _eigenvalues(trained: Trained, analysis: Analysis) -> pd.DataFrame:
-    names, rank = trained.metric_names, trained.model.omega.shape[2]
+    names, rank = trained.metric_names, trained.model.rank
     return pd.DataFrame(
         {
             "metric": [name for name in names for _ in range(rank)],

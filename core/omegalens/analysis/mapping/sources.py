@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FOLDS = 7
 _NEGLIGIBLE_EIGENVALUE = 1e-12
+_MOST_COEFFICIENTS = 4_000_000  # of a diagonal metric, which as a mapping has a column a feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +108,17 @@ def _lvq(rows: TrainingRows) -> Fit:
 
 def lvq_fit(model: PrototypeModel, metric: int) -> Fit:
     """One of the model's Ω, without the directions that it has given up."""
-    omega = model.omega[min(metric, len(model.omega) - 1)]
-    omega = omega[:, np.sum(omega**2, axis=0) > _NEGLIGIBLE_EIGENVALUE]
-    return Fit(LinearMap(omega, np.zeros(omega.shape[1])), "Trained LVQ metric")
+    metric, notes = min(metric, model.n_metrics - 1), []
+    eigenvalues = model.eigenvalues[metric]
+    count = int(np.sum(eigenvalues > _NEGLIGIBLE_EIGENVALUE))
+    if model.diagonal and count > (most := max(1, _MOST_COEFFICIENTS // len(eigenvalues))):
+        notes.append(
+            f"The mapping keeps the {most:,} most relevant of the diagonal metric's {count:,} "
+            f"features, which hold {eigenvalues[:most].sum():.1%} of its trace."
+        )
+        count = most
+    mapping = LinearMap(model.directions(metric, count), np.zeros(count))
+    return Fit(mapping, "Trained LVQ metric", notes=tuple(notes))
 
 
 SOURCES = {

@@ -50,12 +50,12 @@ def eigenvalue_history(trained: Trained, metric: int) -> Figure:
 def heatmap(trained: Trained, metric: int) -> Figure:
     data = trained.prepared.data
     shown = samples.evenly(len(data.feature_names), _MOST_CELLS)
-    omega, at = trained.model.omega[metric][shown], positions(data)[shown]
+    at = positions(data)[shown]
     trace = {
         "type": "heatmap",
         "x": at,
         "y": at,
-        "z": (omega @ omega.T).astype(np.float32),
+        "z": trained.model.submatrix(shown, metric).astype(np.float32),
         "zmid": 0,
         "colorscale": DIVERGING,
         "colorbar": {"thickness": 12},
@@ -102,7 +102,7 @@ def projection(trained: Trained, metric: int) -> Figure:
 
 def spectrum(trained: Trained, index: int) -> Figure:
     """The eigenvalues of one Λ as bars, with the theory's over them."""
-    count = min(trained.model.omega.shape[2], _MOST_EIGENVALUES)
+    count = min(trained.model.rank, _MOST_EIGENVALUES)
     at = np.arange(1, count + 1)
     bars = {"type": "bar", "x": at, "y": trained.model.eigenvalues[index, :count]}
     theory = {

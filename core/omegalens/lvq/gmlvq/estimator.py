@@ -22,10 +22,10 @@ from omegalens.checks import (
 )
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
-from omegalens.lvq.gmlvq.cost import Cost
 from omegalens.lvq.gmlvq.solver import Solver, State, distinct, make_solver
 from omegalens.lvq.gmlvq.stationary import gmlvq_stationarity, spectra_of
 from omegalens.lvq.history import History, scored_rows
+from omegalens.lvq.probability import fit_inverse_temperature
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.weights import checked_weights, class_weights
 from omegalens.progress import Progress, silent
@@ -44,12 +44,14 @@ class GMLVQ(PrototypeClassifier):
     ----------
     mu : strength of the penalty that spreads Λ, from 0 up and free of units. It acts from about
         0.001/F; from about 1/F on, the distance is nearly Euclidean.
-    local : one matrix for each prototype (M = K) instead of one for all (M = 1).
+    local : one matrix for each prototype (M = K) instead of one for all (M = 1). With fewer than
+        K·r distinct samples, in r dimensions, the matrices are first trained as one, for at most
+        half of `max_iter`, and then each on its own from there.
     prototypes_per_class : a count, or a mapping from classes to counts.
     rank : the most directions that Λ may use. None sets no limit.
     class_weight : None, "balanced" (all classes weigh the same), or a mapping to weights.
     random_state : seed for the start of a class with several prototypes.
-    diagonal : learn one weight for each feature, and none for pairs.
+    diagonal : learn one weight for each feature, and none for pairs. Only those are stored.
     initial_prototypes : (K, F) in the order of the sorted classes. None starts at the class
         means, or at k-means centres.
     slope : the larger, the more the cost attends to samples near a border.
@@ -67,6 +69,7 @@ class GMLVQ(PrototypeClassifier):
     omega_ : (M, F, r), where r is `rank` or the dimension of the span that was trained in.
     lambda_ : (M, F, F), built on demand.
     eigenvalues_, relevances_ : (M, F), Λ's eigenvalues (descending) and its diagonal.
+    feature_importances_ : (F,) shares of the distances between the classes' prototypes.
     model_ : prototypes and metrics as one object that works on plain arrays.
     n_iter_ : the number of iterations.
     stop_reason_ : why training stopped, in plain words, and whether a class is never predicted.
@@ -120,7 +123,7 @@ class GMLVQ(PrototypeClassifier):
         """
         mu = checked_mu(self.mu)
         check_progress(progress)
-        classes, solver = solver_of(self, X, y, sample_weight)
+        classes, solver, counts = _set_up(self, X, y, sample_weight)
         states = []
         for state in solver.run(mu):
             if state.stop_reason or state.iteration.bit_count() <= 1:
@@ -130,7 +133,11 @@ class GMLVQ(PrototypeClassifier):
         self.classes_ = classes
         self.model_ = solver.model(last)
         self.n_iter_ = last.iteration
-        self.stop_reason_ = f"{last.stop_reason}{_unpredicted_classes(cost, last, len(classes))}"
+        firsts = np.searchsorted(cost.labels, np.arange(len(classes)))
+        scores = -np.minimum.reduceat(cost.distances(last.prototypes, last.omega), firsts, axis=1)
+        self.stop_reason_ = f"{last.stop_reason}{_unpredicted_classes(scores)}"
+        factor = fit_inverse_temperature(np.asfortranarray(scores), cost.codes, counts)
+        self._inverse_temperature = factor / solver.unit**2
         self.history_ = _history(solver, states)
         self._trained_mu, self._state = mu, last
         # A fitted model must not carry the training samples around.
@@ -156,6 +163,13 @@ def solver_of(
     estimator: GMLVQ, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> tuple[Labels, Solver]:
     """The sorted classes, and the solver that `estimator.fit(X, y)` runs at any μ."""
+    return _set_up(estimator, X, y, sample_weight)[:2]
+
+
+def _set_up(
+    estimator: GMLVQ, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+) -> tuple[Labels, Solver, Floats]:
+    """As `solver_of`, and how often each of the solver's samples counts."""
     check_choice(estimator.local, "local", (False, True))
     check_choice(estimator.diagonal, "diagonal", (False, True))
     check_choice(estimator.null_space, "null_space", ("drop", "keep"))
@@ -171,7 +185,7 @@ def solver_of(
         samples, classes, codes = estimator._classified(samples[kept], classes[codes[kept]])
     samples, codes, weights = distinct(samples, codes, weights[kept])
     labels = prototype_labels(estimator.prototypes_per_class, classes)
-    return classes, make_solver(
+    solver = make_solver(
         samples,
         codes,
         weights * class_weights(estimator.class_weight, classes, codes, weights)[codes],
@@ -188,6 +202,7 @@ def solver_of(
         tol=tol,
         keep_null_space=estimator.null_space == "keep",
     )
+    return classes, solver, weights
 
 
 def _checked_prototypes(given: ArrayLike | None, labels: Ints, n_features: int) -> Floats | None:
@@ -203,9 +218,10 @@ def _checked_prototypes(given: ArrayLike | None, labels: Ints, n_features: int) 
     return prototypes
 
 
-def _unpredicted_classes(cost: Cost, state: State, n_classes: int) -> str:
+def _unpredicted_classes(scores: Floats) -> str:
     """A warning if some class wins no training sample."""
-    missed = n_classes - len(np.unique(cost.predict(state.prototypes, state.omega)))
+    n_classes = scores.shape[1]
+    missed = n_classes - len(np.unique(scores.argmax(axis=1)))
     if missed == 0:
         return ""
     return f" It never predicts {missed} of the {n_classes} classes: balance the class weights."

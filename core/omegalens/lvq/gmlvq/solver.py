@@ -11,8 +11,9 @@ from omegalens.lvq.gmlvq.curvature import at_metric, at_start, packed
 from omegalens.lvq.gmlvq.lbfgs import LBFGS
 from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iterations
 from omegalens.lvq.initialization import initialize_prototypes
-from omegalens.lvq.model import PrototypeModel, canonical_omega
-from omegalens.lvq.span import Span, data_span
+from omegalens.lvq.metric import canonical_omega
+from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.span import Columns, Span, data_span
 from omegalens.wording import counted
 
 _SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
@@ -46,7 +47,49 @@ class Solver:
 
     def run(self, mu: float, start: State | None = None) -> Iterator[State]:
         """Every state from the start on. The last one says why training stopped."""
-        state = start or self.start
+        if start is None and self.begins_global:
+            M = len(self.start.omega)
+            first = State(self.start.prototypes, self.start.omega[:1])
+            # While the M metrics are equal, their penalties add up.
+            for state in replace(self, start=first, max_iter=self.max_iter // 2).run(M * mu):
+                start = State(state.prototypes, np.tile(state.omega, (M, 1, 1)), state.iteration)
+                if not state.stop_reason:
+                    yield start
+            assert start
+            yield from self._descend(mu, start, start.iteration)
+        else:
+            yield from self._descend(mu, start or self.start, 0)
+
+    @property
+    def begins_global(self) -> bool:
+        """Whether local metrics are first trained as one.
+
+        With fewer samples for each than there are dimensions, each alone would fit their noise.
+        """
+        M, r, _ = self.start.omega.shape
+        return M > 1 and len(self.cost.Z) < M * r
+
+    def cost_on(self, X: Floats, codes: Ints, weights: Floats) -> Cost:
+        """The same cost on other samples (n, F), which may have missing values."""
+        missing = np.isnan(X)
+        Z = self.span.coordinates(np.where(missing, self.span.centre, X)) / self.unit
+        cost = replace(self.cost, Z=Z, codes=codes, weights=weights / weights.sum())
+        return _with_missing(cost, missing, self.span)
+
+    def feature_root(self, omega: Floats) -> Floats:
+        """(M, F, q) the canonical Ω for `omega`, or its diagonal, in the features of the data."""
+        if self.cost.diagonal:
+            return self.span.to_features(np.abs(omega))
+        return canonical_omega(omega @ omega.mT, self.span.basis)[..., : omega.shape[2]]
+
+    def model(self, state: State) -> PrototypeModel:
+        """The classifier that `state` stands for."""
+        prototypes = self.span.points(state.prototypes * self.unit)
+        root = self.feature_root(state.omega)
+        return PrototypeModel(prototypes, self.cost.labels, root, bool(self.cost.diagonal))
+
+    def _descend(self, mu: float, state: State, done: int) -> Iterator[State]:
+        """As `run`, from a `state` that took `done` iterations."""
         cost, split = self._working_cost(mu), state.prototypes.size
         shapes, dtype = (state.prototypes.shape, state.omega.shape), cost.Z.dtype
 
@@ -63,12 +106,12 @@ class Solver:
         search = LBFGS(function, packed(state.prototypes, state.omega).astype(dtype))
         preconditioner = at_start(*unpacked(search.x), self.variances, mu * self._rank)
         rule, is_full = self._stopping_rule(mu), self._rank == len(self.variances)
-        for iteration in range(self.max_iter + 1):
+        for iteration in range(self.max_iter - done + 1):
             prototypes, omega = unpacked(search.x)
-            state = State(prototypes, omega / norms(omega), iteration)
+            state = State(prototypes, omega / norms(omega), done + iteration)
             if reason := rule.reason(search.value, residual):
                 break
-            if iteration == self.max_iter:
+            if state.iteration == self.max_iter:
                 reason = "that is the limit, and the cost was still falling"
                 break
             since = rule.settling_since
@@ -82,26 +125,6 @@ class Solver:
         omega, count = state.omega.astype(float), state.iteration
         sentence = f"Training stopped after {counted(count, 'iteration')}: {reason}."
         yield State(state.prototypes.astype(float), omega / norms(omega), count, sentence)
-
-    def cost_on(self, X: Floats, codes: Ints, weights: Floats) -> Cost:
-        """The same cost on other samples (n, F), which may have missing values."""
-        missing = np.isnan(X)
-        Z = self.span.coordinates(np.where(missing, self.span.centre, X)) / self.unit
-        cost = replace(self.cost, Z=Z, codes=codes, weights=weights / weights.sum())
-        return _with_missing(cost, missing, self.span)
-
-    def feature_omega(self, omega: Floats) -> Floats:
-        """(M, F, q) the canonical Ω for `omega`, in the features of the data."""
-        basis = self.span.basis
-        if self.cost.diagonal:
-            sizes, axes = np.abs(omega[..., 0]), np.eye(omega.shape[1]) if basis is None else basis
-            return np.stack([(axes * each)[:, np.argsort(-each, kind="stable")] for each in sizes])
-        return canonical_omega(omega @ omega.mT, basis)[..., : omega.shape[2]]
-
-    def model(self, state: State) -> PrototypeModel:
-        """The classifier that `state` stands for."""
-        prototypes = self.span.points(state.prototypes * self.unit)
-        return PrototypeModel(prototypes, self.cost.labels, self.feature_omega(state.omega))
 
     @property
     def _rank(self) -> int:
@@ -184,8 +207,8 @@ def distinct(X: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Ints, Flo
 def _with_missing(cost: Cost, missing: Floats, span: Span) -> Cost:
     if not missing.any():
         return replace(cost, missing=None, basis=None)
-    if cost.diagonal and span.basis is not None:
-        return replace(cost, missing=missing[:, span.basis.any(axis=1)].astype(float), basis=None)
+    if isinstance(span, Columns):
+        return replace(cost, missing=missing[:, span.used].astype(float), basis=None)
     return replace(cost, missing=missing.astype(float), basis=span.basis)
 
 
@@ -193,13 +216,10 @@ def _axes(X: Floats, diagonal: bool, keep_null_space: bool) -> Span:
     """The features for diagonal metrics; else principal axes, which decouple Ω's curvature."""
     centre = X.mean(axis=0)
     used = np.flatnonzero((np.ptp(X, axis=0) > 0) | keep_null_space)
-    if diagonal and len(used) == X.shape[1]:
-        return Span(centre, None)
-    if diagonal or keep_null_space or len(used) < len(X):
+    if diagonal:
+        return Columns(centre, None, used)
+    if keep_null_space or len(used) < len(X):
         basis = np.zeros((X.shape[1], len(used)))
-        if diagonal:
-            basis[used, np.arange(len(used))] = 1
-            return Span(centre, basis)
         variances, basis[used] = _principal(X[:, used] - centre[used])
         if keep_null_space or variances[0] > _FULL_RANK * variances[-1]:
             return Span(centre, basis)

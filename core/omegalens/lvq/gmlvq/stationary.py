@@ -7,21 +7,21 @@ import numpy as np
 from omegalens.arrays import Floats
 from omegalens.lvq.gmlvq.cost import Cost
 from omegalens.lvq.gmlvq.solver import Solver, State
-from omegalens.lvq.model import padded
+from omegalens.lvq.metric import padded
 from omegalens.lvq.stationarity import NEAR, Stationarity, compare_with_theory
 from omegalens.lvq.theory import StationarySolution, stationary_solution
 
 _WITHOUT_MU = (
-    "At μ = 0 the cost draws C's lowest eigenvalues together, so no one direction has to win: "
-    "raise μ."
+    "At μ = 0 training stops early, since going on only overfits, and the cost draws C's lowest "
+    "eigenvalues together, so no one direction has to win. This says nothing about accuracy."
 )
 _OPEN_CHOICE = (
     "The gap in C's spectrum at the matrix's rank is small, so the cost barely prefers some "
-    "directions to others: allow a higher rank."
+    "directions to others. This says nothing about accuracy."
 )
 _UNSETTLED = (
-    "Training stopped before the matrix settled, at its limit or at a kink in the cost where "
-    "samples switch prototype: allow more iterations, or raise μ."
+    "Training stopped before the matrix settled: the cost was nearly flat, or had a kink where "
+    "samples switch prototype, or the iterations ran out. This says nothing about accuracy."
 )
 
 
@@ -35,7 +35,8 @@ def gmlvq_stationarity(solver: Solver, cost: Cost, state: State, mu: float) -> S
     """Compare a GMLVQ model with the theory, on the samples of `cost`."""
     theory = gmlvq_solution(cost, state, mu)
     matrices = matrices_of(state.omega, cost.diagonal)
-    result = compare_with_theory(matrices, theory, solver.feature_omega(theory.omega))
+    result = compare_with_theory(matrices, theory, solver.feature_root(theory.omega))
+    result = replace(result, diagonal=cost.diagonal)
     if result.distance <= NEAR:
         return result
     return replace(result, cause=_cause(theory, int(result.distances.argmax()), mu))

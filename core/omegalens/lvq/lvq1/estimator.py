@@ -17,7 +17,9 @@ from omegalens.lvq.history import History, scored_rows
 from omegalens.lvq.initialization import initialize_prototypes, typical_spread
 from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, default_epochs
-from omegalens.lvq.model import PrototypeModel, canonical_omega
+from omegalens.lvq.metric import canonical_omega
+from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.probability import fit_inverse_temperature
 from omegalens.lvq.span import Span, data_span
 from omegalens.lvq.stationarity import Stationarity, lvq1_stationarity
 from omegalens.lvq.weights import repeated_rows
@@ -59,6 +61,7 @@ class MatrixLVQ1(PrototypeClassifier):
     omega_ : (M, F, r), where r is the dimension of the span that was trained in.
     lambda_ : (M, F, F), built on demand.
     eigenvalues_, relevances_ : (M, F), Λ's eigenvalues (descending) and its diagonal.
+    feature_importances_ : (F,) shares of the distances between the classes' prototypes.
     model_ : prototypes and metrics as one object that works on plain arrays.
     history_ : about 40 snapshots of `epochs`, `eigenvalues`, `error` and `prototypes`.
     """
@@ -98,6 +101,9 @@ class MatrixLVQ1(PrototypeClassifier):
         omega = canonical_omega(last.matrices[0], span.basis)
         self.classes_ = classes
         self.model_ = PrototypeModel(span.points(last.prototypes[0]), schedule.labels, omega)
+        in_span = PrototypeModel(last.prototypes[0], schedule.labels, span.from_features(omega))
+        scores = -in_span.class_distances(schedule.Z)
+        self._inverse_temperature = fit_inverse_temperature(scores, schedule.codes)
         self._trained_mu, self._span, self._eta_sum = mu, span, float(last.eta_sum[0])
         return self
 
