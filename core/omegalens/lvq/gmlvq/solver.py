@@ -18,6 +18,7 @@ from omegalens.wording import counted
 
 _SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
 _SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted with
+_SINGLE_TOL = 1e-5  # least fall in cost that float32 is trusted with
 _FULL_RANK = 1e-10  # least variance over the largest
 _LEAST_PHI = 1e-6
 _STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
@@ -142,7 +143,8 @@ class Solver:
         cost, variances = self.cost, self.variances
         small = len(cost.Z) * self.start.omega.size < _SINGLE_FROM
         uneven = variances.max() > _SINGLE_CONDITION * np.median(variances)
-        if (mu and self.tol is not None) or small or uneven or cost.missing is not None:
+        exacting = mu and self.tol is not None and self.tol < _SINGLE_TOL
+        if exacting or small or uneven or cost.missing is not None:
             return cost
         return replace(cost, Z=cost.Z.astype(np.float32))
 
