@@ -2,7 +2,8 @@
 
     python benchmarks/accuracy.py [FOLDER]
 
-FOLDER holds segmentation_train.csv, segmentation_test.csv and olive_oil.csv.
+FOLDER holds segmentation_train.csv, segmentation_test.csv, mayonnaise.csv, olive_oil.csv and
+colon.csv. The last three are wide, and get the mean over several seeds for the folds.
 """
 
 import sys
@@ -17,6 +18,9 @@ from sklearn.preprocessing import StandardScaler
 import omegalens as ol
 
 NEARLY_CONSTANT = [2, 3, 4]
+WIDE = {"mayonnaise": ("oil", "sample_id"), "olive_oil": ("country", "sample_id")}
+WIDE |= {"colon": ("tissue", None)}
+SEEDS = range(5)
 
 
 def main(folder: Path | None) -> None:
@@ -30,10 +34,14 @@ def main(folder: Path | None) -> None:
         parts = (ol.read(folder / f"segmentation_{p}.csv", "class") for p in ("train", "test"))
         train, test = ((np.delete(part.X, NEARLY_CONSTANT, axis=1), part.y) for part in parts)
         print(f"segmentation, {kind}: {model.fit(*train).score(*test):.3f}")
-        oil = ol.read(folder / "olive_oil.csv", "country", "sample_id")
-        grouped = StratifiedGroupKFold(5, shuffle=True, random_state=0)
-        scores = cross_val_score(model, oil.X, oil.y, groups=oil.groups, cv=grouped)
-        print(f"olive oil, {kind}: {scores.mean():.3f}")
+        for name, columns in WIDE.items():
+            data = ol.read(folder / f"{name}.csv", *columns)
+            groups = np.arange(len(data.X)) if data.groups is None else data.groups
+            splits = (StratifiedGroupKFold(5, shuffle=True, random_state=seed) for seed in SEEDS)
+            scores = [
+                cross_val_score(model, data.X, data.y, groups=groups, cv=cv).mean() for cv in splits
+            ]
+            print(f"{name}, {kind}: {np.mean(scores):.3f}, by seed {np.round(scores, 3)}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """GMLVQ's time beside its peers', and how it grows. Everything runs on one thread.
 
-    python benchmarks/gmlvq.py [--peers PYTHON] [--data FOLDER]
+    python benchmarks/gmlvq.py [--peers PYTHON] [--data FOLDER] [--only PART]
 
 PYTHON is the interpreter of an environment with
 sklvq==0.1.2 sklearn-lvq==1.1.1 'numpy<1.24' 'scipy<1.11' 'scikit-learn<1.6'.
 FOLDER holds colon.csv and letter.csv, each with the class in its first column.
+Times are CPU times, the least of the repeats. The peak memory is that of the whole process.
 """
 
 import argparse
@@ -21,7 +22,11 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from omegalens import GMLVQ
+from omegalens import GMLVQ, analyze, load
+from omegalens.analysis.mu_path.grid import gmlvq_grid
+from omegalens.dataset import Dataset
+from omegalens.lvq.gmlvq.estimator import solver_of
+from omegalens.lvq.gmlvq.stationary import gmlvq_solution
 
 
 def split(X, y):
@@ -55,6 +60,53 @@ def digits(peers):
                 print(f"  {name:22}{seconds:>8} s  accuracy {score}  {ratio:.1f} times as long")
 
 
+def along_the_path(name, X, y, T, t, count, repeats):
+    """The values of μ take turns, so that a busy moment does not fall on one of them."""
+    _, solver = solver_of(GMLVQ(), X, y)
+    grid = gmlvq_grid(gmlvq_solution(solver.cost, solver.start, 0.0).c, count)
+    models, times = [GMLVQ(mu) for mu in grid], np.empty((repeats, count))
+    for repeat, index in np.ndindex(times.shape):
+        start = time.process_time()
+        models[index].fit(X, y)
+        times[repeat, index] = time.process_time() - start
+    for model, seconds in zip(models, least := times.min(axis=0), strict=True):
+        print(
+            f"{name}, μ = {model.mu:<10g}{seconds:7.3f} s  {seconds / least[0]:.2f} times μ = 0  "
+            f"accuracy {model.score(T, t):.3f}  distance {model.stationarity(X, y).distance:.3f}"
+        )
+
+
+def noisy_classes(samples, features):
+    rng, y = np.random.default_rng(0), np.arange(samples) % 3
+    return rng.normal(size=(samples, features)) + 0.15 * rng.normal(size=(3, features))[y], y
+
+
+def penalty():
+    along_the_path("digits", *split(*load_digits(return_X_y=True)), count=48, repeats=5)
+
+
+def wide():
+    for n, repeats in ((200, 3), (2000, 1)):
+        along_the_path(f"{n} × 500", *split(*noisy_classes(n * 5 // 4, 500)), 6, repeats)
+
+
+def diagonal():
+    X, y = noisy_classes(60, 20_000)
+    measure("60 × 20,000, diagonal", model := GMLVQ(diagonal=True), X, y, X, y, repeats=1)
+    model.explain(X)
+    model.stationarity(X, y)
+    data = Dataset(X, tuple(f"g{j}" for j in range(X.shape[1])), y.astype(str))
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "wide.omegalens")
+        analyze(data, "train", {"training": {"diagonal": True}}).save(file)
+        load(file).predict(data)
+    print_peak_memory()
+
+
+def print_peak_memory():
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
 def growth():
     rng = np.random.default_rng(0)
     means = 0.4 * rng.normal(size=(5, 50))
@@ -63,21 +115,34 @@ def growth():
         X = rng.normal(size=(n, 50))
         X += means[y]
         measure(f"{n:,} × 50", GMLVQ(max_iter=20, tol=0), X, y, X[:5000], y[:5000], repeats=1)
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print_peak_memory()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers")
-    parser.add_argument("--data", type=Path)
-    options = parser.parse_args()
-    for name in ("colon", "letter") if options.data else ():
-        table = pd.read_csv(options.data / f"{name}.csv")
+def tables(folder):
+    for name in ("colon", "letter") if folder else ():
+        table = pd.read_csv(folder / f"{name}.csv")
         data = split(table.iloc[:, 1:].to_numpy(float), table.iloc[:, 0].to_numpy())
         measure(f"{name}, global", GMLVQ(), *data, repeats=1)
         measure(f"{name}, local", GMLVQ(local=True), *data, repeats=1)
-    growth()
-    digits(options.peers)
+
+
+def main():
+    # Those that report the peak memory come first, the smaller before the larger.
+    parts = {
+        "diagonal": diagonal,
+        "growth": growth,
+        "tables": lambda: tables(options.data),
+        "digits": lambda: digits(options.peers),
+        "penalty": penalty,
+        "wide": wide,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers")
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -136,7 +136,9 @@ class Solver:
         if self._rank < len(self.variances):
             work = 1  # a limited rank settles without `at_metric`, so in many cheap steps
         patience = settling_iterations(strength, work, self.max_iter)
-        return StoppingRule(mu, self.tol, patience, 0 if strength >= _STRONG else None)
+        if strength >= _STRONG:  # Λ settles from the start, also in the descent's time
+            return StoppingRule(mu, self.tol, 2 * patience, settling_since=0)
+        return StoppingRule(mu, self.tol, patience)
 
     def _working_cost(self, mu: float) -> Cost:
         """In float32 where that is safe and pays. With μ, a `tol` may ask for more digits."""
