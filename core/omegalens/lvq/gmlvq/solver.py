@@ -7,19 +7,21 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.gmlvq.cost import Cost, norms
-from omegalens.lvq.gmlvq.lbfgs import lbfgs
+from omegalens.lvq.gmlvq.curvature import at_metric, at_start, packed
+from omegalens.lvq.gmlvq.lbfgs import LBFGS
+from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iterations
 from omegalens.lvq.initialization import initialize_prototypes
-from omegalens.lvq.model import PrototypeModel, canonical_omega
-from omegalens.lvq.span import Span, data_span
+from omegalens.lvq.metric import canonical_omega
+from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.span import Columns, Span, data_span
 from omegalens.wording import counted
 
-_WINDOW = 5  # iterations over which the fall in cost is judged
-_TOL, _TOL_WITH_MU = 1e-3, 1e-8
 _SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
 _SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted with
+_SINGLE_TOL = 1e-5  # least fall in cost that float32 is trusted with
 _FULL_RANK = 1e-10  # least variance over the largest
-_DAMPING = 1.0
-_PROTOTYPE_PRECONDITIONER = 10.0
+_LEAST_PHI = 1e-6
+_STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,40 +48,27 @@ class Solver:
 
     def run(self, mu: float, start: State | None = None) -> Iterator[State]:
         """Every state from the start on. The last one says why training stopped."""
-        state = start or self.start
-        cost, split = self._working_cost(mu), state.prototypes.size
-        shapes, dtype = (state.prototypes.shape, state.omega.shape), cost.Z.dtype
+        if start is None and self.begins_global:
+            M = len(self.start.omega)
+            first = State(self.start.prototypes, self.start.omega[:1])
+            # While the M metrics are equal, their penalties add up.
+            for state in replace(self, start=first, max_iter=self.max_iter // 2).run(M * mu):
+                start = State(state.prototypes, np.tile(state.omega, (M, 1, 1)), state.iteration)
+                if not state.stop_reason:
+                    yield start
+            assert start
+            yield from self._descend(mu, start, start.iteration)
+        else:
+            yield from self._descend(mu, start or self.start, 0)
 
-        def unpacked(x: Floats) -> tuple[Floats, Floats]:
-            return x[:split].reshape(shapes[0]), x[split:].reshape(shapes[1])
+    @property
+    def begins_global(self) -> bool:
+        """Whether local metrics are first trained as one.
 
-        def packed(prototypes: Floats, omega: Floats) -> Floats:
-            return np.concatenate([prototypes.ravel(), omega.ravel()], dtype=dtype)
-
-        def function(x: Floats) -> tuple[float, Floats]:
-            value, grad_prototypes, grad_omega = cost(*unpacked(x), mu)
-            return value, packed(grad_prototypes, grad_omega)
-
-        tol = (_TOL_WITH_MU if mu else _TOL) if self.tol is None else self.tol
-        points = lbfgs(
-            function, packed(state.prototypes, state.omega), packed(*self._preconditioner(mu))
-        )
-        values, reason = [], "no step lowers the cost any further"
-        for iteration, (x, value) in enumerate(points):
-            if iteration:
-                yield state
-            prototypes, omega = unpacked(x)
-            state = State(prototypes, omega / norms(omega), iteration)
-            values.append(value)
-            if iteration >= _WINDOW and values[-1 - _WINDOW] - value < tol:
-                reason = f"the cost fell by less than {tol:g} in the last {_WINDOW}"
-                break
-            if iteration == self.max_iter:
-                reason = "that is the limit, and the cost was still falling"
-                break
-        omega, count = state.omega.astype(float), state.iteration
-        sentence = f"Training stopped after {counted(count, 'iteration')}: {reason}."
-        yield State(state.prototypes.astype(float), omega / norms(omega), count, sentence)
+        With fewer samples for each than there are dimensions, each alone would fit their noise.
+        """
+        M, r, _ = self.start.omega.shape
+        return M > 1 and len(self.cost.Z) < M * r
 
     def cost_on(self, X: Floats, codes: Ints, weights: Floats) -> Cost:
         """The same cost on other samples (n, F), which may have missing values."""
@@ -88,38 +77,78 @@ class Solver:
         cost = replace(self.cost, Z=Z, codes=codes, weights=weights / weights.sum())
         return _with_missing(cost, missing, self.span)
 
-    def feature_omega(self, omega: Floats) -> Floats:
-        """(M, F, q) the canonical Ω for `omega`, in the features of the data."""
-        basis = self.span.basis
+    def feature_root(self, omega: Floats) -> Floats:
+        """(M, F, q) the canonical Ω for `omega`, or its diagonal, in the features of the data."""
         if self.cost.diagonal:
-            sizes, axes = np.abs(omega[..., 0]), np.eye(omega.shape[1]) if basis is None else basis
-            return np.stack([(axes * each)[:, np.argsort(-each, kind="stable")] for each in sizes])
-        return canonical_omega(omega @ omega.mT, basis)[..., : omega.shape[2]]
+            return self.span.to_features(np.abs(omega))
+        return canonical_omega(omega @ omega.mT, self.span.basis)[..., : omega.shape[2]]
 
     def model(self, state: State) -> PrototypeModel:
         """The classifier that `state` stands for."""
         prototypes = self.span.points(state.prototypes * self.unit)
-        return PrototypeModel(prototypes, self.cost.labels, self.feature_omega(state.omega))
+        root = self.feature_root(state.omega)
+        return PrototypeModel(prototypes, self.cost.labels, root, bool(self.cost.diagonal))
+
+    def _descend(self, mu: float, state: State, done: int) -> Iterator[State]:
+        """As `run`, from a `state` that took `done` iterations."""
+        cost, split = self._working_cost(mu), state.prototypes.size
+        shapes, dtype = (state.prototypes.shape, state.omega.shape), cost.Z.dtype
+
+        def unpacked(x: Floats) -> tuple[Floats, Floats]:
+            return x[:split].reshape(shapes[0]), x[split:].reshape(shapes[1])
+
+        def function(x: Floats) -> tuple[float, Floats]:
+            value, *gradients = cost(*unpacked(x), mu)
+            return value, packed(*gradients).astype(dtype, copy=False)
+
+        def residual() -> float:
+            return cost.residual(unpacked(search.x)[1], unpacked(search.gradient)[1], mu)
+
+        search = LBFGS(function, packed(state.prototypes, state.omega).astype(dtype))
+        preconditioner = at_start(*unpacked(search.x), self.variances, mu * self._rank)
+        rule, is_full = self._stopping_rule(mu), self._rank == len(self.variances)
+        for iteration in range(self.max_iter - done + 1):
+            prototypes, omega = unpacked(search.x)
+            state = State(prototypes, omega / norms(omega), done + iteration)
+            if reason := rule.reason(search.value, residual):
+                break
+            if state.iteration == self.max_iter:
+                reason = "that is the limit, and the cost was still falling"
+                break
+            since = rule.settling_since
+            if is_full and since is not None and (iteration - since) % WINDOW == 0:
+                mean_phi = max(search.value + mu * cost.log_det(omega), _LEAST_PHI)
+                preconditioner = at_metric(prototypes, omega, self.variances, mu, mean_phi)
+            if not search.step(preconditioner):
+                reason = "no step lowers the cost any further"
+                break
+            yield state
+        omega, count = state.omega.astype(float), state.iteration
+        sentence = f"Training stopped after {counted(count, 'iteration')}: {reason}."
+        yield State(state.prototypes.astype(float), omega / norms(omega), count, sentence)
+
+    @property
+    def _rank(self) -> int:
+        return self.start.omega.shape[1 if self.cost.diagonal else 2]
+
+    def _stopping_rule(self, mu: float) -> StoppingRule:
+        strength, work = mu * self._rank, len(self.cost.Z) * self.start.omega[0].size
+        if self._rank < len(self.variances):
+            work = 1  # a limited rank settles without `at_metric`, so in many cheap steps
+        patience = settling_iterations(strength, work, self.max_iter)
+        if strength >= _STRONG:  # Λ settles from the start, also in the descent's time
+            return StoppingRule(mu, self.tol, 2 * patience, settling_since=0)
+        return StoppingRule(mu, self.tol, patience)
 
     def _working_cost(self, mu: float) -> Cost:
-        """In float32 where that is safe and pays. With μ, Λ must settle to more digits."""
+        """In float32 where that is safe and pays. With μ, a `tol` may ask for more digits."""
         cost, variances = self.cost, self.variances
         small = len(cost.Z) * self.start.omega.size < _SINGLE_FROM
         uneven = variances.max() > _SINGLE_CONDITION * np.median(variances)
-        if mu or small or uneven or cost.missing is not None:
+        exacting = mu and self.tol is not None and self.tol < _SINGLE_TOL
+        if exacting or small or uneven or cost.missing is not None:
             return cost
         return replace(cost, Z=cost.Z.astype(np.float32))
-
-    def _preconditioner(self, mu: float) -> tuple[Floats, Floats]:
-        """The inverse curvature, roughly. Ω's curvature grows with the data's variance and μ."""
-        (K, r), (M, _, q) = self.start.prototypes.shape, self.start.omega.shape
-        if self.cost.diagonal:
-            q = r
-        curvature = (self.variances + _DAMPING) / (M * (1 + _DAMPING)) + 4 * mu * q
-        return (
-            np.full((K, r), _PROTOTYPE_PRECONDITIONER * K),
-            np.broadcast_to(1 / curvature[:, None], self.start.omega.shape),
-        )
 
 
 def make_solver(
@@ -182,8 +211,8 @@ def distinct(X: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Ints, Flo
 def _with_missing(cost: Cost, missing: Floats, span: Span) -> Cost:
     if not missing.any():
         return replace(cost, missing=None, basis=None)
-    if cost.diagonal and span.basis is not None:
-        return replace(cost, missing=missing[:, span.basis.any(axis=1)].astype(float), basis=None)
+    if isinstance(span, Columns):
+        return replace(cost, missing=missing[:, span.used].astype(float), basis=None)
     return replace(cost, missing=missing.astype(float), basis=span.basis)
 
 
@@ -191,13 +220,10 @@ def _axes(X: Floats, diagonal: bool, keep_null_space: bool) -> Span:
     """The features for diagonal metrics; else principal axes, which decouple Ω's curvature."""
     centre = X.mean(axis=0)
     used = np.flatnonzero((np.ptp(X, axis=0) > 0) | keep_null_space)
-    if diagonal and len(used) == X.shape[1]:
-        return Span(centre, None)
-    if diagonal or keep_null_space or len(used) < len(X):
+    if diagonal:
+        return Columns(centre, None, used)
+    if keep_null_space or len(used) < len(X):
         basis = np.zeros((X.shape[1], len(used)))
-        if diagonal:
-            basis[used, np.arange(len(used))] = 1
-            return Span(centre, basis)
         variances, basis[used] = _principal(X[:, used] - centre[used])
         if keep_null_space or variances[0] > _FULL_RANK * variances[-1]:
             return Span(centre, basis)
