@@ -4,16 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from omegalens.analysis.mu_path.replay import REPLAYED
 from omegalens.figures.scenes.mu import playground_scene
 from ui import live
 from ui.classify import controls as training_controls
+from ui.classify import slider
 from ui.data.generators import CLUSTERS
 from ui.playground import controls
 from ui.playground.lessons import LESSONS
 from ui.playground.paths import scene_for
-from ui.session import results
-from ui.session.workspace import workspace
 from ui.widgets import display
 from ui.widgets.text import plain
 
@@ -50,18 +48,16 @@ def clusters() -> None:
 
 
 def own_data() -> None:
-    work = workspace()
     st.query_params.clear()  # the address cannot hold an upload, and must not promise this picture
     with st.sidebar:
         training_controls.show()
         if st.button("Train with this μ", width="stretch"):
             st.switch_page("pages/train.py")
-    replayed = results.result(REPLAYED, "Training a model for each μ")
-    if replayed:
-        display.data_line(replayed.path.prepared)
-        scene = playground_scene(replayed.path, replayed.frames)
-        height = "clamp(340px, 100vh - 270px, 760px)"
-        live.show(scene, "own playground", partial(work.change, "training.mu"), height=height)
+    heading = st.container()
+    height = "clamp(340px, 100vh - 270px, 760px)"
+    if path := slider.live_path(playground_scene, "own playground", height, replays=True):
+        with heading:
+            display.data_line(path.prepared)
 
 
 with st.sidebar:

@@ -1,11 +1,16 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import omegalens as ol
 from app import PAGES
 from omegalens import synthetic
+from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mu_path.path import MU_PATH
 from omegalens.analysis.rank.ranking import RANKED
 from omegalens.analysis.recipe import default_recipe
 from tests.browser.server import serve
@@ -37,6 +42,70 @@ def test_the_spectrum_of_clusters_spreads_with_mu(app):
     app.go("Data").click("Show in the playground")
     assert app.readout("Effective rank") == "2.00"
     app.shows("clusters · 2 features")
+
+
+def shown(app):
+    words = [app.page.locator(part).inner_text() for part in (".setting", ".readouts", ".sentence")]
+    return [*words, *map(app.picture, range(3))]
+
+
+def drag(app, share):
+    """Take the slider there, and keep hold of it."""
+    box = app.page.get_by_role("slider", name="μ", exact=True).bounding_box()
+    app.page.mouse.move(box["x"] + 3, box["y"] + box["height"] / 2)
+    app.page.mouse.down()
+    app.page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
+    app.page.evaluate("() => new Promise(requestAnimationFrame)")
+
+
+def test_the_model_that_is_dragged_is_the_model_that_is_kept(app):
+    data = synthetic.clusters(classes=3, overlap=0.8, noise_features=3)
+    app.open("data").upload("three.csv", as_csv(data)).go("Train").click("Local")
+    drag(app, 0.2)
+    dragged, mu = shown(app), float(app.page.locator(".value").inner_text())
+    app.page.mouse.up()
+    assert shown(app.settle()) == dragged
+    recipe = default_recipe(data).updated({"training": {"local": True, "mu": mu}})
+    trained = Analysis(data, recipe)[TRAINED]
+    assert app.readout("Held-out accuracy") == f"{trained.accuracy.held_out:.1%}"
+    assert app.plotted("eigenvalue_history")[-1] == pytest.approx(trained.model.eigenvalues[0, 0])
+    assert "theory" not in dragged[1]
+
+    app.go("Playground").click("My data")
+    assert shown(app)[0] == dragged[0]
+    assert shown(app)[2] == dragged[2]
+    drag(app, 0.1)
+    dragged = shown(app)
+    app.page.mouse.up()
+    assert shown(app.settle()) == dragged
+
+
+def test_a_finer_path_waits_until_the_slider_is_let_go(app):
+    data = synthetic.clusters(classes=3, dimensions=10, noise_features=200, samples_per_class=100)
+    app.open("data").upload("wide.csv", as_csv(data))
+    app.page.get_by_test_id("stTopNavLink").filter(has_text="Train").last.click()
+    slider = app.page.get_by_role("slider", name="μ", exact=True)
+    expect(app.page.get_by_text(MU_PATH.title)).to_be_visible(timeout=60_000)
+    drag(app, 0.5)
+    dragged, box, places = shown(app), slider.bounding_box(), int(slider.get_attribute("max"))
+    assert shown(app.settle()) == dragged
+    assert (slider.bounding_box(), int(slider.get_attribute("max"))) == (box, places)
+    app.page.mouse.up()
+    expect(slider).not_to_have_attribute("max", str(places))
+    assert shown(app.settle())[:3] == dragged[:3]
+    assert 2 * int(slider.input_value()) == int(slider.get_attribute("max"))
+
+
+def test_eigenvalues_switch_scale_on_the_screen_and_in_downloads(app):
+    spectrum = app.open("train").page.locator(".panels figure").nth(1)
+    pictures = []
+    for title in ("Share of the trace (log)", "Share of the trace"):
+        pictures.append(app.picture(1))
+        with app.page.expect_download() as download:
+            spectrum.get_by_role("button", name="SVG").click()
+        assert title in ElementTree.parse(download.value.path()).getroot().itertext()
+        spectrum.get_by_role("button", name="Log").click()
+    assert app.picture(1) == pictures[0] != pictures[1]
 
 
 def test_every_page_opens_on_a_picture_by_deep_link_from_a_cold_server(visitor):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from omegalens import synthetic
-from omegalens.analysis.mu_path.path import MuPath, mu_path, replay
+from omegalens.analysis.mu_path.path import MuPath, quick_path, replay
 from omegalens.analysis.mu_path.plane import feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
@@ -56,13 +56,12 @@ def _path(frozen: _Frozen) -> MuPath:
     settings = dict(frozen)
     data, seed = synthetic.clusters(**cluster_settings(settings)), settings["seed"]
     prepared = prepare(data, PreparationSettings(scaling="none"), seed)
-    return mu_path(
+    return quick_path(
         prepared,
         training(settings),
         seed,
         plane=feature_plane(prepared),
         postprocessing=settings["afterwards"],
-        quick=True,
     )
 
 

@@ -1,5 +1,6 @@
 """Getting a stage's result onto a page: computed in the background, and marked while stale."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -40,11 +41,27 @@ def result(stage: Stage[T], doing: str, *, start: bool = True, mark_stale: bool 
     return latest
 
 
+def meanwhile(stage: Stage[Any], *, start: bool = True) -> None:
+    """Work on a stage that the page can do without: never waited for, and only if there is room."""
+    work = workspace()
+    job = work.jobs.get(stage.name)
+    if job and job.key != work.analysis.key(stage):
+        job = None
+        del work.jobs[stage.name]  # which cancels it
+    # One place stays free for what the visitor asks for.
+    has_room = _running() < max(1, limits.JOBS_PER_USER - 1)
+    if start and has_room and job is None and not work.analysis.is_fresh(stage):
+        with suppress(InputError):  # the server is full
+            job = begin(stage)
+    if job:
+        _report(job, stage, stage.title, is_current=True)
+
+
 def begin(stage: Stage[Any]) -> Job:
     """Start the stage with the present settings, in place of any earlier job for it."""
     work = workspace()
     work.jobs.pop(stage.name, None)
-    if sum(job.running for job in work.jobs.values()) >= limits.JOBS_PER_USER:
+    if _running() >= limits.JOBS_PER_USER:
         raise InputError(
             f"You have {limits.JOBS_PER_USER} jobs running: {', '.join(work.jobs)}. "
             "Wait for one, or cancel it on its page."
@@ -57,6 +74,10 @@ def begin(stage: Stage[Any]) -> Job:
 
     job = work.jobs[stage.name] = Job(analysis.key(stage), new_results)
     return job
+
+
+def _running() -> int:
+    return sum(job.running for job in workspace().jobs.values())
 
 
 def _report(job: Job, stage: Stage[Any], doing: str, is_current: bool) -> None:

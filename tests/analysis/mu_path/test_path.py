@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omegalens.analysis.classify.estimators import estimator_for
-from omegalens.analysis.mu_path.path import MU_PATH, mu_path, replay
+from omegalens.analysis.mu_path.path import MU_PATH, coarse_path, quick_path, replay
 from omegalens.analysis.mu_path.plane import class_plane, feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
@@ -24,13 +24,12 @@ def prepared_of(data, held_out=0.25):
 def path_of(data, postprocessing="nothing", **settings):
     prepared = prepared_of(data)
     plane = class_plane(prepared)
-    return mu_path(
+    return quick_path(
         prepared,
         TrainingSettings(algorithm="lvq1", **settings),
         3,
         plane=plane,
         postprocessing=postprocessing,
-        quick=True,
     )
 
 
@@ -139,7 +138,7 @@ def test_regularization_brings_a_drifted_metric_back():
 def test_one_feature_and_nothing_held_out():
     data = clusters()
     prepared = prepared_of(replace(data, X=data.X[:, :1], feature_names=("x",)), held_out=0.0)
-    path = mu_path(
+    path = quick_path(
         prepared, TrainingSettings(algorithm="lvq1", epochs=2), 0, plane=class_plane(prepared)
     )
     assert_allclose(path.frames.eigenvalues, 1)
@@ -152,7 +151,7 @@ def test_a_class_without_training_rows_keeps_the_others_codes(algorithm):
     prepared = prepared_of(clusters(classes=3, overlap=0.1))
     prepared = replace(prepared, train=prepared.train[prepared.target.codes[prepared.train] > 0])
     settings = TrainingSettings(algorithm=algorithm, local=True)
-    path = mu_path(prepared, settings, 0, plane=feature_plane(prepared), quick=True)
+    path = coarse_path(prepared, settings, 0, plane=feature_plane(prepared))
     assert path.labels.tolist() == [1, 2]
     assert path.frames.training_accuracy.min() > 0.9
     assert replay(path, 0.1).training_accuracy[-1] > 0.9

@@ -1,4 +1,4 @@
-"""How many values of μ and how many epochs fit a path's time budget.
+"""What a model costs to train, from which a path knows how many it can afford.
 
 The costs are fixed estimates and never timings, so that a link gives everyone the same picture.
 """
@@ -6,32 +6,28 @@ The costs are fixed estimates and never timings, so that a link gives everyone t
 from omegalens.lvq.gmlvq.solver import Solver
 from omegalens.lvq.lvq1.schedule import Schedule
 
-MOST_VALUES = 48
-
-_SECONDS, _FEWEST_VALUES = 11.0, 16
-_QUICK_SECONDS, _QUICK_FEWEST_VALUES, _QUICK_FEWEST_STEPS = 0.35, 4, 300
-_WANTED_ITERATIONS, _FEWEST_ITERATIONS = 80, 15
+_QUICK_SECONDS, _MOST_VALUES, _FEWEST_VALUES, _FEWEST_STEPS = 0.35, 48, 4, 300
 
 
-def lvq1_budget(schedule: Schedule, *, quick: bool) -> tuple[int, int]:
-    """The number of values and the epochs for each, at most those of `schedule`.
-
-    A quick path gives up epochs first. Any other gives up values first, down to 16.
-    """
-    epoch, summary = _costs(schedule)
-    if quick:
-        seconds, fewest = _QUICK_SECONDS, _QUICK_FEWEST_VALUES
-        wanted = min(schedule.epochs, max(1, _QUICK_FEWEST_STEPS // len(schedule.Z)))
-    else:
-        seconds, fewest, wanted = _SECONDS, _FEWEST_VALUES, schedule.epochs
-    values = min(MOST_VALUES, max(fewest, int(seconds / (wanted * epoch + summary))))
-    return values, min(schedule.epochs, max(1, int((seconds / values - summary) / epoch)))
+def quick_budget(schedule: Schedule) -> tuple[int, int]:
+    """The number of values of μ, and the epochs for each. Epochs are given up first."""
+    epoch, summary = _lvq1_costs(schedule, in_lanes=schedule.Z.shape[1] <= 10)
+    wanted = min(schedule.epochs, max(1, _FEWEST_STEPS // len(schedule.Z)))
+    affordable = int(_QUICK_SECONDS / (wanted * epoch + summary))
+    values = min(_MOST_VALUES, max(_FEWEST_VALUES, affordable))
+    return values, min(schedule.epochs, max(1, int((_QUICK_SECONDS / values - summary) / epoch)))
 
 
-def _costs(schedule: Schedule) -> tuple[float, float]:
-    """Seconds for one epoch of one model, and for its summary."""
+def lvq1_seconds(schedule: Schedule) -> float:
+    """For one model trained by itself, and its frame."""
+    epoch, summary = _lvq1_costs(schedule, in_lanes=False)
+    return 2e-3 + schedule.epochs * epoch + summary
+
+
+def _lvq1_costs(schedule: Schedule, *, in_lanes: bool) -> tuple[float, float]:
+    """Seconds for one epoch of one model, which may share SIMD lanes, and for its frame."""
     (n, r), K, M = schedule.Z.shape, len(schedule.labels), schedule.metrics
-    if schedule.update == "lambda" and r <= 10:  # these models train in SIMD lanes
+    if schedule.update == "lambda" and in_lanes:
         step = 15 + K * (4 + 1.5 * r + 0.5 * r**2) + 3 * r + 1.2 * r**2
     else:
         step = 80 + K * (4 + 3 * r + 0.4 * r**2) + 0.6 * r**2
@@ -41,17 +37,12 @@ def _costs(schedule: Schedule) -> tuple[float, float]:
     return 1e-9 * n * step, 1e-9 * summary
 
 
-def gmlvq_budget(solver: Solver, *, quick: bool) -> tuple[int, int]:
-    """For GMLVQ, the number of values and the most iterations for each warm start."""
-    (n, r), K, (M, _, q) = solver.cost.Z.shape, len(solver.cost.labels), solver.start.omega.shape
-    passes = K + 4 if M > 1 or solver.cost.missing is not None else 2
-    product = r * (0.06 * q + 2) + (
-        0 if solver.cost.missing is None else 0.06 * r * solver.cost.missing.shape[1]
-    )
-    step = 1e-9 * (
-        2e5 + 3e4 * passes + n * (100 + 15 * K + passes * product) + M * r * q * (60 + 0.4 * q)
-    )
-    seconds = _QUICK_SECONDS if quick else _SECONDS / 2
-    fewest = _QUICK_FEWEST_VALUES if quick else _FEWEST_VALUES
-    values = min(MOST_VALUES, max(fewest, int(seconds / (_WANTED_ITERATIONS * step))))
-    return values, min(solver.max_iter, max(_FEWEST_ITERATIONS, int(seconds / values / step)))
+def gmlvq_seconds(solver: Solver, iterations: float) -> float:
+    """For one fit of so many iterations, and its frame."""
+    cost, (M, r, q) = solver.cost, solver.start.omega.shape
+    n, K, F = len(cost.Z), len(cost.labels), len(solver.span.centre)
+    passes = K + 4 if M > 1 or cost.missing is not None else 2
+    product = r * (0.06 * q + 2) + (0 if cost.missing is None or cost.diagonal else 0.06 * r * F)
+    step = 2e5 + 3e4 * passes + n * (100 + 15 * K + passes * product) + M * r * q * (60 + 0.1 * q)
+    summary = 1e6 + M * r * q * (200 + r) + n * F * (10 * K + 0.1 * M * q)
+    return 1e-9 * (iterations * step + summary)

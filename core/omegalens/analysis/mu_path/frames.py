@@ -21,7 +21,8 @@ class Frames:
     mu, epochs : (T,).
     eigenvalues, theory : (T, M, r) of each Λ and of the Λ that the theory predicts, descending.
     kappa, lowest_c : (T, M) κ, and the lowest eigenvalue of C.
-    distance : (T,) the largest relative distance from a Λ to its prediction.
+    distance : (T,) the largest relative distance from a Λ to its prediction; NaN for GMLVQ
+        in training.
     training_accuracy, held_out_accuracy : (T,); NaN if nothing is held out.
     on_data : (T,) share of the trace inside the span of the data, averaged over the metrics.
     relevances : (T, M, F) the diagonal of each Λ.
@@ -57,13 +58,18 @@ class Frames:
         columns["sentences"] = tuple(columns["sentences"].tolist())
         return cls(**columns)
 
+    def at(self, mu: float) -> Self | None:
+        """The one frame at exactly `mu`, if there is one."""
+        found = np.flatnonzero(self.mu == mu)
+        return self.joined([self], found) if len(found) else None
+
 
 @dataclass(frozen=True, eq=False)
 class FrameBuilder:
-    """Makes frames of models that either algorithm trained in `span`.
+    """Makes frames of models that LVQ1 trained in `span`.
 
     `data_basis` (r, s) spans the training samples within `span`; None if they fill it. `matrices`
-    are each Λ (T, M, r, r), or its diagonal (T, M, r, 1).
+    are each Λ (T, M, r, r).
     """
 
     span: Span
@@ -75,13 +81,11 @@ class FrameBuilder:
     ) -> Frames:
         """Frames without sentences, against one `theory` for each model or one for all.
 
-        `prototypes` are (T, K, r). `columns` are the fields that each algorithm computes itself.
+        `prototypes` are (T, K, r). `columns` are the fields that the caller computes itself.
         """
         T, M, r, _ = matrices.shape
-        spectra = np.zeros((T, M, r))
-        spectra[..., : theory.spectra.shape[-1]] = theory.spectra
         return Frames(
-            theory=spectra,
+            theory=np.full((T, M, r), theory.spectra),
             kappa=np.full((T, M), theory.kappa),
             lowest_c=np.full((T, M), theory.c[..., 0]),
             distance=distance_to_theory(matrices, theory.matrices).max(axis=1),
@@ -96,21 +100,17 @@ class FrameBuilder:
         """(T,) the share of the trace inside the span of the data, averaged over the metrics."""
         if (basis := self.data_basis) is None:
             return np.ones(len(matrices))
-        return np.clip(np.sum(_product(matrices, basis) * basis, axis=(2, 3)).mean(axis=1), 0, 1)
+        return np.clip(np.sum(matrices @ basis * basis, axis=(2, 3)).mean(axis=1), 0, 1)
 
     def _forms(self, prototypes: Floats, matrices: Floats) -> Floats:
         # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
         columns = np.empty((*prototypes.shape, 3))
         columns[..., :2] = self.span.from_features(self.plane.basis)
         columns[..., 2] = self.span.coordinates(self.plane.origin) - prototypes
-        form = columns.mT @ _product(matrices, columns)
+        form = columns.mT @ (matrices @ columns)
         return form[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [1, 2, 1, 2, 2, 1]
 
 
 def accuracy(predicted: Ints, codes: Ints) -> Floats:
     """(T,) the share of each model's `predicted` (T, n) that is right; NaN without samples."""
     return np.mean(predicted == codes, axis=1) if len(codes) else np.full(len(predicted), np.nan)
-
-
-def _product(matrices: Floats, columns: Floats) -> Floats:
-    return matrices * columns if matrices.shape[-1] == 1 else matrices @ columns

@@ -1,97 +1,120 @@
 """GMLVQ at many values of μ, and the frames that describe its models."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from omegalens.analysis.mu_path import verdict
-from omegalens.analysis.mu_path.frames import FrameBuilder, Frames, accuracy
+from omegalens.analysis.mu_path.budget import gmlvq_seconds
+from omegalens.analysis.mu_path.frames import Frames, accuracy
 from omegalens.analysis.mu_path.grid import gmlvq_grid
 from omegalens.analysis.mu_path.plane import Plane
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.gmlvq.cost import Cost
 from omegalens.lvq.gmlvq.estimator import GMLVQ, solver_of
 from omegalens.lvq.gmlvq.solver import State
-from omegalens.lvq.gmlvq.stationary import gmlvq_solution, matrices_of, spectra_of
+from omegalens.lvq.gmlvq.stationary import gmlvq_solution, gmlvq_stationarity
+from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.span import data_span
-from omegalens.lvq.stationarity import NEAR
-from omegalens.lvq.theory import StationarySolution
-from omegalens.progress import Progress
+from omegalens.lvq.stationarity import Stationarity
+from omegalens.progress import Progress, portion
 
 _MOST_SNAPSHOTS = 40
+_PROBES = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [0, 0]])  # six fix a quadratic
 
 
 class GmlvqPath:
-    """Trains `estimator` at any μ. `codes` are the classes of all rows of `prepared`."""
+    """Trains `estimator` at any μ. `codes` are the classes of all rows of `prepared`.
+
+    Every fit begins at the estimator's own start. One begun at a neighbouring μ would be quicker,
+    but ends in another model than the one that is kept.
+    """
 
     def __init__(self, prepared: Prepared, codes: Ints, estimator: GMLVQ, plane: Plane) -> None:
-        self._classes, self.solver = solver_of(estimator, prepared.X_train, codes[prepared.train])
-        self.labels = self._classes[self.solver.cost.labels]
-        self._train, self._held_out = (
-            self.solver.cost_on(prepared.X[rows], codes[rows], np.ones(len(codes[rows])))
-            for rows in (prepared.train, prepared.test)
-        )
-        data_basis = data_span(self._train.Z).basis if estimator.null_space == "keep" else None
-        self._builder = FrameBuilder(self.solver.span, plane, data_basis)
+        self._classes, self._solver = solver_of(estimator, prepared.X_train, codes[prepared.train])
+        self._prepared, self._codes, self._plane = prepared, codes, plane
+        self._diagonal = estimator.diagonal
+        self.labels = self._classes[self._solver.cost.labels]
+        X = prepared.filled().X_train
+        self._reach = float(np.abs(plane.coordinates(X)).max()) or 1.0
+        self._data_basis = data_span(X).basis if estimator.null_space == "keep" else None
 
-    def frames(self, count: int, iterations: int, progress: Progress) -> Frames:
-        """Models at `count` values of μ, each started from that at the next larger one.
+    def grid(self, count: int) -> Floats:
+        return gmlvq_grid(gmlvq_solution(self._solver.cost, self._solver.start, 0.0).c, count)
 
-        A start this close needs few `iterations`. Without the penalty the result depends on the
-        start, so μ = 0 is trained afresh, exactly as the estimator does. So is every model of
-        limited rank, which a warm start can leave in another local minimum, and for the same
-        reason every diagonal one, unless `iterations` shows that there is no time for it.
-        """
-        state = self.solver.start
-        grid = gmlvq_grid(gmlvq_solution(self.solver.cost, state, 0.0).c, count)
-        if self._train.diagonal:
-            afresh = 2 * iterations >= self.solver.max_iter
-        else:
-            afresh = state.omega.shape[2] < state.omega.shape[1]
-        warm, parts = replace(self.solver, max_iter=iterations), []
-        for done, mu in enumerate(grid[::-1]):
-            run = warm.run(mu, state) if mu and done and not afresh else self.solver.run(mu)
-            for state in run:  # noqa: B007
-                progress(done / count)
-            parts.append(self._frame(state, mu, gmlvq_solution(self.solver.cost, state, mu)))
-        return Frames.joined(parts[::-1])
+    def seconds(self, known: Frames) -> float:
+        """For one more frame, if its fit takes as many iterations as those that are `known`."""
+        return gmlvq_seconds(self._solver, float(known.epochs.mean()))
 
-    def replay(self, mu: float) -> Frames:
-        """Snapshots of training from the usual start, against the finished model's theory."""
-        marks = np.round(np.geomspace(1, self.solver.max_iter, _MOST_SNAPSHOTS))
-        states = [
-            state
-            for state in self.solver.run(mu)
-            if state.stop_reason or state.iteration == 0 or state.iteration in marks
-        ]
-        theory = gmlvq_solution(self.solver.cost, states[-1], mu)
+    def frames(self, mu: Floats, progress: Progress) -> Frames:
+        parts = []
+        for done, value in enumerate(mu.tolist()):
+            share = portion(progress, done / len(mu), (done + 1) / len(mu))
+            for state in self._solver.run(value):
+                share(state.iteration / self._solver.max_iter)
+            parts.append(self._frame(state, value, self._theory(state, value)))
+        return Frames.joined(parts)
+
+    def replay(self, mu: float, progress: Progress) -> Frames:
+        """Snapshots of training, against the finished model's theory."""
+        marks, states = np.round(np.geomspace(1, self._solver.max_iter, _MOST_SNAPSHOTS)), []
+        for state in self._solver.run(mu):
+            if state.stop_reason or state.iteration == 0 or state.iteration in marks:
+                states.append(state)
+            progress(state.iteration / self._solver.max_iter)
+        theory = self._theory(states[-1], mu)
         return Frames.joined([self._frame(state, mu, theory) for state in states])
 
-    def _frame(self, state: State, mu: float, theory: StationarySolution) -> Frames:
-        omega, diagonal = state.omega, self._train.diagonal
-        (M, r, q), eigenvalues = omega.shape, spectra_of(omega, diagonal)
-        frame = self._builder.frames(
-            state.prototypes[None] * self.solver.unit,
-            matrices_of(omega, diagonal)[None],
-            theory,
+    def _theory(self, state: State, mu: float) -> Stationarity:
+        return gmlvq_stationarity(self._solver, self._solver.cost, state, mu)
+
+    def _frame(self, state: State, mu: float, theory: Stationarity) -> Frames:
+        """Read from the model as the estimator keeps it, so that even ties fall the same way."""
+        model, (_, r, q) = self._solver.model(state), state.omega.shape
+        predicted = self._classes[model.predict(self._prepared.X)][None]
+        training, held_out = (
+            accuracy(predicted[:, rows], self._codes[rows])
+            for rows in (self._prepared.train, self._prepared.test)
+        )
+        eigenvalues = model.eigenvalues[:, :r]
+        allowed = eigenvalues if self._diagonal else eigenvalues[:, :q]
+        if state.stop_reason is None:
+            sentence = verdict.in_training(state.iteration, eigenvalues, training[0])
+        else:
+            unit = "features" if self._diagonal else "directions"
+            sentence = verdict.optimised(mu, allowed, r, unit, training[0], state.iteration)
+        return Frames(
             mu=np.array([mu]),
             epochs=np.array([float(state.iteration)]),
             eigenvalues=eigenvalues[None],
-            relevances=np.sum(self.solver.span.to_features(omega) ** 2, axis=2)[None],
-            training_accuracy=self._accuracy(self._train, state),
-            held_out_accuracy=self._accuracy(self._held_out, state),
+            theory=theory.predicted_eigenvalues[None, :, :r],
+            kappa=theory.kappa[None],
+            lowest_c=theory.c_eigenvalues[None, :, 0],
+            distance=np.array([theory.distance if state.stop_reason else np.nan]),
+            training_accuracy=training,
+            held_out_accuracy=held_out,
+            on_data=np.array([self._on_data(model)]),
+            relevances=model.relevances[None],
+            prototypes=self._plane.coordinates(model.prototypes)[None],
+            forms=self._forms(model)[None],
+            sentences=(sentence,),
         )
-        right = frame.training_accuracy[0]
-        if state.stop_reason is None:
-            largest, even = float(eigenvalues[:, 0].mean()), diagonal or q == r
-            sentence = verdict.in_training(state.iteration, largest, right, M > 1, even)
-        else:
-            allowed = eigenvalues if diagonal else eigenvalues[:, :q]
-            unit = "features" if diagonal else "directions"
-            sentence = verdict.optimised(mu, allowed, r, unit, right, frame.distance[0] <= NEAR)
-        return replace(frame, sentences=(sentence,))
 
-    def _accuracy(self, samples: Cost, state: State) -> Floats:
-        predicted = self._classes[samples.predict(state.prototypes, state.omega)]
-        return accuracy(predicted[None], samples.codes)
+    def _on_data(self, model: PrototypeModel) -> float:
+        if (basis := self._data_basis) is None:
+            return 1.0
+        if self._diagonal:
+            return float(np.mean(model.relevances @ np.sum(basis**2, axis=1)))
+        return float(np.sum((basis.T @ model.omega) ** 2) / len(model.omega))
+
+    def _forms(self, model: PrototypeModel) -> Floats:
+        """(K, 6) from the model's own distances at six points of the plane."""
+        h, plane = self._reach, self._plane
+        right, left, up, down, corner, middle = model.distances(
+            plane.origin + h * _PROBES @ plane.basis.T
+        )
+        squares = (
+            (right + left) / 2 - middle,
+            corner - right - up + middle,
+            (up + down) / 2 - middle,
+        )
+        slopes = (right - left) / 2, (up - down) / 2
+        return np.column_stack([*np.divide(squares, h**2), *np.divide(slopes, h), middle])

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from omegalens.analysis.mu_path import verdict
+from omegalens.analysis.mu_path.budget import lvq1_seconds
 from omegalens.analysis.mu_path.frames import FrameBuilder, Frames, accuracy
 from omegalens.analysis.mu_path.grid import lvq1_grid, mahalanobis_points, replaced_positions
 from omegalens.analysis.mu_path.plane import Plane
@@ -30,7 +31,6 @@ Postprocessing = Literal["nothing", "rank-one", "regularized"]
 _ENTRIES_A_BATCH = 2**19  # of all the matrices in training at once
 _ENTRIES_A_REPLAY = 2**21
 _FEWEST_SNAPSHOTS = 4
-_GRID_SHARE = 0.95  # of the work; the rest goes to the Mahalanobis points
 _ZERO_KAPPA = 0.02  # share of C's lowest eigenvalue
 _ROUNDING = 1e-9
 
@@ -64,13 +64,28 @@ class Lvq1Path:
             on_data=float(self._builder.on_data(untrained.matrices)[0]),
         )
 
-    def frames(self, count: int, progress: Progress) -> tuple[Frames, Frames, Floats]:
+    def grid(self, count: int) -> Floats:
+        return lvq1_grid(self.schedule, count)
+
+    def seconds(self, known: Frames) -> float:
+        """For one more frame."""
+        return lvq1_seconds(self.schedule)
+
+    def frames(self, mu: Floats, progress: Progress) -> Frames:
+        """Each model by itself, as the estimator trains it: SIMD lanes round differently."""
+        parts = []
+        for t in range(len(mu)):
+            share = portion(progress, t / len(mu), (t + 1) / len(mu))
+            parts.append(self._finished(self.schedule.train(mu[t : t + 1], share))[0])
+        return Frames.joined(parts)
+
+    def all_at_once(self, count: int) -> tuple[Frames, Frames, Floats]:
         """Models at `count` values of μ, postprocessed and as trained, and `mahalanobis_points`."""
-        grid = lvq1_grid(self.schedule, count)
-        parts = self._train_at(grid, portion(progress, 0, _GRID_SHARE))
+        grid = self.grid(count)
+        parts = self._in_batches(grid)
         mahalanobis = mahalanobis_points(Frames.joined([before for _, before in parts]))
         positions, points = replaced_positions(grid, mahalanobis)
-        parts += self._train_at(points, portion(progress, _GRID_SHARE, 1))
+        parts += self._in_batches(points)
         order = np.arange(count)
         order[positions] = count + np.arange(len(points))
         frames = trained = Frames.joined([before for _, before in parts], order)
@@ -78,27 +93,24 @@ class Lvq1Path:
             frames = Frames.joined([after for after, _ in parts], order)
         return frames, trained, mahalanobis
 
-    def replay(self, mu: float) -> Frames:
+    def replay(self, mu: float, progress: Progress) -> Frames:
         """Snapshots of training, against the finished model's theory."""
         schedule = self.schedule
         entries = schedule.metrics * schedule.Z.shape[1] ** 2
         count = min(SNAPSHOTS, max(_FEWEST_SNAPSHOTS, _ENTRIES_A_REPLAY // entries))
-        *earlier, finished = schedule.run(np.array([mu]), schedule.snapshot_steps(count))
+        *earlier, finished = schedule.run(np.array([mu]), schedule.snapshot_steps(count), progress)
         last, _, theory = self._finished(finished)
         models = ModelBatch.joined(earlier)
         frames = self._frames(models, theory, models.winners(self._train))
-        largest, local = frames.eigenvalues[..., 0].mean(axis=1), schedule.local
-        states = zip(frames.epochs, largest, frames.training_accuracy, strict=True)
-        frames = replace(frames, sentences=tuple(verdict.in_training(*s, local) for s in states))
+        states = zip(frames.epochs, frames.eigenvalues, frames.training_accuracy, strict=True)
+        frames = replace(frames, sentences=tuple(verdict.in_training(*s) for s in states))
         return Frames.joined([self._postprocessed(models, theory, frames), last])
 
-    def _train_at(self, mu: Floats, progress: Progress) -> list[tuple[Frames, Frames]]:
-        schedule, parts = self.schedule, []
+    def _in_batches(self, mu: Floats) -> list[tuple[Frames, Frames]]:
+        schedule = self.schedule
         size = max(1, _ENTRIES_A_BATCH // (schedule.metrics * schedule.Z.shape[1] ** 2))
-        for first in range(0, len(mu), size):
-            share = portion(progress, first / len(mu), min((first + size) / len(mu), 1))
-            parts.append(self._finished(schedule.train(mu[first : first + size], share))[:2])
-        return parts
+        batches = (mu[first : first + size] for first in range(0, len(mu), size))
+        return [self._finished(schedule.train(batch))[:2] for batch in batches]
 
     def _finished(self, models: ModelBatch) -> tuple[Frames, Frames, StationarySolution]:
         """The frames after and before postprocessing, and the theory, which both show."""
@@ -168,7 +180,7 @@ class Lvq1Path:
         findings = (
             verdict.Findings(
                 mu=frames.mu[t],
-                local=M > 1,
+                metrics=M,
                 dimensions=r,
                 largest=largest[t, active[t]].tolist(),
                 smallest=frames.eigenvalues[t, active[t], -1].tolist(),

@@ -1,6 +1,5 @@
 """Matrix LVQ trained at many values of μ, and the replay of its training at any one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -9,9 +8,10 @@ import numpy as np
 from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.classify.training import training_rows
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mu_path.budget import gmlvq_budget, lvq1_budget
+from omegalens.analysis.mu_path.budget import quick_budget
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.analysis.mu_path.gmlvq_path import GmlvqPath
+from omegalens.analysis.mu_path.grid import mahalanobis_points, replaced_positions
 from omegalens.analysis.mu_path.lvq1_path import Lvq1Path, Postprocessing
 from omegalens.analysis.mu_path.plane import Plane, class_plane
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
@@ -20,19 +20,27 @@ from omegalens.analysis.recipe import TrainingSettings
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_choice, checked_mu
 from omegalens.lvq.gmlvq.estimator import GMLVQ
-from omegalens.progress import Progress, silent
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1
+from omegalens.progress import Progress, portion, silent
+
+# Each stride through the grid includes the places of those before it, and all space them evenly:
+# no fit is wasted, and a μ keeps its position on the slider as the path is refined.
+_PLACES, _STRIDES = 49, (24, 12, 6, 3, 1)
+_FIVE_PLACES_SECONDS = 4.0  # three places are hardly a slider, so two more are worth a wait
+_COARSE_SECONDS, _REFINING_SECONDS = 0.4, 15.0
 
 
 @dataclass(frozen=True, eq=False)
 class MuPath:
-    """One trained model for each μ: LVQ1's all from one start, GMLVQ's each from its neighbour.
+    """For each μ, the model that the estimator of `settings` gives.
 
     Attributes
     ----------
-    settings : with μ = 0, and for LVQ1 the epochs that were used.
+    settings : with μ = 0, and in a quick path the epochs that were used.
     labels : (K,) the prototypes' class codes.
     frames : the models after `postprocessing`; `trained_frames` has them before it.
-    mahalanobis : (M,) the μ at which each Λ is proportional to C⁻¹, or NaN where there is none.
+    mahalanobis : (M,) the μ at which each Λ is proportional to C⁻¹, or NaN where none is known.
+    pending : the values of μ that `refined` adds.
     """
 
     prepared: Prepared
@@ -45,76 +53,143 @@ class MuPath:
     mahalanobis: Floats
     postprocessing: Postprocessing
     trained_frames: Frames
-    _replay: Callable[[float], Frames] = field(repr=False)
+    pending: Floats
+    _trainer: GmlvqPath | Lvq1Path = field(repr=False)
 
 
-def mu_path(
+def coarse_path(
+    prepared: Prepared,
+    settings: TrainingSettings,
+    seed: int,
+    *,
+    plane: Plane,
+    progress: Progress = silent,
+) -> MuPath:
+    """Train in full at 3 to 49 values of μ, as many as are quick, whatever `settings.mu` is."""
+    target = require_variation(prepared.target)
+    require_variation(target.subset(prepared.train))
+    estimator = estimator_for(settings, seed)
+    trainer: GmlvqPath | Lvq1Path
+    if isinstance(estimator, GMLVQ):
+        trainer = GmlvqPath(prepared, target.codes, estimator, plane)
+    else:
+        trainer = Lvq1Path(prepared, target.codes, estimator, plane, "nothing")
+    grid = trainer.grid(_PLACES)
+    frames = trainer.frames(grid[:: _STRIDES[0]], portion(progress, 0, 0.6))
+    seconds = trainer.seconds(frames)
+    more = _affordable(grid, frames, _COARSE_SECONDS / seconds - len(frames.mu))
+    if not len(more) and 2 * seconds <= _FIVE_PLACES_SECONDS:
+        more = np.setdiff1d(grid[:: _STRIDES[1]], frames.mu)
+    frames = _extended(frames, trainer, more, portion(progress, 0.6, 1))
+    path = MuPath(
+        prepared=prepared,
+        target=target,
+        settings=replace(settings, mu=0.0),
+        seed=seed,
+        labels=trainer.labels,
+        plane=plane,
+        frames=frames,
+        mahalanobis=np.full(frames.kappa.shape[1], np.nan),
+        postprocessing="nothing",
+        trained_frames=frames,
+        pending=_affordable(grid, frames, _REFINING_SECONDS / trainer.seconds(frames)),
+        _trainer=trainer,
+    )
+    return refined(path) if len(frames.mu) == _PLACES else path
+
+
+def refined(path: MuPath, progress: Progress = silent) -> MuPath:
+    """The path with its pending values of μ, and for LVQ1 its Mahalanobis points."""
+    trainer, mahalanobis = path._trainer, path.mahalanobis
+    frames = _extended(path.frames, trainer, path.pending, portion(progress, 0, 0.95))
+    if isinstance(trainer, Lvq1Path) and np.isnan(mahalanobis).all():  # GMLVQ's C is no covariance
+        mahalanobis = mahalanobis_points(frames)
+        points = np.setdiff1d(replaced_positions(frames.mu, mahalanobis)[1], frames.mu)
+        frames = _extended(frames, trainer, points, portion(progress, 0.95, 1))
+    return replace(
+        path, frames=frames, trained_frames=frames, mahalanobis=mahalanobis, pending=np.empty(0)
+    )
+
+
+def quick_path(
     prepared: Prepared,
     settings: TrainingSettings,
     seed: int,
     *,
     plane: Plane,
     postprocessing: Postprocessing = "nothing",
-    quick: bool = False,
-    progress: Progress = silent,
 ) -> MuPath:
-    """Train at up to 48 values of μ, whatever `settings.mu` is.
+    """LVQ1 at up to 48 values of μ, with the epochs cut so as to finish in about half a second.
 
-    `quick` cuts the epochs so as to finish in about half a second. `postprocessing` may cut
-    LVQ1's Λ to "rank-one", or have it "regularized" into the span of the data.
+    `postprocessing` may cut Λ to "rank-one", or have it "regularized" into the span of the data.
     """
     check_choice(postprocessing, "postprocessing", get_args(Postprocessing))
-    target = require_variation(prepared.target)
-    estimator = estimator_for(settings, seed)
-    path: GmlvqPath | Lvq1Path
-    if isinstance(estimator, GMLVQ):
-        check_choice(postprocessing, "For GMLVQ, postprocessing", ("nothing",))
-        path = GmlvqPath(prepared, target.codes, estimator, plane)
-        frames = trained = path.frames(*gmlvq_budget(path.solver, quick=quick), progress)
-        mahalanobis = np.full(frames.kappa.shape[1], np.nan)  # this C is no covariance
-    else:
-        path = Lvq1Path(prepared, target.codes, estimator, plane, postprocessing)
-        count, epochs = lvq1_budget(path.schedule, quick=quick)
-        if quick or settings.epochs is None:
-            path.schedule = replace(path.schedule, epochs=epochs)
-        settings = replace(settings, epochs=path.schedule.epochs)
-        frames, trained, mahalanobis = path.frames(count, progress)
-    progress(1.0)
+    check_choice(settings.algorithm, "For a quick path, algorithm", ("lvq1",))
+    target, estimator = require_variation(prepared.target), estimator_for(settings, seed)
+    assert isinstance(estimator, MatrixLVQ1)
+    trainer = Lvq1Path(prepared, target.codes, estimator, plane, postprocessing)
+    count, epochs = quick_budget(trainer.schedule)
+    trainer.schedule = replace(trainer.schedule, epochs=epochs)
+    frames, trained, mahalanobis = trainer.all_at_once(count)
     return MuPath(
         prepared=prepared,
         target=target,
-        settings=replace(settings, mu=0.0),
+        settings=replace(settings, mu=0.0, epochs=epochs),
         seed=seed,
-        labels=path.labels,
+        labels=trainer.labels,
         plane=plane,
         frames=frames,
         mahalanobis=mahalanobis,
         postprocessing=postprocessing,
         trained_frames=trained,
-        _replay=path.replay,
+        pending=np.empty(0),
+        _trainer=trainer,
     )
 
 
-def replay(path: MuPath, mu: float) -> Frames:
+def replay(path: MuPath, mu: float, progress: Progress = silent) -> Frames:
     """Snapshots of training at `mu`, from the untrained state to the finished model.
 
     All show the finished model's theory, and are postprocessed as the path's frames are.
     """
-    return path._replay(checked_mu(mu))
+    return path._trainer.replay(checked_mu(mu), progress)
+
+
+def _affordable(grid: Floats, known: Frames, fits: float) -> Floats:
+    """The values of μ that `known` lacks of the finest stride that so many `fits` complete."""
+    lacking = (np.setdiff1d(grid[::stride], known.mu) for stride in reversed(_STRIDES))
+    return next((mu for mu in lacking if len(mu) <= fits), np.empty(0))
+
+
+def _extended(
+    frames: Frames, trainer: GmlvqPath | Lvq1Path, mu: Floats, progress: Progress
+) -> Frames:
+    if not len(mu):
+        return frames
+    order = np.argsort(np.append(frames.mu, mu))
+    return Frames.joined([frames, trainer.frames(mu, progress)], order)
 
 
 def _run(analysis: Analysis, progress: Progress) -> MuPath:
     prepared, recipe = training_rows(analysis), analysis.recipe
     plane = class_plane(prepared)
-    return mu_path(prepared, recipe.training, recipe.seed, plane=plane, progress=progress)
+    return coarse_path(prepared, recipe.training, recipe.seed, plane=plane, progress=progress)
 
 
-MU_PATH = Stage(
-    name="mu path",
+COARSE_PATH = Stage(
+    name="coarse mu path",
     title="Training a model for each μ",
     run=_run,
     sections=("training",),
     ignores=lambda recipe: ("training.mu",),
     needs=lambda recipe: (PREPARED,),
     effort=3.0,
+)
+
+MU_PATH = Stage(
+    name="mu path",
+    title="Training at more values of μ",
+    run=lambda analysis, progress: refined(analysis[COARSE_PATH], progress),
+    needs=lambda recipe: (COARSE_PATH,),
+    effort=10.0,
 )

@@ -39,7 +39,7 @@ class Findings:
     """What is known of one model. Lists have one entry for each metric that wins any sample."""
 
     mu: float
-    local: bool
+    metrics: int
     dimensions: int
     largest: list[float]
     smallest: list[float]
@@ -51,6 +51,10 @@ class Findings:
     mahalanobis: bool
     cause: Cause | None
     """Why it is far from the theory, if it is."""
+
+    @property
+    def local(self) -> bool:
+        return self.metrics > 1
 
 
 def trained(found: Findings, baselines: Baselines) -> str:
@@ -67,7 +71,7 @@ def trained(found: Findings, baselines: Baselines) -> str:
         return _collapse(found, baselines)
     state = "Λ has not collapsed"
     if found.local:
-        some = f"Only {collapsed} of {len(found.largest)} metrics collapsed"
+        some = f"Only {collapsed} of {found.metrics} metrics collapsed"
         state = some if collapsed else "No metric has collapsed"
     if found.cause is None:
         return f"{state}: {_spread(found)}."
@@ -77,7 +81,7 @@ def trained(found: Findings, baselines: Baselines) -> str:
 
 
 def optimised(
-    mu: float, spectra: Floats, dimensions: int, unit: str, accuracy: float, converged: bool
+    mu: float, spectra: Floats, dimensions: int, unit: str, accuracy: float, iterations: int
 ) -> str:
     """A GMLVQ model, from the eigenvalues (M, q) that its rank allows. `unit` is a plural."""
     M, allowed = spectra.shape
@@ -88,38 +92,34 @@ def optimised(
         return f"{subject} is limited to one direction, so μ has nothing to spread: {right}."
     if (spectra[:, 0] >= COLLAPSED).all():
         return f"{subject} has collapsed on one of its {allowed} {unit}, and {right}."
-    if (spectra[:, -1] >= _EVEN * spectra[:, 0]).all():
+    if _is_even(spectra):
         like = ", as in the Euclidean metric" if allowed == dimensions else " that it may use"
         return f"{subject} gives nearly the same weight to all {allowed} {unit}{like}: {right}."
     spread = (
-        f"{'A typical Λ' if M > 1 else 'Λ'} spreads its weight over "
-        f"{effective_rank(spectra).mean():.1f} of {allowed} {unit}"
+        f"{'On average, a Λ' if M > 1 else 'Λ'} spreads its weight over "
+        f"{effective_rank(spectra).mean():.2f} of {allowed} {unit}"
     )
-    if mu == 0:
-        return f"{spread}, even at μ = 0: unlike LVQ1, this cost need not end in a collapse."
-    ending = "as the theory predicts" if converged else "but has not quite come to rest"
-    return f"{spread}, {ending}."
+    return f"{spread}, and {right}."
 
 
-def in_training(
-    epochs: float, largest: float, accuracy: float, local: bool, even: bool = True
-) -> str:
-    """A snapshot whose leading directions hold the share `largest` of the trace, on average."""
-    if epochs == 0:
-        subject = "every metric" if local else "Λ"
-        state = "is Euclidean" if even else "weighs its few directions equally"
-        return f"Before training, {subject} {state}, and {_right(accuracy)}."
+def in_training(epochs: float, spectra: Floats, accuracy: float) -> str:
+    """A snapshot whose metrics have the eigenvalues `spectra` (M, r)."""
+    local, right = len(spectra) > 1, _right(accuracy)
+    when = "In training" if epochs else "Before training"
+    if epochs == 0 and _is_even(spectra):
+        return f"{when}, {'every metric' if local else 'Λ'} is Euclidean, and {right}."
     subject = "a metric's leading direction typically" if local else "Λ's leading direction"
-    return f"In training, {subject} holds {largest:.0%} of the weight, and {_right(accuracy)}."
+    return f"{when}, {subject} holds {spectra[:, 0].mean():.0%} of the weight, and {right}."
 
 
 def cut_to_rank_one(before: float, after: float, local: bool) -> str:
     """What the cut did to the training accuracy."""
     cut = f"With {'each' if local else 'the trained'} Λ cut to its leading direction"
     if before - after < _NOTICEABLE:
-        return f"{cut}, training accuracy is {after:.0%}, against {before:.0%}: nothing is lost."
+        lost = "nothing is lost" if after >= before else "next to nothing is lost"
+        return f"{cut}, training accuracy is {after:.1%}, against {before:.1%}: {lost}."
     moral = "one direction is too few" if before - after > _TOLERABLE_LOSS else "little is lost"
-    return f"{cut}, training accuracy falls from {before:.0%} to {after:.0%}: {moral}."
+    return f"{cut}, training accuracy falls from {before:.1%} to {after:.1%}: {moral}."
 
 
 def regularized(on_data: float, local: bool) -> str:
@@ -145,6 +145,8 @@ def _collapse(found: Findings, baselines: Baselines) -> str:
     else:
         kind = "merely has little variance"
     subject, alone = ("Each Λ", "those alone") if found.local else ("Λ", "it alone")
+    if len(found.largest) < found.metrics:
+        subject = "Each Λ in use"
     return f"{subject} has collapsed on a direction that {kind}: along {alone}, {_right(accuracy)}."
 
 
@@ -157,10 +159,14 @@ def _spread(found: Findings) -> str:
     if all(low >= _EVEN * top for low, top in zip(found.smallest, found.largest, strict=True)):
         return "at this μ all directions weigh nearly the same, as in the Euclidean metric"
     return (
-        f"μ spreads the weight over {found.effective_rank:.1f} of {found.dimensions} directions"
+        f"μ spreads the weight over {found.effective_rank:.2f} of {found.dimensions} directions"
         f"{' on average' if found.local else ''}, as the theory predicts"
     )
 
 
+def _is_even(spectra: Floats) -> bool:
+    return bool((spectra[:, -1] >= _EVEN * spectra[:, 0]).all())
+
+
 def _right(accuracy: float) -> str:
-    return f"{accuracy:.0%} of the training samples are classified correctly"
+    return f"{accuracy:.1%} of the training samples are classified correctly"

@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 
 _MOST_POINTS = 1200
 _MOST_BARS = 48
+_MOST_DIRECTIONS = 20
 _MOST_CURVES = 120
 _MOST_KEYS = 10
 _MOST_FEATURES = 15
 _SHARE = "Share of the trace"
+_MOST_DECADES = 6
+_ROUNDING = 1e-14  # an eigenvalue below this is zero
 
 
 def playground_scene(path: MuPath, replayed: Frames) -> Scene:
@@ -36,11 +39,7 @@ def playground_scene(path: MuPath, replayed: Frames) -> Scene:
         _spectrum(path, shown, range(shown.eigenvalues.shape[1])),
         _path(path, frames, shown, range(shown.eigenvalues.shape[1])),
     ]
-    readouts = _readouts(shown) + _teaching_readouts(path, shown)
-    if (
-        path.postprocessing != "nothing"
-    ):  # the theory says nothing of a model altered after training
-        readouts = [part for part in readouts if part["label"] != "Distance to theory"]
+    readouts = _readouts(path, shown) + _teaching_readouts(path, shown)
     moments = [f"epoch {scene.number(epoch)}" for epoch in replayed.epochs]
     return scene.scene(_slider(path, frames, place), panels, readouts, shown.sentences, moments)
 
@@ -50,23 +49,26 @@ def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
     frames, place = _with_current(path.frames, current)
     one = range(metric, metric + 1)
     panels = [
-        _relevances(path, frames, metric, place),
+        _relevances(path, frames, metric),
         _spectrum(path, frames, one),
         _path(path, frames, frames, one),
     ]
-    readouts = _readouts(frames)
+    readouts = _readouts(path, frames)
     if frames.eigenvalues.shape[1] > 1:
         own = [f"{rank:.2f}" for rank in effective_rank(frames.eigenvalues[:, metric])]
         readouts.insert(1, scene.readout("This Λ alone", own, "The shown metric's effective rank."))
-    return scene.scene(_slider(path, frames, place), panels, readouts, frames.sentences)
+    slider = _slider(path, frames, place)
+    return scene.scene(slider, panels, readouts, frames.sentences, logarithmic=True)
 
 
 def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
-    """The path with the last of `current` in its place, which may lie between the path's own."""
+    """The path, and the place of the last of `current`, which is put in if the path lacks it."""
     mu, count = current.mu[-1], len(frames.mu)
-    below, above = np.flatnonzero(frames.mu < mu), np.flatnonzero(frames.mu > mu)
-    order = np.array([*below, count + len(current.mu) - 1, *above])
-    return frames.joined([frames, current], order), len(below)
+    place = int(np.searchsorted(frames.mu, mu))
+    if mu in frames.mu:
+        return frames, place
+    order = np.insert(np.arange(count), place, count + len(current.mu) - 1)
+    return frames.joined([frames, current], order), place
 
 
 def _slider(path: MuPath, frames: Frames, place: int) -> Part:
@@ -80,10 +82,10 @@ def _percent(shares: Floats) -> list[str]:
     return ["none" if np.isnan(share) else f"{share:.1%}" for share in shares]
 
 
-def _readouts(frames: Frames) -> list[Part]:
+def _readouts(path: MuPath, frames: Frames) -> list[Part]:
     ranks = effective_rank(frames.eigenvalues)
     mean = " (mean)" if ranks.shape[1] > 1 else ""
-    return [
+    readouts = [
         scene.readout(
             "Effective rank",
             [f"{rank:.2f}{mean}" for rank in ranks.mean(axis=1)],
@@ -99,12 +101,13 @@ def _readouts(frames: Frames) -> list[Part]:
             _percent(frames.held_out_accuracy),
             "The same for samples that took no part in training.",
         ),
-        scene.readout(
-            "Distance to theory",
-            [f"{distance:.3f}" for distance in frames.distance],
-            "How far the trained Λ is from the predicted one, relative to its size.",
-        ),
     ]
+    # The theory is about LVQ1 as trained. A good GMLVQ model can lie far from it.
+    if path.settings.algorithm == "lvq1" and path.postprocessing == "nothing":
+        help = "How far the trained Λ is from the predicted one, relative to its size."
+        distances = [f"{distance:.3f}" for distance in frames.distance]
+        readouts.append(scene.readout("Distance to theory", distances, help))
+    return readouts
 
 
 def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
@@ -119,6 +122,8 @@ def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
     if path.trained_frames.on_data.min() < 0.999:
         help = "The share of Λ's trace in directions in which the training samples vary."
         return [scene.readout("Λ on the data", _percent(frames.on_data), help)]
+    if path.settings.algorithm == "gmlvq":  # its C is no scatter
+        return []
     lowest = [scene.number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
     help = "C is the scatter around the winning prototypes, counted negative for wrong ones."
     return [scene.readout("Lowest eigenvalue of C", lowest, help)]
@@ -168,7 +173,7 @@ def _plane(path: MuPath, frames: Frames) -> Part:
 
 def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
     rank = frames.eigenvalues.shape[2]
-    count = min(rank, max(2, min(20, _MOST_BARS // len(metrics))))
+    count = min(rank, max(2, min(_MOST_DIRECTIONS, _MOST_BARS // len(metrics))))
     numbers, width = np.arange(1.0, count + 1), 0.8 / len(metrics)
     marks = []
     for slot, metric in enumerate(metrics):
@@ -195,7 +200,7 @@ def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
         "spectrum",
         "Eigenvalues of Λ",
         x_axis,
-        share_scale(_largest(path)),
+        _eigenvalue_scale(path),
         marks,
         legend,
     )
@@ -228,18 +233,20 @@ def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
         "path",
         "Trained eigenvalues against μ",
         x_axis,
-        share_scale(_largest(path)),
+        _eigenvalue_scale(path),
         marks,
         legend,
     )
 
 
-def _relevances(path: MuPath, frames: Frames, metric: int, place: int) -> Part:
+def _relevances(path: MuPath, frames: Frames, metric: int) -> Part:
     data, values = path.prepared.data, frames.relevances[:, metric]
     title = f"Relevance of the {path.prepared.space} features"
     if not data.looks_like_spectra and not shows_names(data):
-        best = np.argsort(-values[place], kind="stable")[:_MOST_FEATURES]
-        title += f" (top {len(best)} of {values.shape[1]:,})"
+        # Chosen over the whole path, or the bars would change places as the slider is released.
+        overall = path.frames.relevances[:, metric].mean(axis=0)
+        best = np.argsort(-overall, kind="stable")[:_MOST_FEATURES]
+        title += f" (top {len(best)} of {values.shape[1]:,} over all μ)"
         names = tuple(data.feature_names[index] for index in best)
         data, values = Dataset(values[:0, best], names), values[:, best]
     marks = [feature_marks(data, framed(values), _metric_colour(path, metric))]
@@ -247,8 +254,17 @@ def _relevances(path: MuPath, frames: Frames, metric: int, place: int) -> Part:
     return scene.panel("relevances", title, feature_scale(data), y_axis, marks)
 
 
-def _largest(path: MuPath) -> float:
-    return float(max(path.frames.eigenvalues.max(), path.frames.theory.max()))
+def _eigenvalue_scale(path: MuPath) -> Part:
+    """The same at every μ: a linear axis, and a logarithmic one to switch to."""
+    frames = path.frames
+    linear = share_scale(float(max(frames.eigenvalues.max(), frames.theory.max())))
+    drawn = frames.eigenvalues[..., :_MOST_DIRECTIONS]
+    smallest = drawn[drawn > _ROUNDING].min()
+    decades = int(np.clip(np.ceil(-np.log10(smallest / 2)), 2, _MOST_DECADES))
+    powers = range(0, -decades - 1, -1 if decades < 4 else -2)
+    ticks = [(10.0**power, scene.number(10.0**power)) for power in powers]
+    limits = fixed([10.0**-decades, 10 ** (0.06 * decades)])
+    return linear | {"logarithmic": scene.scale(f"{_SHARE} (log)", limits, ticks)}
 
 
 def share_scale(largest: float = 1.0) -> Part:

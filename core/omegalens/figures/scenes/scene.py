@@ -71,7 +71,10 @@ def key(label: str, colour: str, symbol: str = "square", outline: str | None = N
 def scale(
     title: str, limits: Part, ticks: Sequence[tuple[float, str]] | None = None, **more: Any
 ) -> Part:
-    """An axis. Without `ticks` the browser picks round ones."""
+    """An axis. Without `ticks` the browser picks round ones.
+
+    A vertical one may hold another as `logarithmic`, which the visitor can switch to.
+    """
     return {"title": title, "range": limits, "ticks": ticks} | more
 
 
@@ -112,10 +115,19 @@ def scene(
     sentences: Sequence[str] = (),
     replay: Sequence[str] = (),
     layout: Literal["trio", "quad", "row"] = "trio",
+    logarithmic: bool = False,
 ) -> Scene:
-    """`replay` labels the snapshots at the slider's place. A trio's first panel is large."""
+    """`replay` labels the snapshots at the slider's place; a lone one means that more will come.
+
+    A trio's first panel is large. `logarithmic` is the scale that the view starts in.
+    """
     words = {"readouts": readouts, "sentences": sentences, "replay": replay}
-    return {"slider": slider, "panels": panels, "layout": layout} | words
+    return {
+        "slider": slider,
+        "panels": panels,
+        "layout": layout,
+        "logarithmic": logarithmic,
+    } | words
 
 
 def number(value: float) -> str:

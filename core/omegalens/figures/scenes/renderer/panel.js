@@ -2,7 +2,8 @@
 
 const LETTER = 6.1; // mean width of a 12 px letter
 
-function drawPanel(pen, panel, frame, width, height, colours) {
+function drawPanel(pen, panel, frame, width, height, colours, logarithmic) {
+  const vertical = (logarithmic && panel.y.logarithmic) || panel.y;
   const paint = (colour) => colours[colour] ?? colour;
   const ink = { fill: colours.ink };
   pen.text(panel.title, 0, 14, { ...ink, size: 14, bold: true });
@@ -17,17 +18,17 @@ function drawPanel(pen, panel, frame, width, height, colours) {
   const box = { left: 56, top, width: Math.floor(width - 64), height: Math.floor(height - top - bottom) };
   if (box.width < 20 || box.height < 20) return;
 
-  let [across, up] = [panel.x, panel.y].map((axis) => Array.from(numbers(axis.range, frame)));
+  let [across, up] = [panel.x, vertical].map((axis) => Array.from(numbers(axis.range, frame)));
   if (panel.equal) {
     const unit = Math.max((across[1] - across[0]) / box.width, (up[1] - up[0]) / box.height);
     const widened = ([low, high], size) => [low + high - unit * size, low + high + unit * size].map((v) => v / 2);
     [across, up] = [widened(across, box.width), widened(up, box.height)];
   }
   const x = scale(across, box.left, box.left + box.width);
-  const y = scale(up, box.top + box.height, box.top);
+  const y = (vertical === panel.y ? scale : logScale)(up, box.top + box.height, box.top);
   const [base, faint] = [box.top + box.height, { ...ink, opacity: 0.8 }];
 
-  for (const [value, label] of panel.y.ticks ?? roundTicks(up, box.height / 45)) {
+  for (const [value, label] of vertical.ticks ?? roundTicks(up, box.height / 45)) {
     if (!panel.equal) pen.path(`M${at(box.left, y(value))}h${box.width}`, { stroke: colours.ink, opacity: 0.1 });
     pen.text(label, box.left - 5, y(value) + 4, { ...faint, anchor: "end" });
   }
@@ -43,7 +44,7 @@ function drawPanel(pen, panel, frame, width, height, colours) {
   }
   pen.path(rectangle(box.left, box.top, box.width, box.height), { stroke: colours.ink, opacity: 0.25 });
   pen.text(panel.x.title, box.left + box.width / 2, height - 5, { ...faint, anchor: "middle" });
-  pen.text(panel.y.title, 11, box.top + box.height / 2, { ...faint, anchor: "middle", angle: -90 });
+  pen.text(vertical.title, 11, box.top + box.height / 2, { ...faint, anchor: "middle", angle: -90 });
   const view = { x, y, box, paint, frame };
   pen.clipped(box, () => {
     for (const marks of runsOf(panel.marks)) {
@@ -87,6 +88,12 @@ function scale([low, high], from, to) {
   return Object.assign((value) => from + (value - low) * slope, {
     invert: (pixel) => low + (pixel - from) / slope,
   });
+}
+
+// Zero, where bars begin, and all else that is too small lie just out of sight.
+function logScale([low, high], from, to) {
+  const linear = scale([Math.log(low), Math.log(high)], from, to);
+  return (value) => Math.min(linear(Math.log(Math.max(value, 0))), from + 20);
 }
 
 function roundTicks(range, wanted) {

@@ -10,18 +10,17 @@ class View {
     [this.slider, this.scrubber] = [this.part("slider"), this.part("scrubber")];
     this.moment = null; // the snapshot being replayed; null shows the finished model
 
-    this.slider.onpointerdown = () => (this.held = true);
-    this.slider.onpointerup = this.slider.onpointercancel = () => (this.held = false);
+    this.slider.onpointerdown = (event) => (this.held = event.button === 0);
     this.slider.oninput = () => {
       this.unsent = true;
       clearTimeout(this.sending);
       this.seek(null);
     };
-    this.slider.onchange = () => {
+    this.slider.onchange = this.slider.onpointerup = this.slider.onpointercancel = this.slider.onblur = () => {
       this.held = false;
-      this.sending = setTimeout(() => this.send(), KEY_PAUSE_MS);
+      clearTimeout(this.sending);
+      this.sending = setTimeout(() => this.release(), KEY_PAUSE_MS);
     };
-    this.slider.addEventListener("pointerup", this.slider.onchange);
     this.scrubber.oninput = () => this.seek(this.scrubber.valueAsNumber);
     this.part("back").onclick = () => this.seek(Math.max(this.scrubber.valueAsNumber - 1, 0));
     this.part("forward").onclick = () => this.seek(this.scrubber.valueAsNumber + 1);
@@ -30,16 +29,22 @@ class View {
     this.resizing.observe(this.part("panels"));
   }
 
-  update({ scene, heard, height, tell }, setStateValue) {
-    // An answer to an earlier release must not pull the slider from under the hand.
-    const answered = !this.held && !this.unsent && (this.sent === undefined || heard === this.sent);
+  update(data, setStateValue) {
+    // A new scene may have other places, so it waits until the hand has let go.
+    this.postponed = this.held || this.unsent ? [data, setStateValue] : null;
+    if (this.postponed) return;
+    const { scene, heard, height, tell } = data;
     const { slider, replay, panels } = scene;
+    // Nor may the answer to an earlier release take the slider back.
+    const answered = this.sent === undefined || heard === this.sent;
+    const kept = answered ? -1 : slider.values.indexOf(this.value);
     if (JSON.stringify(scene) !== this.content && !this.waiting) this.seek(null);
     [this.scene, this.content, this.setStateValue] = [scene, JSON.stringify(scene), setStateValue];
 
     this.tell = tell;
     this.slider.max = slider.labels.length - 1;
-    if (answered) this.slider.value = slider.index;
+    this.slider.value = kept < 0 ? slider.index : kept;
+    this.logarithmic ??= scene.logarithmic;
     this.slider.disabled = slider.labels.length < 2;
     this.slider.setAttribute("aria-label", slider.name);
     this.part("name").textContent = slider.name;
@@ -60,18 +65,30 @@ class View {
 
   addPanel(holder) {
     const [figure, k] = [this.part("blank").content.firstElementChild.cloneNode(true), holder.children.length];
-    for (const button of figure.querySelectorAll("button")) button.onclick = () => this.save(k, button.value);
+    for (const button of figure.querySelectorAll("button[value]")) button.onclick = () => this.save(k, button.value);
+    figure.querySelector(".log").onclick = () => {
+      this.logarithmic = !this.logarithmic;
+      this.draw();
+    };
     holder.append(figure);
   }
 
-  send() {
-    if (!this.unsent || !this.tell) return;
-    [this.unsent, this.sent] = [false, Date.now()];
-    this.setStateValue("release", { value: this.scene.slider.values[this.slider.valueAsNumber], at: this.sent });
+  release() {
+    if (this.held) return;
+    if (this.unsent) {
+      this.sent = Date.now();
+      if (this.tell) this.setStateValue("release", { value: this.value, at: this.sent });
+    }
+    this.unsent = false;
+    if (this.postponed) this.update(...this.postponed);
+  }
+
+  get value() {
+    return this.scene.slider.values[this.slider.valueAsNumber];
   }
 
   get replayFits() {
-    return this.slider.valueAsNumber === this.scene.slider.index;
+    return this.slider.valueAsNumber === this.scene.slider.index && this.scene.replay.length > 1;
   }
 
   get frame() {
@@ -122,7 +139,9 @@ class View {
       const figure = this.part("panels").children[k];
       const [width, height] = [figure.clientWidth, figure.clientHeight];
       const pen = new CanvasPen(figure.firstElementChild, width, height, devicePixelRatio, style.fontFamily);
-      drawPanel(pen, panel, frame, width, height, colours);
+      drawPanel(pen, panel, frame, width, height, colours, this.logarithmic);
+      figure.querySelector(".log").hidden = !panel.y.logarithmic;
+      figure.querySelector(".log").setAttribute("aria-pressed", this.logarithmic);
     });
   }
 
@@ -135,7 +154,7 @@ class View {
     const [canvas, font] = [document.createElement("canvas"), '"Source Sans", Calibri, Arial, sans-serif'];
     const pen = format === "svg" ? new SvgPen(width, height, font) : new CanvasPen(canvas, width, height, 3, font);
     pen.path(rectangle(0, 0, width, height), { fill: PAPER.paper });
-    drawPanel(pen, { ...panels[k], title }, this.frame, width, height, PAPER);
+    drawPanel(pen, { ...panels[k], title }, this.frame, width, height, PAPER, this.logarithmic);
     const offer = (blob) => {
       const link = document.createElement("a");
       [link.href, link.download] = [URL.createObjectURL(blob), `omegalens-${panels[k].name}.${format}`];
