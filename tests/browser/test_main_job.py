@@ -86,14 +86,14 @@ def test_a_finer_path_waits_until_the_slider_is_let_go(app):
     app.page.get_by_test_id("stTopNavLink").filter(has_text="Train").last.click()
     slider = app.page.get_by_role("slider", name="μ", exact=True)
     expect(app.page.get_by_text(MU_PATH.title)).to_be_visible(timeout=60_000)
-    drag(app, 0.5)
+    drag(app, 0.33)
     dragged, box, places = shown(app), slider.bounding_box(), int(slider.get_attribute("max"))
     assert shown(app.settle()) == dragged
     assert (slider.bounding_box(), int(slider.get_attribute("max"))) == (box, places)
     app.page.mouse.up()
     expect(slider).not_to_have_attribute("max", str(places))
     assert shown(app.settle())[:3] == dragged[:3]
-    assert 2 * int(slider.input_value()) == int(slider.get_attribute("max"))
+    assert 3 * int(slider.input_value()) == int(slider.get_attribute("max"))
 
 
 def test_eigenvalues_switch_scale_on_the_screen_and_in_downloads(app):

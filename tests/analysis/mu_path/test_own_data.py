@@ -52,8 +52,8 @@ FORMS = [
 
 @pytest.fixture
 def few_places(monkeypatch):
-    """Five coarse places and nine refined ones, whatever they cost."""
-    monkeypatch.setattr(paths, "_STRIDES", (24, 12, 6))
+    """Four coarse places and seven refined ones, whatever they cost."""
+    monkeypatch.setattr(paths, "_STRIDES", (16, 8))
     monkeypatch.setattr(paths, "_COARSE_SECONDS", 0.0)
 
 
@@ -71,6 +71,8 @@ def assert_every_frame_is_kept(analysis, stage=MU_PATH):
         assert_allclose(frames.eigenvalues[t], model.eigenvalues[:, :r], atol=1e-11)
         assert_allclose(frames.relevances[t], model.relevances, atol=1e-11)
         assert_allclose(frames.prototypes[t], plane.coordinates(model.prototypes), atol=1e-11)
+        predicted = trained.stationarity.predicted_eigenvalues[:, :r]
+        assert_allclose(frames.theory[t], predicted, atol=1e-6)
         distances = model.distances((plane.origin + plane.basis @ (2, 3))[None])[0]
         assert_allclose(frames.forms[t] @ (4, 6, 9, 2, 3, 1), distances, atol=1e-9)
         assert_sentence_is_true(frames.sentences[t], trained)
@@ -122,11 +124,29 @@ def test_refining_keeps_the_coarse_frames_in_their_places(few_places, monkeypatc
         assert_array_equal(getattr(fine, field.name)[::2], getattr(coarse, field.name))
 
 
-@pytest.mark.parametrize(("seconds", "places"), [(1e-3, (49, 49)), (1.0, (5, 17)), (60.0, (3, 3))])
+@pytest.mark.parametrize(("seconds", "places"), [(1e-3, (49, 49)), (1.0, (4, 13)), (60.0, (4, 4))])
 def test_dearer_fits_get_fewer_places(monkeypatch, seconds, places):
     monkeypatch.setattr(GmlvqPath, "seconds", lambda *_: seconds)
     analysis = analysis_of(clusters())
     assert tuple(len(analysis[stage].frames.mu) for stage in (COARSE_PATH, MU_PATH)) == places
+
+
+def test_a_model_that_is_trained_already_saves_a_fit_and_changes_nothing(few_places):
+    analysis = analysis_of(DATA["gaps"], preparation__gaps="keep", training__balanced=True)
+    alone, helped = analysis[COARSE_PATH].frames, analysis.computed(TRAINED)[COARSE_PATH].frames
+    assert helped.sentences == alone.sentences
+    for name in (field.name for field in fields(alone) if field.name != "sentences"):
+        assert_allclose(getattr(helped, name), getattr(alone, name), atol=1e-9)
+
+
+def test_the_sentence_names_the_early_stop_where_there_is_one(few_places):
+    frames = analysis_of(CANCER)[COARSE_PATH].frames
+    assert (
+        f"stops early against overfitting (iteration {frames.epochs[0]:.0f})" in frames.sentences[0]
+    )
+    assert "early" not in str(frames.sentences[1:])
+    assert "nearly the same weight" in frames.sentences[-1]
+    assert "early" not in analysis_of(CANCER, training__epochs=3)[COARSE_PATH].frames.sentences[0]
 
 
 def test_a_typed_mu_gets_a_place_of_its_own(few_places):

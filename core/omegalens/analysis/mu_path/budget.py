@@ -43,6 +43,6 @@ def gmlvq_seconds(solver: Solver, iterations: float) -> float:
     n, K, F = len(cost.Z), len(cost.labels), len(solver.span.centre)
     passes = K + 4 if M > 1 or cost.missing is not None else 2
     product = r * (0.06 * q + 2) + (0 if cost.missing is None or cost.diagonal else 0.06 * r * F)
-    step = 2e5 + 3e4 * passes + n * (100 + 15 * K + passes * product) + M * r * q * (60 + 0.1 * q)
-    summary = 1e6 + M * r * q * (200 + r) + n * F * (10 * K + 0.1 * M * q)
+    step = 4e5 + 6e4 * passes + n * (100 + 15 * K + passes * product) + M * r * q * (100 + 0.2 * q)
+    summary = 2e6 + M * r * q * (200 + r) + n * F * (10 * K + 0.1 * M * q)
     return 1e-9 * (iterations * step + summary)

@@ -21,8 +21,7 @@ class Frames:
     mu, epochs : (T,).
     eigenvalues, theory : (T, M, r) of each Λ and of the Λ that the theory predicts, descending.
     kappa, lowest_c : (T, M) κ, and the lowest eigenvalue of C.
-    distance : (T,) the largest relative distance from a Λ to its prediction; NaN for GMLVQ
-        in training.
+    distance : (T,) the largest relative distance from a Λ to its prediction; NaN for GMLVQ.
     training_accuracy, held_out_accuracy : (T,); NaN if nothing is held out.
     on_data : (T,) share of the trace inside the span of the data, averaged over the metrics.
     relevances : (T, M, F) the diagonal of each Λ.

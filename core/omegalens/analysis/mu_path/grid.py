@@ -9,7 +9,8 @@ from omegalens.lvq.theory import changing_range, mahalanobis_point
 
 _WIDEST_RATIO = 1e8
 _GMLVQ_RATIO = 1e6
-_GMLVQ_SHRINKAGE = 30.0  # training flattens the cost, and with it C
+# Training flattens the cost, and with it C: at a small μ by much, at a large one by little.
+_GMLVQ_SHRINKAGE = (30.0, 2.5)
 _GMLVQ_USUAL_RANGE = (1e-4, 10.0)
 _AGREEMENT = 0.1
 _AROUND_THE_SPREAD = (1e-2, 1e2)
@@ -34,8 +35,9 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
 
 def gmlvq_grid(c: Floats, count: int) -> Floats:
     """The same for GMLVQ, from the eigenvalues `c` (M, r) of the untrained model's C."""
-    low, high = changing_range(c) or np.array(_GMLVQ_USUAL_RANGE) / c.shape[1]
-    return _logarithmic(max(low / _GMLVQ_SHRINKAGE, high / _GMLVQ_RATIO), high, count)
+    ends = changing_range(c) or np.array(_GMLVQ_USUAL_RANGE) / c.shape[1]
+    low, high = np.divide(ends, _GMLVQ_SHRINKAGE)
+    return _logarithmic(max(low, high / _GMLVQ_RATIO), high, count)
 
 
 def mahalanobis_points(frames: Frames) -> Floats:

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from omegalens.analysis.classify.estimators import estimator_for
-from omegalens.analysis.classify.training import training_rows
+from omegalens.analysis.classify.training import TRAINED, Trained, training_rows
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mu_path.budget import quick_budget
 from omegalens.analysis.mu_path.frames import Frames
@@ -25,9 +25,8 @@ from omegalens.progress import Progress, portion, silent
 
 # Each stride through the grid includes the places of those before it, and all space them evenly:
 # no fit is wasted, and a μ keeps its position on the slider as the path is refined.
-_PLACES, _STRIDES = 49, (24, 12, 6, 3, 1)
-_FIVE_PLACES_SECONDS = 4.0  # three places are hardly a slider, so two more are worth a wait
-_COARSE_SECONDS, _REFINING_SECONDS = 0.4, 15.0
+_PLACES, _STRIDES = 49, (16, 8, 4, 2, 1)
+_COARSE_SECONDS, _REFINING_SECONDS = 0.6, 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +62,13 @@ def coarse_path(
     seed: int,
     *,
     plane: Plane,
+    trained: Trained | None = None,
     progress: Progress = silent,
 ) -> MuPath:
-    """Train in full at 3 to 49 values of μ, as many as are quick, whatever `settings.mu` is."""
+    """Train in full at 4 to 49 values of μ, as many as are quick, whatever `settings.mu` is.
+
+    A model `trained` on the same data and settings may save a fit, and changes nothing else.
+    """
     target = require_variation(prepared.target)
     require_variation(target.subset(prepared.train))
     estimator = estimator_for(settings, seed)
@@ -75,12 +78,13 @@ def coarse_path(
     else:
         trainer = Lvq1Path(prepared, target.codes, estimator, plane, "nothing")
     grid = trainer.grid(_PLACES)
-    frames = trainer.frames(grid[:: _STRIDES[0]], portion(progress, 0, 0.6))
-    seconds = trainer.seconds(frames)
-    more = _affordable(grid, frames, _COARSE_SECONDS / seconds - len(frames.mu))
-    if not len(more) and 2 * seconds <= _FIVE_PLACES_SECONDS:
-        more = np.setdiff1d(grid[:: _STRIDES[1]], frames.mu)
-    frames = _extended(frames, trainer, more, portion(progress, 0.6, 1))
+    first, parts = grid[:: _STRIDES[0]], []
+    if isinstance(trainer, GmlvqPath) and trained and trained.settings.mu in first:
+        first, parts = first[first != trained.settings.mu], [trainer.frame_of(trained)]
+    parts.append(trainer.frames(first, portion(progress, 0, 0.9)))
+    frames = _in_order(parts)
+    more = _affordable(grid, frames, _COARSE_SECONDS / trainer.seconds(frames) - len(frames.mu))
+    frames = _extended(frames, trainer, more, portion(progress, 0.9, 1))
     path = MuPath(
         prepared=prepared,
         target=target,
@@ -164,16 +168,20 @@ def _affordable(grid: Floats, known: Frames, fits: float) -> Floats:
 def _extended(
     frames: Frames, trainer: GmlvqPath | Lvq1Path, mu: Floats, progress: Progress
 ) -> Frames:
-    if not len(mu):
-        return frames
-    order = np.argsort(np.append(frames.mu, mu))
-    return Frames.joined([frames, trainer.frames(mu, progress)], order)
+    return _in_order([frames, trainer.frames(mu, progress)]) if len(mu) else frames
+
+
+def _in_order(parts: list[Frames]) -> Frames:
+    return Frames.joined(parts, np.argsort(np.concatenate([part.mu for part in parts])))
 
 
 def _run(analysis: Analysis, progress: Progress) -> MuPath:
     prepared, recipe = training_rows(analysis), analysis.recipe
     plane = class_plane(prepared)
-    return coarse_path(prepared, recipe.training, recipe.seed, plane=plane, progress=progress)
+    trained = analysis[TRAINED] if analysis.is_fresh(TRAINED) else None
+    return coarse_path(
+        prepared, recipe.training, recipe.seed, plane=plane, trained=trained, progress=progress
+    )
 
 
 COARSE_PATH = Stage(

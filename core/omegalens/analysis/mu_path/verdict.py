@@ -81,9 +81,12 @@ def trained(found: Findings, baselines: Baselines) -> str:
 
 
 def optimised(
-    mu: float, spectra: Floats, dimensions: int, unit: str, accuracy: float, iterations: int
+    spectra: Floats, dimensions: int, unit: str, accuracy: float, early_stop: int | None
 ) -> str:
-    """A GMLVQ model, from the eigenvalues (M, q) that its rank allows. `unit` is a plural."""
+    """A GMLVQ model, from the eigenvalues (M, q) that its rank allows. `unit` is a plural.
+
+    `early_stop` is the iteration at which training without μ stopped of its own accord.
+    """
     M, allowed = spectra.shape
     subject, right = "Each Λ" if M > 1 else "Λ", _right(accuracy)
     if dimensions == 1:
@@ -99,7 +102,12 @@ def optimised(
         f"{'On average, a Λ' if M > 1 else 'Λ'} spreads its weight over "
         f"{effective_rank(spectra).mean():.2f} of {allowed} {unit}"
     )
-    return f"{spread}, and {right}."
+    if early_stop is None:
+        return f"{spread}, and {right}."
+    return (
+        f"{spread}. At μ = 0 training stops early against overfitting (iteration {early_stop}); "
+        "a small μ trains on, and can narrow Λ more."
+    )
 
 
 def in_training(epochs: float, spectra: Floats, accuracy: float) -> str:
