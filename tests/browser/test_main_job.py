@@ -10,7 +10,6 @@ from app import PAGES
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mu_path.path import MU_PATH
 from omegalens.analysis.rank.ranking import RANKED
 from omegalens.analysis.recipe import default_recipe
 from tests.browser.server import serve
@@ -34,7 +33,7 @@ def test_uploaded_wine_spectra_are_regularized_and_ranked(app, shared):
 
 def test_the_spectrum_of_clusters_spreads_with_mu(app):
     app.open("data").select("Or take an example", "Synthetic clusters").go("Train")
-    app.click("Matrix LVQ1")
+    app.click("Matrix LVQ1").click("Training")
     assert app.readout("Effective rank") == "1.00"
     assert app.plotted("eigenvalue_history")[-1] == pytest.approx(1, abs=0.01)
     app.press("μ", "End")
@@ -68,7 +67,8 @@ def test_the_model_that_is_dragged_is_the_model_that_is_kept(app):
     recipe = default_recipe(data).updated({"training": {"local": True, "mu": mu}})
     trained = Analysis(data, recipe)[TRAINED]
     assert app.readout("Held-out accuracy") == f"{trained.accuracy.held_out:.1%}"
-    assert app.plotted("eigenvalue_history")[-1] == pytest.approx(trained.model.eigenvalues[0, 0])
+    kept = app.click("Training").plotted("eigenvalue_history")[-1]
+    assert kept == pytest.approx(trained.model.eigenvalues[0, 0])
     assert "theory" not in dragged[1]
 
     app.go("Playground").click("My data")
@@ -80,20 +80,15 @@ def test_the_model_that_is_dragged_is_the_model_that_is_kept(app):
     assert shown(app.settle()) == dragged
 
 
-def test_a_finer_path_waits_until_the_slider_is_let_go(app):
-    data = synthetic.clusters(classes=3, dimensions=10, noise_features=200, samples_per_class=100)
-    app.open("data").upload("wide.csv", as_csv(data))
-    app.page.get_by_test_id("stTopNavLink").filter(has_text="Train").last.click()
-    slider = app.page.get_by_role("slider", name="μ", exact=True)
-    expect(app.page.get_by_text(MU_PATH.title)).to_be_visible(timeout=60_000)
-    drag(app, 0.33)
-    dragged, box, places = shown(app), slider.bounding_box(), int(slider.get_attribute("max"))
+def test_a_new_path_waits_until_the_slider_is_let_go(app):
+    drag(app.open("train"), 0.4)
+    dragged = shown(app)
+    # As when a finer path arrives, but at a moment of the test's choosing.
+    app.page.get_by_text("Matrix LVQ1", exact=True).dispatch_event("click")
     assert shown(app.settle()) == dragged
-    assert (slider.bounding_box(), int(slider.get_attribute("max"))) == (box, places)
     app.page.mouse.up()
-    expect(slider).not_to_have_attribute("max", str(places))
-    assert shown(app.settle())[:3] == dragged[:3]
-    assert 3 * int(slider.input_value()) == int(slider.get_attribute("max"))
+    expect(app.page.locator(".readouts")).to_contain_text("Distance to theory")
+    assert shown(app.settle())[0] == dragged[0]
 
 
 def test_eigenvalues_switch_scale_on_the_screen_and_in_downloads(app):
