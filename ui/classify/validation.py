@@ -9,9 +9,11 @@ from omegalens.figures.charts import samples
 from omegalens.figures.charts import validation as figures
 from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Validation
+from omegalens.validation.verdicts import against_baselines, on_markers
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
+from ui.widgets.text import plain
 
 _HEIGHT = 420
 _SHUFFLES = (99, 19, 199, 999)
@@ -56,6 +58,7 @@ def headline(validation: Validation) -> None:
 
 
 def scores(validation: Validation) -> None:
+    st.markdown(plain(against_baselines(validation)))
     left, right = st.columns(2)
     with left:
         display.chart(figures.roc(validation, _positive(validation)), "roc", _HEIGHT)
@@ -69,14 +72,22 @@ def scores(validation: Validation) -> None:
 
 
 def features(validation: Validation) -> None:
+    verdict = on_markers(validation)
+    if verdict and verdict not in validation.notes:  # those stand above the tabs
+        st.markdown(plain(verdict))
     left, right = st.columns([3, 2])
     with left:
         display.chart(figures.relevances(validation), "fold-relevances", _HEIGHT)
     with right:
         if len(validation.panels.sizes):
             display.chart(figures.panels(validation), "panels", _HEIGHT)
+    if validation.relevances.contributions is not None:
+        st.caption(
+            "A feature's contribution is its share of the distances between the classes' "
+            "prototypes, and orders the table. Mean to high describe its relevance, Λ's diagonal."
+        )
     st.caption(
-        "Top frequency is the share of folds in which a feature is among the five most relevant. "
+        "Top frequency is the share of folds in which a feature is among the best five. "
         "Its stand-in is the feature that correlates with it most: the two may share their weight."
     )
     display.table(validation.relevance_table(), "fold relevances", 320)

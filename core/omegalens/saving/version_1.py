@@ -28,6 +28,9 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "read options": {"expected": ()},
     "predictor": {"sample_id": None},
     "classifier": {"warning": None, "inverse_temperature": None},
+    "validation": {"chance_limit": None},
+    "fold relevances": {"contributions": None},
+    "panels": {"f_test_scores": None},
     "banded": {"small": None, "sensitivities": None},
     "stability": {"notes": ()},
 }

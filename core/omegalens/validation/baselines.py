@@ -1,20 +1,22 @@
 """Simple classifiers to compare with. Each treats the classes as equally important.
 
 All take training rows (n, F), their class codes (n,) and held-out rows (m, F), and give scores
-(m, classes) whose largest entry is the prediction.
+(m, classes) whose largest entry is the prediction. Those with settings choose them in inner folds.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
 from sklearn.covariance import ledoit_wolf_shrinkage
-from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from omegalens.arrays import Floats, Ints
+from omegalens.validation.pls_da import pls_da
+from omegalens.validation.svm import svm
+from omegalens.validation.tuning import Trial
 
-MOST_SVM_ROWS = 2000
-_SVM_PENALTY = 10.0
 _LEAST_SHRINKAGE = 1e-6
 
 
@@ -27,9 +29,7 @@ def relative_margins(distances: Floats) -> Floats:
 
 
 def nearest_class_mean(train: Floats, codes: Ints, test: Floats) -> Floats:
-    centre = train.mean(axis=0)
-    means = _class_means(train - centre, codes)
-    return relative_margins(euclidean_distances(test - centre, means, squared=True))
+    return relative_margins(cdist(test, _class_means(train, codes), "sqeuclidean"))
 
 
 def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
@@ -53,27 +53,13 @@ def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
     return scores - np.where(scores == best, second, best)
 
 
-def svm(train: Floats, codes: Ints, test: Floats) -> Floats:
-    """A Gaussian kernel on z-scores, with balanced class weights, on at most `MOST_SVM_ROWS`."""
-    scaler = StandardScaler().fit(train)
-    rows = _evenly_drawn(codes)
-    machine = SVC(C=_SVM_PENALTY, class_weight="balanced", random_state=0)
-    machine.fit(scaler.transform(train[rows]), codes[rows])
-    scores = machine.decision_function(scaler.transform(test))
-    return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-
-
-BASELINES = {"Nearest class mean": nearest_class_mean, "Shrinkage LDA": shrinkage_lda, "SVM": svm}
+BASELINES: dict[str, Callable[[Floats, Ints, Floats, Sequence[Trial]], Floats]] = {
+    "Nearest class mean": lambda train, codes, test, _: nearest_class_mean(train, codes, test),
+    "Shrinkage LDA": lambda train, codes, test, _: shrinkage_lda(train, codes, test),
+    "SVM": svm,
+    "PLS-DA": pls_da,
+}
 
 
 def _class_means(X: Floats, codes: Ints) -> Floats:
     return np.stack([X[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
-
-
-def _evenly_drawn(codes: Ints) -> Ints:
-    """The classes take turns, so that a rare one keeps all its rows."""
-    rng = np.random.default_rng(0)
-    turns = np.empty_like(codes)
-    for code, size in enumerate(np.bincount(codes)):
-        turns[codes == code] = rng.permutation(size)
-    return np.sort(np.argsort(turns, kind="stable")[:MOST_SVM_ROWS])

@@ -13,7 +13,6 @@ from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier
 from omegalens.progress import Progress, silent
-from omegalens.validation.baselines import MOST_SVM_ROWS
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import Folds, class_folds
@@ -21,10 +20,13 @@ from omegalens.validation.markers import pooled_relevances
 from omegalens.validation.nested import FoldOutcome, Procedure
 from omegalens.validation.parallel import Task, run_tasks
 from omegalens.validation.results import MuCurve, Panels, PermutationTest, Validation
-from omegalens.validation.scoring import performance, rejection
+from omegalens.validation.scoring import chance_limit, performance, rejection
 from omegalens.validation.study import Part, checked_study
+from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
+from omegalens.validation.tuning import TIE
+from omegalens.validation.verdicts import on_markers, stable_markers
 
-_TIE = 1e-12
+UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
 _MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
@@ -48,7 +50,8 @@ def validate(
 ) -> Validation:
     """Score a model on rows that had no part in its preprocessing, tuning or training.
 
-    Nearest class mean, shrinkage LDA and an SVM with a Gaussian kernel run on the same folds.
+    Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel and PLS-DA run on the same
+    folds. The last two are tuned in each fold's inner folds.
 
     Parameters
     ----------
@@ -63,8 +66,9 @@ def validate(
         Every repeat is another split; where there are no more, there are fewer repeats.
     permutations : how often the first repeat is run again with shuffled classes, for a p-value.
         Groups swap their classes as wholes; a group of mixed classes is shuffled within.
-    panel_sizes : numbers of features. Each fold keeps its most relevant ones and trains again,
-        at the μ that it chose. None skips this.
+    panel_sizes : numbers of features. Each fold keeps those that contribute most to the distances
+        between its prototypes and trains again, at the μ that it chose; and likewise with those
+        of the highest ANOVA F. None skips this.
     feature_names : (F,) by default the columns of a data frame, or x0, x1, and so on.
     random_state : seed for the folds and permutations, and for whatever in `model` and
         `preprocessing` has none.
@@ -139,7 +143,7 @@ def _tested(validation: Validation, null_scores: list[float]) -> PermutationTest
         return None
     observed = validation.methods[0].balanced_accuracy[: validation.folds].mean()
     null = np.array(null_scores)
-    p_value = (1 + np.sum(null >= observed - _TIE)) / (1 + len(null))
+    p_value = (1 + np.sum(null >= observed - TIE)) / (1 + len(null))
     return PermutationTest(float(observed), null, float(p_value))
 
 
@@ -178,7 +182,7 @@ def _assembled(
     truths = [study.codes[test] for _, test in plan.splits()]
     scores = {name: [outcome.scores[name] for outcome in outcomes] for name in outcomes[0].scores}
     methods = tuple(performance(name, truths, scores[name]) for name in scores)
-    return Validation(
+    validation = Validation(
         classes=tuple(map(str, study.classes.tolist())),
         assignment=plan.assignment,
         grouped=study.groups is not None,
@@ -189,14 +193,19 @@ def _assembled(
             np.array([outcome.mu for outcome in outcomes]),
         ),
         rejection=rejection(truths, scores["LVQ"]),
-        relevances=pooled_relevances(study, whole, outcomes),
+        relevances=pooled_relevances(study, whole, [outcome.metric for outcome in outcomes]),
         panels=Panels(
             np.array(procedure.panel_sizes, dtype=np.intp),
             np.array([outcome.panel_scores for outcome in outcomes]),
+            np.array([outcome.f_test_panel_scores for outcome in outcomes]),
         ),
         permutation=None,
         notes=_notes(procedure, plan, outcomes),
+        chance_limit=chance_limit(study.codes, study.groups),
     )
+    if not stable_markers(validation) and (warning := on_markers(validation)):
+        return replace(validation, notes=(*validation.notes, warning))
+    return validation
 
 
 def _notes(procedure: Procedure, plan: Folds, outcomes: list[FoldOutcome]) -> tuple[str, ...]:
@@ -212,12 +221,14 @@ def _notes(procedure: Procedure, plan: Folds, outcomes: list[FoldOutcome]) -> tu
         )
     if forced := sum(not outcome.could_choose for outcome in outcomes):
         notes.append(
-            f"In {forced} of {len(outcomes)} folds a class was too small to choose μ by inner "
-            "validation, so the smallest μ was used."
+            f"In {forced} of {len(outcomes)} folds a class was too small for inner validation, so "
+            f"{'the smallest μ was used, and ' if len(procedure.mus) > 1 else ''}"
+            f"{UNTUNED_BASELINES}"
         )
     if max(len(train) for train, _ in plan.splits()) > MOST_SVM_ROWS:
         notes.append(
-            f"To stay quick, the SVM was trained on {MOST_SVM_ROWS:,} rows of each fold, drawn "
-            "evenly from the classes. It may do better on all of them."
+            f"To stay quick, the SVM was tuned on {MOST_TUNING_ROWS} rows and trained on "
+            f"{MOST_SVM_ROWS:,} of each fold, drawn evenly from the classes. It may do better on "
+            "all of them."
         )
     return tuple(notes)

@@ -1,38 +1,51 @@
 """The folds' metrics side by side, with a univariate score and each feature's stand-in."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
-from omegalens.validation.nested import FoldOutcome
+from omegalens.lvq.model import PrototypeModel
 from omegalens.validation.results import Relevances
 from omegalens.validation.study import Part, Study
 
 _MOST_LEADING = 30
 
 
-def pooled_relevances(study: Study, whole: Part, outcomes: Sequence[FoldOutcome]) -> Relevances:
+@dataclass(frozen=True, eq=False)
+class FoldMetric:
+    """One fold's model, with the names of its features and their `importances` (F,)."""
+
+    features: tuple[str, ...]
+    model: PrototypeModel
+    contributions: Floats
+
+
+def pooled_relevances(study: Study, whole: Part, metrics: Sequence[FoldMetric]) -> Relevances:
     """Features are matched by name, since preprocessing may keep other ones in each fold."""
-    seen = dict.fromkeys(name for outcome in outcomes for name in outcome.features)
+    seen = dict.fromkeys(name for metric in metrics for name in metric.features)
     features = study.features if seen.keys() <= set(study.features) else tuple(seen)
     place = {name: i for i, name in enumerate(features)}
-    places = [np.array([place[name] for name in outcome.features]) for outcome in outcomes]
+    places = [np.array([place[name] for name in metric.features]) for metric in metrics]
 
-    by_fold = np.zeros((len(outcomes), len(features)))
-    for row, outcome, columns in zip(by_fold, outcomes, places, strict=True):
-        row[columns] = np.sum(outcome.omega**2, axis=1)
-    leading = np.argsort(-by_fold.mean(axis=0), kind="stable")[:_MOST_LEADING]
+    by_fold, contributions = np.zeros((2, len(metrics), len(features)))
+    for fold, (metric, columns) in enumerate(zip(metrics, places, strict=True)):
+        by_fold[fold, columns] = metric.model.relevances.mean(axis=0)
+        contributions[fold, columns] = metric.contributions
+    leading = np.argsort(-contributions.mean(axis=0), kind="stable")[:_MOST_LEADING]
 
     mean_lambda = np.zeros((len(leading), len(leading)))
-    for outcome, columns in zip(outcomes, places, strict=True):
-        omega = (leading[:, None] == columns) @ outcome.omega
-        mean_lambda += omega @ omega.T / len(outcomes)
+    for metric, columns in zip(metrics, places, strict=True):
+        present, own = np.nonzero(leading[:, None] == columns)
+        mean_lambda[np.ix_(present, present)] += metric.model.submatrix(own) / len(metrics)
 
     values = _values(study, whole, place)
     stand_ins, correlations = _stand_ins(values, leading)
-    anova_f = _anova_f(values, study.codes)
-    return Relevances(features, by_fold, anova_f, leading, mean_lambda, stand_ins, correlations)
+    f_values = anova_f(values, study.codes)
+    return Relevances(
+        features, by_fold, f_values, leading, mean_lambda, stand_ins, correlations, contributions
+    )
 
 
 def _values(study: Study, whole: Part, place: dict[str, int]) -> Floats:
@@ -45,8 +58,9 @@ def _values(study: Study, whole: Part, place: dict[str, int]) -> Floats:
     return values
 
 
-def _anova_f(centred: Floats, codes: Ints) -> Floats:
+def anova_f(X: Floats, codes: Ints) -> Floats:
     """As scikit-learn's `f_classif`, but 0 for a constant column, and without a warning."""
+    centred = np.where(np.ptp(X, axis=0) > 0, X - X.mean(axis=0), 0.0)
     sizes = np.bincount(codes)
     means = np.stack([centred[codes == code].mean(axis=0) for code in range(len(sizes))])
     between = sizes @ means**2 / (len(sizes) - 1)

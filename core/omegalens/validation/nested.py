@@ -1,26 +1,28 @@
 """The work of one fold: choose μ on its training rows, then score its held-out rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier
 from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import Progress, portion
 from omegalens.validation.baselines import BASELINES, relative_margins
+from omegalens.validation.fits import fits_to
 from omegalens.validation.folds import class_folds, permuted
+from omegalens.validation.markers import FoldMetric, anova_f
 from omegalens.validation.scoring import balanced_accuracy
 from omegalens.validation.study import Part, Study
+from omegalens.validation.tuning import Trial, first_best
 
 _INNER_FOLDS = 3
-_TIE = 1e-12
-_COMPARING_TOL = 1e-4
 
 Steps = Callable[[], Progress]
 """Gives the progress callback of the next fit."""
@@ -33,11 +35,19 @@ class FoldOutcome:
     mu: float
     mu_scores: list[float]
     panel_scores: list[float]
-    features: tuple[str, ...]
-    omega: Floats
-    """(F, r) such that ΩΩᵀ is Λ, or the mean of the local ones."""
+    f_test_panel_scores: list[float]
+    metric: FoldMetric
     had_gaps: bool
     could_choose: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    """Rows of the study, and their preprocessed values."""
+
+    train: Ints
+    test: Ints
+    part: Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +60,14 @@ class Procedure:
     panel_sizes: tuple[int, ...]
     folds: int
     seed: int
-    comparing: bool = False
-    """Fits that only rank settings need not bring GMLVQ fully to rest, which is slow."""
 
-    @property
+    @cached_property
     def takes_gaps(self) -> bool:
         return get_tags(self.model).input_tags.allow_nan
 
     @property
     def fits_a_fold(self) -> int:
-        return self._fits_to_choose + len(self.mus) + len(self.panel_sizes) + len(BASELINES)
+        return self._fits_to_choose + len(self.mus) + 2 * len(self.panel_sizes) + len(BASELINES)
 
     @property
     def fits_a_permutation(self) -> int:
@@ -69,40 +77,39 @@ class Procedure:
         step = _steps(progress, self.fits_a_fold)
         inner = self._inner_splits(train)
         chosen = self._chosen_mu(inner, step)
-        given = self.study.part(train, test)
-        filled = given.filled()
-        part = given if self.takes_gaps else filled
-        labels, truth = self.study.labels(train), self.study.codes[test]
+        outer = self._split(train, test)
+        part, whole = self._usable(outer), self._trial(outer)
 
+        fit = fits_to(self.model, part.train, self.study.labels(train))
         mu_scores = []
         for mu in self.mus:
-            candidate, margins = replace(self, comparing=mu != chosen)._fit(part, labels, mu, step)
-            mu_scores.append(balanced_accuracy(truth, margins.argmax(axis=1)))
+            candidate = fit(mu, mu != chosen, step())
+            mu_scores.append(_accuracy(candidate, part.test, whole.truth))
             if mu == chosen:
-                model, scores = candidate, {"LVQ": margins}
+                model = candidate
+        scores = {"LVQ": relative_margins(model.class_distances(part.test))}
+        metric = FoldMetric(part.features, model, model.importances())
 
-        ranking = np.argsort(-model.relevances.mean(axis=0), kind="stable")
-        panel = replace(self, model=_for_any_columns(self.model), comparing=True)
-        panel_scores = [
-            panel._score(part.columns(np.sort(ranking[:size])), train, test, chosen, step)
-            if size < len(ranking)
-            else mu_scores[self.mus.index(chosen)]
-            for size in self.panel_sizes
-        ]
+        # Two rankings that agree on a panel share its fit.
+        panels = {tuple(range(len(part.features))): mu_scores[self.mus.index(chosen)]}
+
+        def panel_scores(merits: Floats) -> list[float]:
+            ranking = np.argsort(-merits, kind="stable")
+            wanted = [tuple(np.sort(ranking[:size]).tolist()) for size in self.panel_sizes]
+            for columns in wanted:
+                if columns not in panels:
+                    panel = replace(outer, part=part.columns(np.array(columns)))
+                    panels[columns] = self._scorer(self._panel_model, panel, step)(chosen)
+            return [panels[columns] for columns in wanted]
+
+        ours = panel_scores(metric.contributions)
+        by_f_test = panel_scores(anova_f(whole.train, whole.codes))
+        trials = [self._trial(split) for split in inner]
         for name, baseline in BASELINES.items():
             step()
-            scores[name] = baseline(filled.train, self.study.codes[train], filled.test)
-        omega = np.concatenate(model.omega, axis=1) / np.sqrt(len(model.omega))
-        could_choose = bool(inner) or len(self.mus) == 1
+            scores[name] = baseline(whole.train, whole.codes, whole.test, trials)
         return FoldOutcome(
-            scores,
-            chosen,
-            mu_scores,
-            panel_scores,
-            part.features,
-            omega,
-            given.has_gaps,
-            could_choose,
+            scores, chosen, mu_scores, ours, by_f_test, metric, outer.part.has_gaps, bool(inner)
         )
 
     def null_score(self, permutation: int, progress: Progress) -> float:
@@ -114,60 +121,59 @@ class Procedure:
         for train, test in class_folds(
             study.codes, study.groups, self.folds, 1, self.seed
         ).splits():
-            mu = null._chosen_mu(null._inner_splits(train), step)
-            scores.append(null._score(null._part(train, test), train, test, mu, step))
+            mu = null._chosen_mu(null._inner_splits(train) if len(self.mus) > 1 else [], step)
+            part = null._usable(null._split(train, test))
+            model = fits_to(self.model, part.train, study.labels(train))(mu, False, step())
+            scores.append(_accuracy(model, part.test, study.codes[test]))
         return float(np.mean(scores))
 
     @property
     def _fits_to_choose(self) -> int:
         return _INNER_FOLDS * len(self.mus) if len(self.mus) > 1 else 0
 
-    def _inner_splits(self, rows: Ints) -> list[tuple[Ints, Ints]]:
-        """Empty if there is nothing to choose, or a class is too small to split again."""
-        if len(self.mus) == 1:
-            return []
+    @cached_property
+    def _panel_model(self) -> PrototypeClassifier:
+        """Given starting positions do not fit a panel, which starts at the class means instead."""
+        if getattr(self.model, "initial_prototypes", None) is None:
+            return self.model
+        return clone(self.model).set_params(initial_prototypes=None)
+
+    def _split(self, train: Ints, test: Ints) -> _Split:
+        return _Split(train, test, self.study.part(train, test))
+
+    def _inner_splits(self, rows: Ints) -> list[_Split]:
+        """Empty if a class is too small to split again."""
         groups = None if self.study.groups is None else self.study.groups[rows]
         try:
             inner = class_folds(self.study.codes[rows], groups, _INNER_FOLDS, 1, self.seed)
         except InputError:
             return []
-        return [(rows[train], rows[test]) for train, test in inner.splits()]
+        return [self._split(rows[train], rows[test]) for train, test in inner.splits()]
 
-    def _chosen_mu(self, splits: list[tuple[Ints, Ints]], step: Steps) -> float:
-        totals = np.zeros(len(self.mus))
-        trial = replace(self, comparing=True)
-        for train, test in splits:
-            part = self._part(train, test)
-            totals += [trial._score(part, train, test, mu, step) for mu in self.mus]
+    def _usable(self, split: _Split) -> Part:
+        return split.part if self.takes_gaps else split.part.filled()
+
+    def _trial(self, split: _Split) -> Trial:
+        part, codes = split.part.filled(), self.study.codes
+        return Trial(part.train, codes[split.train], part.test, codes[split.test])
+
+    def _chosen_mu(self, splits: Sequence[_Split], step: Steps) -> float:
+        if len(self.mus) == 1:
+            return self.mus[0]
         # A tie goes to the smaller μ: a larger one would flatten the relevances for no gain.
-        return self.mus[np.argmax(totals >= totals.max() - _TIE)]
+        return first_best(self.mus, [self._scorer(self.model, split, step) for split in splits])
 
-    def _part(self, train: Ints, test: Ints) -> Part:
-        part = self.study.part(train, test)
-        return part if self.takes_gaps else part.filled()
-
-    def _score(self, part: Part, train: Ints, test: Ints, mu: float, step: Steps) -> float:
-        _, margins = self._fit(part, self.study.labels(train), mu, step)
-        return balanced_accuracy(self.study.codes[test], margins.argmax(axis=1))
-
-    def _fit(
-        self, part: Part, labels: Labels, mu: float, step: Steps
-    ) -> tuple[PrototypeModel, Floats]:
-        """The trained model, and its relative margins (m, classes) on the held-out rows."""
-        estimator = clone(self.model).set_params(mu=mu)
-        if self.comparing and mu > 0 and getattr(estimator, "tol", 0) is None:
-            estimator.set_params(tol=_COMPARING_TOL)
-        if isinstance(rank := getattr(estimator, "rank", None), int):
-            estimator.set_params(rank=min(rank, len(part.features)))
-        model = estimator.fit(part.train, labels, progress=step()).model_
-        return model, relative_margins(model.class_distances(part.test))
+    def _scorer(
+        self, model: PrototypeClassifier, split: _Split, step: Steps
+    ) -> Callable[[float], float]:
+        """From μ to the held-out score of a fit that only serves a comparison."""
+        part, truth = self._usable(split), self.study.codes[split.test]
+        fit = fits_to(model, part.train, self.study.labels(split.train))
+        return lambda mu: _accuracy(fit(mu, True, step()), part.test, truth)
 
 
-def _for_any_columns(model: PrototypeClassifier) -> PrototypeClassifier:
-    """Given starting positions do not fit a panel, which therefore starts at the class means."""
-    if "initial_prototypes" in model.get_params():
-        return clone(model).set_params(initial_prototypes=None)
-    return model
+def _accuracy(model: PrototypeModel, X: Floats, truth: Ints) -> float:
+    return balanced_accuracy(truth, model.class_distances(X).argmin(axis=1))
 
 
 def _steps(progress: Progress, total: int) -> Steps:

@@ -11,12 +11,18 @@ _CONTROL = re.compile(
     r"|reference|baseline|naive|un(treated|affected|infected|exposed)"
 )
 _NEGATION = re.compile(r"no|not|non.*|never|without|free|absent|false|neg|.*negatives?|0+(\.0+)?")
+_LEVEL = re.compile(" to ".join([r"-?\d+(\.\d+)?(e[+-]\d+)?"] * 2))
 _BARE_CONTROLS = ("n", "-1", "+/+", "con", "ref", "other", "others", "rest")
 
 
 def positive_class(classes: Sequence[str], chosen: str | None = None) -> str:
-    """`chosen`, or else the last of the classes whose names sound least like a control's."""
+    """`chosen`, or else the last of the classes whose names sound least like a control's.
+
+    Of a measurement's levels, which are named as in "2.5 to 10", it is the highest.
+    """
     if chosen is None:
+        if all(map(_LEVEL.fullmatch, classes)):
+            return max(classes, key=lambda level: [float(end) for end in level.split(" to ")])
         return min(reversed(classes), key=_likeness_to_control)
     if chosen not in classes:
         raise InputError(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from omegalens.arrays import Floats, Ints
 
+TOP = 5
 _INTERVAL = (0.025, 0.975)
 
 
@@ -88,18 +89,25 @@ class Relevances:
     anova_f: Floats
     """(F,) on all rows."""
     leading: Ints
-    """(L,) at most 30 features, by descending mean relevance."""
+    """(L,) at most 30 features, by descending mean of `merits`."""
     mean_lambda: Floats
     """(L, L) among the leading features."""
     stand_ins: Ints
     """(L,) the feature that correlates most with each leading one, or −1 if none does."""
     stand_in_correlations: Floats
     """(L,) Pearson's r, with its sign."""
+    contributions: Floats | None
+    """(S, F) shares of the distances between the classes' prototypes. Version 1 had none."""
+
+    @property
+    def merits(self) -> Floats:
+        """(S, F) what the features were ranked by."""
+        return self.by_fold if self.contributions is None else self.contributions
 
     def top_frequency(self, k: int) -> Floats:
-        """(F,) the share of folds in which a feature is among the k most relevant."""
-        ranks = np.argsort(np.argsort(-self.by_fold, axis=1, kind="stable"), axis=1)
-        return np.mean((ranks < k) & (self.by_fold > 0), axis=0)
+        """(F,) the share of folds in which a feature is among the best k."""
+        ranks = np.argsort(np.argsort(-self.merits, axis=1, kind="stable"), axis=1)
+        return np.mean((ranks < k) & (self.merits > 0), axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +115,9 @@ class Panels:
     sizes: Ints
     """(P,) ascending; empty if no panels were asked for."""
     scores: Floats
-    """(S, P) held-out balanced accuracy of a model on the fold's most relevant features."""
+    """(S, P) held-out balanced accuracy of a model on the fold's best features."""
+    f_test_scores: Floats | None
+    """(S, P) the same, with the features of highest ANOVA F in the fold. Version 1 had none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +145,8 @@ class Validation:
     panels: Panels
     permutation: PermutationTest | None
     notes: tuple[str, ...]
+    chance_limit: float | None
+    """The balanced accuracy that guessing rarely exceeds on these samples. Version 1 had none."""
 
     @property
     def repeats(self) -> int:
@@ -192,14 +204,19 @@ class Validation:
         return _spread(self.rejection.accuracy, 0, rejected=self.rejection.shares)
 
     def panel_table(self) -> pd.DataFrame:
-        """Columns: size, mean, sd (balanced accuracy)."""
-        return _spread(self.panels.scores, 0, size=self.panels.sizes)
+        """Columns: size, mean, sd (balanced accuracy), F test mean, F test sd."""
+        table = _spread(self.panels.scores, 0, size=self.panels.sizes)
+        if (scores := self.panels.f_test_scores) is not None:
+            table["F test mean"], table["F test sd"] = scores.mean(0), scores.std(0, ddof=1)
+        return table
 
-    def relevance_table(self, top: int = 5) -> pd.DataFrame:
-        """Columns: feature, mean, sd, low, high, top frequency, ANOVA F, stand-in, correlation.
+    def relevance_table(self, top: int = TOP) -> pd.DataFrame:
+        """Columns: feature, mean, sd, low, high, top frequency, ANOVA F, stand-in, correlation,
+        contribution, contribution sd, contribution low, contribution high.
 
-        The most relevant come first. `low` to `high` holds the middle 95% of the folds, and the
-        frequency counts those in which the feature is among the `top` most relevant.
+        `mean` to `high` describe Λ's diagonal, and low to high holds the middle 95% of the folds.
+        The largest contributions come first, and the frequency counts the folds in which the
+        feature is among the `top` largest.
         """
         found = self.relevances
         table = _spread(found.by_fold, 0, feature=found.features)
@@ -209,7 +226,11 @@ class Validation:
         names = [found.features[i] if i >= 0 else None for i in found.stand_ins]
         table["stand-in"] = pd.Series(names, index=found.leading)
         table["correlation"] = pd.Series(found.stand_in_correlations, index=found.leading)
-        return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+        if (shares := found.contributions) is not None:
+            table["contribution"], table["contribution sd"] = shares.mean(0), shares.std(0, ddof=1)
+            table[["contribution low", "contribution high"]] = np.quantile(shares, _INTERVAL, 0).T
+        order = np.argsort(-found.merits.mean(axis=0), kind="stable")
+        return table.iloc[order].reset_index(drop=True)
 
     def lambda_table(self) -> pd.DataFrame:
         """The mean Λ of the leading features, with their names on both axes."""

@@ -99,15 +99,34 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
         )
     else:
         sentences.append(f"Every fold used {_penalty(mus[0])}.")
-    sentences.append(
-        "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004) and an SVM with a Gaussian "
-        "kernel ran on the same folds. "
-        "Scores are given as mean and standard deviation over the folds."
-    )
+    if facts.get("baselines tuned"):
+        sentences.append(
+            "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004), an SVM with a Gaussian "
+            "kernel and PLS-DA ran on the same folds, with all classes weighted equally. The SVM's "
+            "penalty and kernel width, and the number of PLS components, were chosen by balanced "
+            "accuracy in an inner cross-validation of each fold's training rows"
+            + (", where the classes were large enough." if facts["untuned folds"] else ".")
+        )
+    else:
+        sentences.append(
+            "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004) and an SVM with a Gaussian "
+            "kernel ran on the same folds."
+        )
+    sentences.append("Scores are given as mean and standard deviation over the folds.")
     sentences.append(
         f"Sensitivity and specificity take “{positive_of(recipe, facts)}” as the positive class."
     )
-    if recipe.validation.panels:
+    if facts.get("ranked by contribution"):
+        sentences.append(
+            "Features were ranked in each fold by their contribution to the distances between "
+            "prototypes of different classes."
+        )
+        if recipe.validation.panels:
+            sentences.append(
+                "Smaller panels were retrained on each fold's leading features and, for "
+                "comparison, on those with the highest ANOVA F in its training rows."
+            )
+    elif recipe.validation.panels:
         sentences.append("Smaller panels were retrained on each fold's most relevant features.")
     if test := facts["permutation test"]:
         shuffles = counted(test["shuffles"], "permutation")

@@ -13,8 +13,10 @@ from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Chart, Facts, Table
 from omegalens.arrays import Floats
 from omegalens.figures.charts import validation
+from omegalens.validation.classification import UNTUNED_BASELINES
 from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Validation
+from omegalens.validation.verdicts import against_baselines, on_markers
 
 if TYPE_CHECKING:
     from omegalens.analysis.classify.validation import Validated
@@ -47,12 +49,14 @@ TABLES = {
         "Held-out scores of each class against the rest.", Validation.class_table, whole=True
     ),
     "fold relevances": _table(
-        "Relevances over the folds. Low to high spans 95% of them; top frequency is the share in "
-        "which a feature is among the best five; its stand-in correlates with it most.",
+        "Features over the folds, the best first: by contribution, if that is listed. Mean to high "
+        "describe the relevance, Λ's diagonal. Low to high spans 95% of the folds; top frequency "
+        "is the share in which a feature is among the best five; its stand-in correlates with it "
+        "most.",
         Validation.relevance_table,
     ),
     "panels": _table(
-        "Balanced accuracy with each fold's most relevant features alone.",
+        "Balanced accuracy with each fold's best features alone.",
         lambda result: result.panel_table() if len(result.panels.sizes) else None,
     ),
     "permutation test": _table(
@@ -79,7 +83,8 @@ TABLES = {
 
 def charts(validated: Validated, analysis: Analysis) -> list[Chart]:
     result, classes = validated.validation, len(validated.validation.classes)
-    found = [Chart("methods", validation.methods(result), "Each point is one fold.")]
+    caption = f"Each point is one fold. {against_baselines(result)}"
+    found = [Chart("methods", validation.methods(result), caption)]
     first = positive_index(result.classes, analysis.recipe.validation.positive_class)
     others = [k for k in range(classes) if k != first and classes > 2]
     for k in [first, *others][:_MOST_CURVES]:
@@ -91,7 +96,7 @@ def charts(validated: Validated, analysis: Analysis) -> list[Chart]:
         Chart(
             "fold-relevances",
             validation.relevances(result),
-            "Relevance in the model, beside what each feature tells alone.",
+            "Each feature's part in the model, beside what it tells alone.",
         ),
         Chart("mean-lambda", validation.mean_lambda(result), "Of the leading features."),
         Chart("rejection", validation.rejection(result), _SPREAD),
@@ -107,6 +112,11 @@ def charts(validated: Validated, analysis: Analysis) -> list[Chart]:
     return found
 
 
+def notes(validated: Validated) -> list[str | None]:
+    result = validated.validation
+    return list(dict.fromkeys([*result.notes, on_markers(result)]))
+
+
 def facts(validated: Validated, analysis: Analysis) -> Facts:
     def spread(values: Floats) -> tuple[float, float]:
         return values.mean(), values.std(ddof=1)
@@ -118,6 +128,9 @@ def facts(validated: Validated, analysis: Analysis) -> Facts:
         "repeats": result.repeats,
         "mus": result.mu.mus.tolist(),
         "permutation test": _test(result),
+        "baselines tuned": any(method.method == "PLS-DA" for method in result.methods),
+        "untuned folds": any(note.endswith(UNTUNED_BASELINES) for note in result.notes),
+        "ranked by contribution": result.relevances.contributions is not None,
         "scores": {"balanced accuracy": spread(lvq.balanced_accuracy), "AUC": spread(lvq.auc)},
         "class scores": {
             name: {measure: spread(values[:, k]) for measure, values in rates.items()}

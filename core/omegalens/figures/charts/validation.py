@@ -22,7 +22,7 @@ from omegalens.validation.results import PermutationTest, Validation
 
 _BALANCED = "Balanced accuracy (held out)"
 _MOST_FEATURES = 15
-_DASHES = ("solid", "dot", "dash", "dashdot")
+_DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 
 
 def _curve(x: Floats, table: pd.DataFrame, shade: str = BLUE, **more: object) -> list[Trace]:
@@ -66,7 +66,7 @@ def roc(validation: Validation, positive: int) -> Figure:
     for k, method in enumerate(validation.methods):
         rates = method.roc[:, positive]
         spread = pd.DataFrame({"mean": rates.mean(axis=0), "sd": rates.std(axis=0, ddof=1)})
-        style = {"color": colour(k), "dash": _DASHES[k % 4], "width": 3 if k == 0 else 1.6}
+        style = {"color": colour(k), "dash": _DASHES[k % 5], "width": 3 if k == 0 else 1.6}
         grid = method.false_positive_rates
         line, band = _curve(grid, spread, colour(k), name=method.method, mode="lines", line=style)
         traces += [line, band] if k == 0 else [line]
@@ -119,7 +119,14 @@ def rejection(validation: Validation) -> Figure:
 
 def panels(validation: Validation) -> Figure:
     sizes = validation.panels.sizes
-    traces = _curve(sizes.astype(float), validation.panel_table())
+    table = validation.panel_table()
+    if validation.panels.f_test_scores is None:
+        traces = _curve(sizes.astype(float), table)
+    else:
+        other = pd.DataFrame({"mean": table["F test mean"], "sd": table["F test sd"]})
+        dotted = {"color": ORANGE, "dash": "dot"}
+        traces = _curve(sizes.astype(float), table, name="by contribution")
+        traces += _curve(sizes.astype(float), other, ORANGE, name="by F test", line=dotted)
     x = axis("Features in the panel (chosen inside each fold)", type="log", tickvals=sizes)
     return figure("Score against panel size", traces, x, axis(_BALANCED))
 
@@ -142,20 +149,21 @@ def permutation(test: PermutationTest) -> Figure:
 
 def relevances(validation: Validation) -> Figure:
     table = validation.relevance_table().head(_MOST_FEATURES)
-    mean, rows = table["mean"].to_numpy(), np.arange(len(table))
-    interval = {
-        "array": table["high"].to_numpy() - mean,
-        "arrayminus": mean - table["low"].to_numpy(),
-    }
+    measure, title, columns = "Relevance", "The most relevant features", ["mean", "low", "high"]
+    if validation.relevances.contributions is not None:
+        measure, title = "Contribution", "The features that contribute most"
+        columns = ["contribution", "contribution low", "contribution high"]
+    (mean, low, high), rows = table[columns].to_numpy().T, np.arange(len(table))
+    interval = {"array": high - mean, "arrayminus": mean - low}
     bars = {"type": "bar", "orientation": "h", "y": rows}
     traces: list[Trace] = [
         bars | {"x": mean, "marker": {"color": BLUE}, "error_x": interval | {"color": GREY}},
         bars | {"x": table["ANOVA F"].to_numpy(), "marker": {"color": ORANGE}, "xaxis": "x2"},
     ]
-    x = axis("Relevance (mean, 95% of the folds)", domain=[0, 0.66])
+    x = axis(f"{measure} (mean, 95% of the folds)", domain=[0, 0.66])
     y = axis("", autorange="reversed", **_named_ticks(tuple(table["feature"])))
     alone = axis("Alone (ANOVA F)", domain=[0.72, 1], anchor="y")
-    return figure("The most relevant features", traces, x, y, xaxis2=alone)
+    return figure(title, traces, x, y, xaxis2=alone)
 
 
 def mean_lambda(validation: Validation) -> Figure:
