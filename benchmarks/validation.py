@@ -14,24 +14,25 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import omegalens as ol
+from omegalens.dataset import Dataset
 from omegalens.examples import load_example
 
 SEEDS = range(5)
 
 
-def seconds(data: ol.Dataset) -> float:
+def seconds(data: Dataset) -> float:
     start = process_time()
     ol.analyze(data, "validate")
     return process_time() - start
 
 
-def baselines(spectra: ol.Dataset, seed: int) -> pd.Series:
+def baselines(spectra: Dataset, seed: int) -> pd.Series:
     settings = {"seed": seed, "validation": {"panels": False}}
     scores = ol.analyze(spectra, "validate", settings).tables["scores"]
     return scores.query("measure == 'balanced accuracy'").set_index("method")["mean"]
 
 
-def panels(genes: ol.Dataset, seed: int) -> pd.Series:
+def panels(genes: Dataset, seed: int) -> pd.Series:
     settings = {"seed": seed, "preparation": {"log": "log10"}}
     table = ol.analyze(genes, "validate", settings).tables["panels"].set_index("size")
     return table.loc[[5, 10, 20], ["mean", "F test mean"]].unstack()

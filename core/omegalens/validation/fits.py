@@ -1,8 +1,9 @@
 """The many fits of one classifier to the same rows, which differ only in μ."""
 
 from collections.abc import Callable
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import replace
+from typing import Any
 
 from sklearn.base import clone
 
@@ -18,21 +19,27 @@ Fit = Callable[[float, bool, Progress], PrototypeModel]
 """From μ, whether the fit only serves a comparison, and a progress callback."""
 
 
+class _OnCheckedRows(GMLVQ):
+    """A study's rows are arrays of the right form, and checking that again costs a small fit."""
+
+    def _labelled(self, X: Any, y: Any, *, reset: bool) -> tuple[Floats, Labels]:
+        return self._usable(X), y
+
+
 def fits_to(model: PrototypeClassifier, X: Floats, labels: Labels) -> Fit:
     """Gives what `fit` would. A comparison need not bring GMLVQ fully to rest, which is slow."""
-    estimator = copy(model)
-    if isinstance(rank := getattr(estimator, "rank", None), int):
-        estimator.rank = min(rank, X.shape[1])
-    if type(estimator) is not GMLVQ:
+    settings = deepcopy(model.get_params(deep=False))
+    if isinstance(rank := settings.get("rank"), int):
+        settings["rank"] = min(rank, X.shape[1])
 
-        def fit(mu: float, comparing: bool, progress: Progress) -> PrototypeModel:
-            return clone(estimator).set_params(mu=mu).fit(X, labels, progress=progress).model_
+    def fit(mu: float, comparing: bool, progress: Progress) -> PrototypeModel:
+        estimator = clone(model).set_params(**deepcopy(settings) | {"mu": mu})
+        return estimator.fit(X, labels, progress=progress).model_
 
+    if type(model) is not GMLVQ:
         return fit
-
-    # The checks and the set-up are the same at every μ, and nobody reads these fits' histories.
-    estimator.random_state = deepcopy(estimator.random_state)
-    _, solver = solver_of(estimator, X, labels)
+    # The set-up is the same at every μ, and nobody reads the histories of these fits.
+    _, solver = solver_of(_OnCheckedRows(**settings), X, labels)
 
     def solve(mu: float, comparing: bool, progress: Progress) -> PrototypeModel:
         is_rough = comparing and mu > 0 and solver.tol is None

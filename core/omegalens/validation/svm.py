@@ -17,8 +17,8 @@ MOST_SVM_ROWS = 2000
 MOST_TUNING_ROWS = 500
 UNTUNED: Setting = (1.0, 10.0)
 # A wide kernel is nearly linear, with the penalty 2γC. So that product is what the grid steps.
-GRID = tuple((g, product / g) for product in (1, 30, 1000) for g in (0.01, 0.1, 1.0, 10.0))
-"""The softest margins and smoothest kernels come first, and so win a tie."""
+GRID = tuple((g, product / g) for product in (1, 30, 1000) for g in (1.0, 0.1, 0.01, 10.0))
+"""The softest margin and the usual width come first, and so win a tie."""
 
 
 def svm(train: Floats, codes: Ints, test: Floats, trials: Sequence[Trial]) -> Floats:
