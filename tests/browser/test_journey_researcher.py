@@ -28,9 +28,12 @@ def test_from_a_workbook_to_stable_markers_and_a_methods_paragraph(app, workbook
     assert "Near-duplicate" not in app.main.inner_text()
     assert float(app.metric("AUC").split()[0]) > 0.9
     scores = pd.read_csv(app.download("Download scores"))
-    assert scores["method"].nunique() == 4
+    assert scores["method"].nunique() == 5
+    app.shows("the best baseline")
     markers = pd.read_csv(app.click("Features").download("Download fold relevances"))
     assert set(markers["feature"][:2]) == {"CRP", "IL6"}
+    app.shows("2 markers are stable")
+    assert len(app.plotted("panels", trace=2)) == len(app.plotted("panels"))
 
     app.click("More about validation").click("Choose μ inside the folds")
     app.click("Permutation test").select("Shuffles", "19").click("Run the permutation test")

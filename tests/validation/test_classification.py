@@ -63,10 +63,10 @@ def test_shuffled_labels_give_chance_despite_selection_and_replicates(copies):
         result = quick(noise, labels, groups=groups, **settings)
         scores.append([*result.summary()["mean"], result.panels.scores.mean()])
     np.testing.assert_allclose(np.mean(scores, axis=0), 0.5, atol=0.08)
-    assert not result.notes
+    assert [note.partition(":")[0] for note in result.notes] == ["No marker is stable"]
     if copies > 1:
         leaky = quick(noise, labels, **settings)
-        assert leaky.methods[-1].accuracy.mean() > 0.85
+        assert leaky.methods[3].accuracy.mean() > 0.85
         assert "Near-duplicate" in leaky.notes[0]
 
 

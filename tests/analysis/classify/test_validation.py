@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from omegalens import InputError
+from omegalens import InputError, load
+from omegalens.analysis.classify.methods import of_validation
 from omegalens.analysis.classify.validation import (
     FOLDS_ALONE,
     VALIDATED,
@@ -14,6 +17,8 @@ from omegalens.saving.saved import Origin, saved_of
 from omegalens.validation.nested import Procedure
 from omegalens.validation.positive import positive_class
 from tests.analyses import analysis_of, changed
+
+RELEASED = Path(__file__).parents[2] / "saving" / "version-1"
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +43,30 @@ def bare():
 )
 def test_a_control_is_not_the_positive_class(case, control):
     assert positive_class((case, control)) == positive_class((control, case)) == case
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ("0.9 to 9.2", "9.3 to 20", "20.1 to 49"),
+        ("-30 to -9", "-8 to -1", "-0.5 to 0"),
+        ("1e-05 to 900", "950 to 9000", "1.2e+04 to 3e+05"),
+    ],
+)
+def test_the_highest_level_of_a_measurement_is_positive(levels):
+    assert positive_class(sorted(levels)) == positive_class(levels) == levels[-1]
+
+
+def test_the_methods_claim_only_what_was_done(bare, tmp_path):
+    new = ("PLS-DA", "by their contribution", "highest ANOVA F")
+    saved = saved_of(changed(bare, validation__panels=True).computed(VALIDATED), Origin())
+    for each in (saved, saved.without_data()):
+        assert all(words in " ".join(of_validation(each.recipe, each.all_facts())) for words in new)
+    for name in ("held-out", "without-data"):
+        load(RELEASED / f"{name}.omegalens").report(tmp_path / "report.html")
+        page = (tmp_path / "report.html").read_text("utf-8")
+        assert "most relevant features" in page
+        assert not any(words in page for words in (*new[:1], *new[2:], "were ranked", "F test"))
 
 
 def test_a_positive_class_that_is_none_is_refused_but_not_by_the_dashboard(bare):
