@@ -42,6 +42,14 @@ def test_rankings_and_panels_equal_a_literal_loop(settings):
     np.testing.assert_allclose(table["mean"], found.by_fold.mean(axis=0)[found.leading])
 
 
+def test_contributions_are_averaged_over_the_values_of_mu():
+    def contributions(mus):
+        return validate(GMLVQ(tol=1e-3), X, y, **QUICK | {"mus": mus}).relevances.contributions
+
+    wanted = (contributions([0]) + contributions([0.05])) / 2
+    np.testing.assert_allclose(contributions([0, 0.05]), wanted)
+
+
 @pytest.mark.parametrize("features", [4, 200])
 def test_planted_markers_are_stable_and_none_is_after_shuffling(features):
     rng = np.random.default_rng(0)

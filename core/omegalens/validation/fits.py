@@ -13,7 +13,7 @@ from omegalens.lvq.gmlvq.estimator import GMLVQ, solver_of
 from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import Progress
 
-_COMPARING_TOL = 1e-4
+_COMPARING_TOL = 1e-4  # at 1e-3, fits to spectra stop on a plateau and misjudge μ
 
 Fit = Callable[[float, bool, Progress], PrototypeModel]
 """From μ, whether the fit only serves a comparison, and a progress callback."""

@@ -15,7 +15,7 @@ _MOST_LEADING = 30
 
 @dataclass(frozen=True, eq=False)
 class FoldMetric:
-    """One fold's model, with the names of its features and their `importances` (F,)."""
+    """One fold's model, with the names of its features and their contributions (F,)."""
 
     features: tuple[str, ...]
     model: PrototypeModel

@@ -81,14 +81,16 @@ class Procedure:
         part, whole = self._usable(outer), self._trial(outer)
 
         fit = fits_to(self.model, part.train, self.study.labels(train))
-        mu_scores = []
+        mu_scores, contributions = [], []
         for mu in self.mus:
             candidate = fit(mu, mu != chosen, step())
             mu_scores.append(_accuracy(candidate, part.test, whole.truth))
+            contributions.append(candidate.importances())
             if mu == chosen:
                 model = candidate
         scores = {"LVQ": relative_margins(model.class_distances(part.test))}
-        metric = FoldMetric(part.features, model, model.importances())
+        # Few samples choose μ largely by luck, so the ranking does not rest on that choice.
+        metric = FoldMetric(part.features, model, np.mean(contributions, axis=0))
 
         # Two rankings that agree on a panel share its fit.
         panels = {tuple(range(len(part.features))): mu_scores[self.mus.index(chosen)]}

@@ -97,7 +97,8 @@ class Relevances:
     stand_in_correlations: Floats
     """(L,) Pearson's r, with its sign."""
     contributions: Floats | None
-    """(S, F) shares of the distances between the classes' prototypes. Version 1 had none."""
+    """(S, F) shares of the distances between the classes' prototypes, averaged over a fold's
+    fits at every μ. Version 1 had none."""
 
     @property
     def merits(self) -> Floats:

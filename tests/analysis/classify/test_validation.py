@@ -66,7 +66,7 @@ def test_the_methods_claim_only_what_was_done(bare, tmp_path):
         load(RELEASED / f"{name}.omegalens").report(tmp_path / "report.html")
         page = (tmp_path / "report.html").read_text("utf-8")
         assert "most relevant features" in page
-        assert not any(words in page for words in (*new[:1], *new[2:], "were ranked", "F test"))
+        assert not any(words in page for words in (*new, "F test"))
 
 
 def test_a_positive_class_that_is_none_is_refused_but_not_by_the_dashboard(bare):

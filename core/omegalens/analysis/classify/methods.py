@@ -119,7 +119,8 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
     if facts.get("ranked by contribution"):
         sentences.append(
             "Features were ranked in each fold by their contribution to the distances between "
-            "prototypes of different classes."
+            "prototypes of different classes"
+            + (", averaged over its fits at all values of μ." if len(mus) > 1 else ".")
         )
         if recipe.validation.panels:
             sentences.append(
