@@ -17,7 +17,7 @@ import omegalens as ol
 from omegalens.dataset import Dataset
 from omegalens.examples import load_example
 
-SEEDS = range(5)
+SEEDS = range(7)
 
 
 def seconds(data: Dataset) -> float:
@@ -27,9 +27,10 @@ def seconds(data: Dataset) -> float:
 
 
 def baselines(spectra: Dataset, seed: int) -> pd.Series:
-    settings = {"seed": seed, "validation": {"panels": False}}
+    # The baselines do not depend on μ, whose choice would take most of the time.
+    settings = {"seed": seed, "validation": {"panels": False, "choose_mu": False}}
     scores = ol.analyze(spectra, "validate", settings).tables["scores"]
-    return scores.query("measure == 'balanced accuracy'").set_index("method")["mean"]
+    return scores.query("measure == 'balanced accuracy' and method != 'LVQ'").set_index("method")["mean"]
 
 
 def panels(genes: Dataset, seed: int) -> pd.Series:
@@ -39,7 +40,7 @@ def panels(genes: Dataset, seed: int) -> pd.Series:
 
 
 def show(title: str, by_seed: list[pd.Series]) -> None:
-    table = pd.concat(by_seed, axis=1, keys=SEEDS)
+    table = pd.concat(by_seed, axis=1, keys=SEEDS[: len(by_seed)])
     print(title, table.assign(mean=table.mean(axis=1)).round(3), sep="\n", flush=True)
 
 
@@ -51,7 +52,7 @@ def main(folder: Path | None) -> None:
     genes = ol.read(folder / "colon.csv", "tissue")
     show("colon, log10: panels by contribution, and by F test", [panels(genes, s) for s in SEEDS])
     spectra = ol.read(folder / "mayonnaise.csv", "oil", group="sample_id")
-    show("mayonnaise, grouped", [baselines(spectra, seed) for seed in SEEDS])
+    show("mayonnaise, grouped", [baselines(spectra, seed) for seed in SEEDS[:2]])
 
 
 if __name__ == "__main__":
