@@ -30,7 +30,9 @@ def baselines(spectra: Dataset, seed: int) -> pd.Series:
     # The baselines do not depend on μ, whose choice would take most of the time.
     settings = {"seed": seed, "validation": {"panels": False, "choose_mu": False}}
     scores = ol.analyze(spectra, "validate", settings).tables["scores"]
-    return scores.query("measure == 'balanced accuracy' and method != 'LVQ'").set_index("method")["mean"]
+    return scores.query("measure == 'balanced accuracy' and method != 'LVQ'").set_index("method")[
+        "mean"
+    ]
 
 
 def panels(genes: Dataset, seed: int) -> pd.Series:

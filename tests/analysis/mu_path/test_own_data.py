@@ -146,7 +146,10 @@ def test_the_sentence_names_the_early_stop_where_there_is_one(few_places):
     )
     assert "stops early" not in str(frames.sentences[1:])
     assert "nearly the same weight" in frames.sentences[-1]
-    assert "stops early" not in analysis_of(CANCER, training__epochs=3)[COARSE_PATH].frames.sentences[0]
+    assert (
+        "stops early"
+        not in analysis_of(CANCER, training__epochs=3)[COARSE_PATH].frames.sentences[0]
+    )
 
 
 def test_a_typed_mu_gets_a_place_of_its_own(few_places):
