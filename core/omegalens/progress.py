@@ -1,9 +1,13 @@
 """The one callback that long work takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 Progress = Callable[[float], None]
 """Called with the share of the work done, from 0 to 1. It cancels the work by raising."""
+
+_repeat: ContextVar[Callable[[], None]] = ContextVar("repeat", default=lambda: None)
 
 
 def silent(done: float) -> None:
@@ -12,4 +16,31 @@ def silent(done: float) -> None:
 
 def portion(progress: Progress, start: float, end: float) -> Progress:
     """The callback for a step that makes up `start` to `end` of the whole."""
+    if progress is silent:
+        return silent
     return lambda done: progress(start + (end - start) * done)
+
+
+@contextmanager
+def cancellable(progress: Progress) -> Iterator[Progress]:
+    """The same callback, to which `checkpoint` meanwhile repeats the last report."""
+    if progress is silent:  # then any caller further out still listens
+        yield silent
+        return
+    last = 0.0
+
+    def report(done: float) -> None:
+        nonlocal last
+        last = done
+        progress(done)
+
+    token = _repeat.set(lambda: progress(last))
+    try:
+        yield report
+    finally:
+        _repeat.reset(token)
+
+
+def checkpoint() -> None:
+    """A chance to cancel, for code that no callback reaches, such as a scikit-learn transformer."""
+    _repeat.get()()

@@ -9,7 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from omegalens.analysis.recipe import Recipe
 from omegalens.dataset import Dataset
 from omegalens.mapping import LinearMap
-from omegalens.progress import Progress, portion, silent
+from omegalens.progress import Progress, cancellable, portion, silent
 
 T = TypeVar("T")
 
@@ -103,9 +103,8 @@ class Analysis:
         analysis = self
         for step in due:
             progress(done / total)
-            value = step.run(
-                analysis, portion(progress, done / total, (done + step.effort) / total)
-            )
+            with cancellable(portion(progress, done / total, (done + step.effort) / total)) as part:
+                value = step.run(analysis, part)
             analysis = analysis.with_results({step.name: Result(analysis.key(step), value)})
             done += step.effort
         return analysis

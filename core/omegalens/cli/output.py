@@ -9,6 +9,7 @@ from typing import ParamSpec
 import typer
 
 from omegalens.errors import InputError
+from omegalens.memory import OUT_OF_MEMORY
 
 P = ParamSpec("P")
 
@@ -37,6 +38,9 @@ def reporting_bad_input(command: Callable[P, None]) -> Callable[P, None]:
             option = getattr(error, "option", "").replace("_", "-")
             hint = f" The option for this is --{option}." if option else ""
             say(f"Error: {' '.join(str(error).split())}{hint}", err=True)
+            raise typer.Exit(2) from None
+        except MemoryError:
+            say(f"Error: {OUT_OF_MEMORY}", err=True)
             raise typer.Exit(2) from None
 
     return run
