@@ -1,24 +1,34 @@
 """Run independent tasks here, in worker processes or on a Dask cluster, with the same results."""
 
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from itertools import accumulate
+from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import partial
+from itertools import accumulate, takewhile
 from numbers import Integral
-from typing import TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 
+from omegalens import memory
 from omegalens.errors import InputError
-from omegalens.progress import Progress, portion, silent
+from omegalens.progress import Progress, cancellable, portion, silent
+from omegalens.validation.cluster import on_cluster
 
 T = TypeVar("T")
 Task = Callable[[Progress], T]
 """Picklable work that depends on no other task and on no global random state."""
 
-_CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.2
 _MOST_JOBS = 1024
-# A task runs between two reports, so it is never batched with others.
+# Progress counts tasks, so none is batched with others.
 _STREAMING = {"return_as": "generator", "batch_size": 1}
 
 
@@ -41,7 +51,8 @@ def run_tasks(
 ) -> list[T]:
     """The tasks' results, in order. `efforts` are their weights in `progress`.
 
-    Run serially, each task reports its own progress; otherwise there is one report a task.
+    Run serially, each task reports its own progress; otherwise the finished tasks are reported
+    five times a second.
     """
     check_workers(n_jobs, scheduler)
     ends = list(accumulate([1.0] * len(tasks) if efforts is None else efforts))
@@ -53,50 +64,66 @@ def run_tasks(
             results.append(_on_one_thread(task, portion(progress, marks[i], marks[i + 1])))
             progress(marks[i + 1])
         return results
-    with _runner(n_jobs, scheduler) as parallel:
-        stream = parallel(delayed(_on_one_thread)(task, silent) for task in tasks)
-        for result in stream:
-            results.append(result)
-            try:
-                progress(marks[len(results)])
-            except BaseException as cancellation:
-                stream.throw(cancellation)  # joblib drops the waiting tasks, and raises it again
+
+    stop, collector = Event(), ThreadPoolExecutor(1)
+    if scheduler is None:
+        sharing = min(effective_n_jobs(n_jobs), len(tasks))
+        stream = _in_processes(tasks, Parallel(n_jobs, **_STREAMING), sharing, stop)
+    else:
+        stream = on_cluster([partial(_in_worker, task, 1) for task in tasks], scheduler, stop)
+    try:
+        collecting = collector.submit(results.extend, stream)
+        while wait([collecting], _POLL_SECONDS).not_done:
+            progress(marks[len(results)])
+    finally:
+        stop.set()
+        # Processes here use this machine until they have ended. A scheduler may never answer.
+        collector.shutdown(wait=scheduler is None)
+    collecting.result()
+    progress(marks[-1])
     return results
 
 
 def _on_one_thread(task: Task[T], progress: Progress) -> T:
     # BLAS rounds differently with the number of threads, which differs from worker to worker.
-    with threadpool_limits(1):
-        return task(progress)
+    with threadpool_limits(1), cancellable(progress) as report:
+        return task(report)
 
 
-@contextmanager
-def _runner(n_jobs: int, scheduler: str | None) -> Iterator[Parallel]:
-    if scheduler is None:
-        yield Parallel(n_jobs, **_STREAMING)
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError(
-            "A scheduler needs Dask, which is not installed. "
-            "Install omegalens[dask], or leave the scheduler out."
-        ) from error
-    try:
-        # Neither the client nor joblib's configuration, which is thread-local, reaches others.
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, TypeError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {scheduler!r} ({error}). "
-            "Check the address and that the scheduler runs, or leave it out."
-        ) from error
-    with closing(client):
+class _Unwanted(Exception):
+    pass
+
+
+def _in_worker(task: Task[T], sharing: int, is_wanted: Callable[[], bool]) -> Any:
+    """The result, or None once it is no longer wanted. So many processes share the memory."""
+    looked = -math.inf
+
+    def look(done: float) -> None:
+        nonlocal looked
+        if time.monotonic() - looked > _POLL_SECONDS:
+            if not is_wanted():
+                raise _Unwanted
+            looked = time.monotonic()
+
+    with suppress(_Unwanted), memory.shared_by(sharing):
+        look(0.0)
+        return _on_one_thread(task, look)
+    return None
+
+
+def _in_processes(
+    tasks: Sequence[Task[T]], parallel: Parallel, sharing: int, stop: Event
+) -> Iterator[T]:
+    # Everyone's tasks share the processes, so they are not killed. Each looks for a file instead.
+    with TemporaryDirectory(prefix="omegalens-") as folder:
+        wanted = Path(folder, "wanted")
+        wanted.touch()
+        Thread(target=lambda: stop.wait() and wanted.unlink(missing_ok=True), daemon=True).start()
+        due = takewhile(lambda _: not stop.is_set(), tasks)
         try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError as error:
+            yield from parallel(delayed(_in_worker)(task, sharing, wanted.exists) for task in due)
+        except BrokenProcessPool as error:
             raise InputError(
-                f"The Dask scheduler at {scheduler!r} has no workers. Start some, or leave it out."
+                "A process for the folds was killed, most likely for lack of memory. "
+                "Use fewer processes."
             ) from error
-        with parallel_config(backend="dask", client=client):
-            parallel = Parallel(-1, pre_dispatch="all", **_STREAMING)
-        yield parallel
