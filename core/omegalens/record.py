@@ -14,7 +14,7 @@ from omegalens.analysis.steps import STEPS
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.file import Source, load_files
+from omegalens.io.file import Source
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import how_read, read_new_samples
 from omegalens.io.stacking import as_text
@@ -130,7 +130,7 @@ def load(path: Source) -> Record:
 
 
 def load_saved(path: Source) -> Saved:
-    return container.from_bytes(load_files(path)[0])
+    return container.read(path)
 
 
 def options_for(predictor: Predictor, origin: Origin) -> ReadOptions:

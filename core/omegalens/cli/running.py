@@ -18,6 +18,7 @@ from omegalens.io import archive
 from omegalens.io.coefficients import read_coefficients
 from omegalens.io.csv_export import csv_bytes
 from omegalens.io.file import load_files
+from omegalens.io.limits import UNPACKED_MB
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_new_samples, read_with
 from omegalens.progress import Progress
@@ -53,7 +54,7 @@ def from_files(
 
 def from_recipe(path: Path, files: Sequence[Path]) -> tuple[Analysis, Origin, Sequence[str]]:
     """A recipe or a saved analysis, on `files`, or else on the data that it holds or names."""
-    [file, *_] = load_files(path)
+    [file, *_] = load_files(path, UNPACKED_MB)
     if archive.is_zip(file):
         saved = container.from_bytes(file)
         if not files and (analysis := saved.analysis()):

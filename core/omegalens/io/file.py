@@ -25,8 +25,10 @@ def each_source(sources: Source | Iterable[Source]) -> list[Source]:
     return list(sources) if several else [sources]  # type: ignore[arg-type, list-item]
 
 
-def load_files(sources: Source | Iterable[Source]) -> list[File]:
-    """The files given, with each folder replaced by all that it holds."""
+def load_files(
+    sources: Source | Iterable[Source], most: limits.Limit = limits.FILE_MB
+) -> list[File]:
+    """The files given, with each folder replaced by all that it holds. `most` is for each."""
     found: list[File | tuple[Path, str]] = []
     try:
         for source in each_source(sources):
@@ -37,9 +39,9 @@ def load_files(sources: Source | Iterable[Source]) -> list[File]:
         sizes = [len(f.content) if isinstance(f, File) else f[0].stat().st_size for f in found]
         for each, size in zip(found, sizes, strict=True):
             name = each.name if isinstance(each, File) else each[1]
-            limits.FILE_MB.check(size / limits.MEGABYTE, name)
+            most.check(size / limits.MEGABYTE, name)
         limits.UNPACKED_MB.check(sum(sizes) / limits.MEGABYTE, "The selection")
-        return [each if isinstance(each, File) else _read(*each) for each in found]
+        return [each if isinstance(each, File) else _read(*each, most) for each in found]
     except OSError as error:
         raise InputError(
             f"Cannot open {error.filename!s:.200}: {error.strerror}. "
@@ -78,10 +80,10 @@ def _paths(source: object) -> list[tuple[Path, str]]:
     return sorted(inside)
 
 
-def _read(path: Path, name: str) -> File:
+def _read(path: Path, name: str, most: limits.Limit) -> File:
     if path.is_file():
         return File(name, path.read_bytes())
     with path.open("rb") as stream:  # a pipe or a device has no size to check beforehand
-        content = stream.read(limits.FILE_MB.value * limits.MEGABYTE + 1)
-    limits.FILE_MB.check(len(content) / limits.MEGABYTE, name)
+        content = stream.read(most.value * limits.MEGABYTE + 1)
+    most.check(len(content) / limits.MEGABYTE, name)
     return File(name, content)

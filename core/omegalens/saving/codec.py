@@ -58,11 +58,14 @@ class Encoder:
         return {"object": self._places[id(value)]}
 
     def _array(self, array: Labels) -> int:
-        key = (array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).digest())
+        key = self._identity(array)
         if key not in self._places:
             self._places[key] = len(self.arrays)
             self.arrays.append(array)
         return self._places[key]
+
+    def _identity(self, array: Labels) -> object:
+        return array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).digest()
 
 
 def parsed(objects: list[dict[str, Any]], array: Callable[[int], Labels]) -> list[Stored]:

@@ -7,7 +7,7 @@ import os
 import secrets
 import zipfile
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 
 import numpy as np
@@ -16,17 +16,34 @@ from omegalens.analysis.steps import STEPS, tables
 from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive
-from omegalens.io.file import File, checked_path
+from omegalens.io.file import File, Source, checked_path, load_files
+from omegalens.io.limits import FILES, MEGABYTE, UNPACKED_MB
 from omegalens.saving.codec import VERSION, Encoder, decoded, parsed
 from omegalens.saving.migrations import check_version, migrate_analysis
 from omegalens.saving.saved import Saved
 
 _MANIFEST = "manifest.json"
 _FORMAT = "omegalens analysis"
+_ENTRY_BYTES = 512  # more than the headers of an entry and of its array
 
 
-def to_bytes(saved: Saved) -> bytes:
-    encoder = Encoder()
+class _Measurer(Encoder):
+    """Shares arrays by identity alone, which is quick and can only overstate."""
+
+    def _identity(self, array: Labels) -> object:
+        return "array", id(array)
+
+
+def check_size(saved: Saved) -> None:
+    """Raise unless the file would be within the limits that opening it has."""
+    encoder = _Measurer()
+    size = len(_manifest(saved, encoder)) + sum(a.nbytes + _ENTRY_BYTES for a in encoder.arrays)
+    # Packing adds a little to what cannot be compressed.
+    UNPACKED_MB.check(1.001 * size / MEGABYTE, "The analysis")
+    FILES.check((len(encoder.arrays) + 1) / 2, "The analysis")  # as `archive.open_zip` counts
+
+
+def _manifest(saved: Saved, encoder: Encoder) -> str:
     encoder.encode(saved)
     manifest = {
         "format": _FORMAT,
@@ -35,13 +52,22 @@ def to_bytes(saved: Saved) -> bytes:
         "shapes": [array.shape for array in encoder.arrays],
         "objects": encoder.objects,
     }
-    buffer = io.BytesIO()
+    return json.dumps(manifest, allow_nan=False)
+
+
+def to_bytes(saved: Saved) -> bytes:
+    encoder, buffer = Encoder(), io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-        packed.writestr(_MANIFEST, json.dumps(manifest, indent=1, allow_nan=False))
+        packed.writestr(_MANIFEST, _manifest(saved, encoder))
         for place, array in enumerate(encoder.arrays):
             with packed.open(f"arrays/{place}.npy", "w", force_zip64=True) as stream:
                 np.lib.format.write_array(stream, array, version=(1, 0), allow_pickle=False)
     return buffer.getvalue()
+
+
+def read(path: Source) -> Saved:
+    """A saved file is larger than its data's was, so only the limit for archives applies."""
+    return from_bytes(load_files(path, UNPACKED_MB)[0])
 
 
 def from_bytes(file: File) -> Saved:
@@ -71,12 +97,12 @@ def from_bytes(file: File) -> Saved:
         raise _damaged(file, error) from error
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+def write_atomically(path: str | os.PathLike[str], content: bytes, mode: int = 0o666) -> None:
     """A reader finds the old file or the whole new one, never a part."""
     target = checked_path(path)
     temporary = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
     try:
-        with temporary.open("xb") as stream:
+        with open(temporary, "xb", opener=partial(os.open, mode=mode)) as stream:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
