@@ -15,12 +15,16 @@ from starlette.middleware import Middleware
 from streamlit.runtime import get_instance
 from threadpoolctl import threadpool_limits
 
+from omegalens import memory
 from omegalens.errors import InputError
 from ui.session import limits
 from ui.session.cookie import BrowserCookie
+from ui.session.tab_key import TabScript
 from ui.widgets.text import plain
 
-MIDDLEWARE = [Middleware(BrowserCookie)]
+MIDDLEWARE = [Middleware(BrowserCookie), Middleware(TabScript)]
+
+_DOWNLOAD_SECONDS = 15
 
 # Held while the libraries load, since two threads must not import one package at once.
 _loading = threading.Lock()
@@ -31,10 +35,20 @@ _NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw)
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    sweeper = asyncio.create_task(_sweep())
+    memory.budget()  # a bad setting stops the server now, and not a visitor later
+    tasks = [asyncio.create_task(each) for each in (_sweep(), _sweep_downloads())]
     threading.Thread(target=_warm_up, daemon=True).start()
+    stop = threading.Event()
+    writer = threading.Thread(target=_write_work, args=(stop,), daemon=True)
+    if limits.WORK_FOLDER:
+        limits.WORK_FOLDER.mkdir(0o700, parents=True, exist_ok=True)
+        writer.start()
     yield
-    sweeper.cancel()
+    for task in tasks:
+        task.cancel()
+    stop.set()
+    if writer.is_alive():
+        await asyncio.to_thread(writer.join)
 
 
 def _warm_up() -> None:
@@ -43,7 +57,7 @@ def _warm_up() -> None:
         gc.disable()  # imports make many objects, and little garbage
         from ui.playground.paths import scene_for
         from ui.playground.settings import DEFAULTS
-        from ui.session import sweep as tabs  # noqa: F401  (and with it every library)
+        from ui.session import sweep  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
         threadpool_limits(1)
@@ -53,12 +67,33 @@ def _warm_up() -> None:
     scene_for(DEFAULTS)
 
 
+def _write_work(stop: threading.Event) -> None:
+    with _loading:
+        from ui.session.autosave import keep_writing
+        from ui.session.folder import FOLDER
+    assert FOLDER
+    keep_writing(FOLDER, stop)
+
+
+async def _sweep_downloads() -> None:
+    """Remove prepared downloads by the clock.
+
+    Streamlit removes one after two runs of anyone's script, and progress bars can make those
+    before the browser has fetched it.
+    """
+    files = get_instance().media_file_mgr
+    remove = files.remove_orphaned_files
+    files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    while True:
+        await asyncio.sleep(_DOWNLOAD_SECONDS)
+        remove()
+
+
 async def _sweep() -> None:
     while True:
-        await asyncio.sleep(min(20, limits.ABANDONED_SECONDS))
+        await asyncio.sleep(min(20, limits.ABANDONED_SECONDS / 2))
         if not _loading.locked():
-            from ui.session.sweep import close_departed
-            from ui.session.workspace import forget_absent
+            from ui.session.sweep import close_departed, forget_absent
 
             close_departed(get_instance())
             forget_absent()
@@ -68,17 +103,20 @@ async def _sweep() -> None:
 def run(page: st.Page) -> None:
     """Run a page, with a message in place of any traceback."""
     with _loading:
-        from ui.session.sweep import note_tab
+        from ui.session import tabs
     st.html(_NARROW_MARGINS)
-    note_tab()
+    tabs.describe_work()
+    tabs.show_notices()
     try:
         page.run()
     except InputError as error:
         st.error(plain(str(error)))
+    except MemoryError:
+        st.error(memory.OUT_OF_MEMORY)
     except Exception:
         logging.getLogger("omegalens").exception("The page %r failed", page.title)
         st.error(
             "This page ran into a fault in omegalens; the server's log has the details. "
             "Your data and results are kept. Undo your last change, or go to another page."
         )
-    note_tab()  # again, as the page may have begun a workspace
+    tabs.describe_work()  # again, as the page may have loaded other data

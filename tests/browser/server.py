@@ -38,10 +38,16 @@ def wait_until_healthy(address, process):
 
 
 @contextmanager
-def serve(**environment):
-    port = free_port()
-    command = [sys.executable, "-c", "from omegalens.cli import main; main()", f"--port={port}"]
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+def serve(*options, port=None, cwd=None, **environment):
+    """Leaving kills the server, which so has no chance to save anything."""
+    port = port or free_port()
+    command = [sys.executable, "-P", "-c", "from omegalens.cli import main; main()", *options]
+    process = subprocess.Popen(
+        [*command, f"--port={port}"],
+        cwd=cwd,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
+    )
     try:
         address = f"http://127.0.0.1:{port}" + environment.get("OMEGALENS_BASE_PATH", "")
         wait_until_healthy(address, process)

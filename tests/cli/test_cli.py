@@ -36,7 +36,7 @@ def test_the_dashboard_starts_on_loopback_unless_told_otherwise(launched, argume
     assert CliRunner().invoke(cli.app, arguments).exit_code == 0
     script = str(CHECKOUT / "app.py")
     assert launched == [
-        [sys.executable, "-m", "streamlit", "run", script, *options, "--server.maxUploadSize=200"]
+        [sys.executable, "-m", "streamlit", "run", script, *options, "--server.maxUploadSize=1000"]
     ]
 
 
@@ -56,9 +56,9 @@ def test_bad_arguments_exit_with_2(launched, arguments):
 
 
 def test_the_environment_sets_the_upload_limit_and_the_path(launched):
-    settings = {"OMEGALENS_FILE_MB": "500", "OMEGALENS_BASE_PATH": "/lens"}
+    settings = {"OMEGALENS_FILE_MB": "1500", "OMEGALENS_BASE_PATH": "/lens"}
     assert CliRunner().invoke(cli.app, env=settings).exit_code == 0
-    assert {"--server.maxUploadSize=500", "--server.baseUrlPath=lens"} <= set(launched[0])
+    assert {"--server.maxUploadSize=1500", "--server.baseUrlPath=lens"} <= set(launched[0])
     refused = CliRunner().invoke(cli.app, env={"OMEGALENS_FILE_MB": "lots"})
     assert refused.exit_code == 2
     assert "OMEGALENS_FILE_MB" in refused.output
@@ -76,3 +76,12 @@ def test_an_installed_package_ignores_a_stray_app_script(tmp_path):
     package = tmp_path / "site-packages" / "omegalens"
     assert launcher.find_dashboard(package) == package / "_app" / "app.py"
     assert launcher.find_dashboard(tmp_path / "core" / "omegalens") == tmp_path / "app.py"
+
+
+def test_a_work_folder_is_made_for_its_owner_alone_or_refused(launched, tmp_path):
+    folder, settings = tmp_path / "work", {"OMEGALENS_WORK_FOLDER": None}
+    assert CliRunner().invoke(cli.app, ["--work-folder", str(folder)], env=settings).exit_code == 0
+    assert folder.stat().st_mode & 0o777 == 0o700
+    (tmp_path / "file").touch()
+    refused = CliRunner().invoke(cli.app, env={"OMEGALENS_WORK_FOLDER": str(tmp_path / "file")})
+    assert (refused.exit_code, len(launched)) == (2, 1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from omegalens.errors import InputError
 from omegalens.io import limits
@@ -35,7 +36,11 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 
 
 def drop_zone(
-    label: str, help: str, take: Callable[[tuple[File, ...]], None], folder: bool = False
+    label: str,
+    help: str,
+    take: Callable[[tuple[File, ...]], None],
+    folder: bool = False,
+    limit: limits.Limit = limits.FILE_MB,
 ) -> None:
     """An uploader that hands over each drop and empties itself, so files are held only once."""
     key = f"upload {label} {folder} {st.session_state.get('uploads', 0)}"
@@ -43,6 +48,10 @@ def drop_zone(
     def hand_over() -> None:
         if files := tuple(File(each.name, each.getvalue()) for each in st.session_state[key]):
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            # Streamlit would hold them for as long as the tab lives.
+            if context := get_script_run_ctx():
+                for each in st.session_state[key]:
+                    context.uploaded_file_mgr.remove_file(context.session_id, each.file_id)  # type: ignore[attr-defined]
             take(files)
 
     st.file_uploader(
@@ -51,7 +60,7 @@ def drop_zone(
         key=key,
         on_change=hand_over,
         help=help,
-        max_upload_size=limits.FILE_MB.value,
+        max_upload_size=limit.value,
     )
 
 

@@ -12,6 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ui.session import limits
+
 _COOKIE = "omegalens_browser"
 _KEY = re.compile(r"[0-9a-f]{48}")
 
@@ -26,23 +28,32 @@ class BrowserCookie:
         async def send_with_key(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                secure = "; Secure" if scope["scheme"] == "https" else ""
-                # Other sites on the same host are not sent the key.
-                path = "/" + st.get_option("server.baseUrlPath").strip("/")
-                cookie = f"{_COOKIE}={secrets.token_hex(24)}; Path={path}; HttpOnly; SameSite=Lax"
-                headers.append("set-cookie", cookie + secure)
+                headers.append("set-cookie", _cookie(scope))
                 headers["cache-control"] = "no-store"  # or a proxy could give two people one key
             await send(message)
 
-        await self.app(scope, receive, send_with_key if _needs_key(scope) else send)
+        # With a work folder, each visit renews the cookie's lifetime.
+        is_due = asks_for_page(scope) and (limits.WORK_FOLDER or not _key_in(scope))
+        await self.app(scope, receive, send_with_key if is_due else send)
 
 
-def _needs_key(scope: Scope) -> bool:
-    if scope["type"] != "http":
-        return False
-    request = HTTPConnection(scope)
-    known = _KEY.fullmatch(request.cookies.get(_COOKIE, ""))
-    return not known and "text/html" in request.headers.get("accept", "")
+def asks_for_page(scope: Scope) -> bool:
+    accepted = HTTPConnection(scope).headers.get("accept", "") if scope["type"] == "http" else ""
+    return "text/html" in accepted
+
+
+def _key_in(scope: Scope) -> str | None:
+    key = HTTPConnection(scope).cookies.get(_COOKIE, "")
+    return key if _KEY.fullmatch(key) else None
+
+
+def _cookie(scope: Scope) -> str:
+    # Other sites on the same host are not sent the key.
+    path = "/" + st.get_option("server.baseUrlPath").strip("/")
+    key = _key_in(scope) or secrets.token_hex(24)
+    secure = "; Secure" if scope["scheme"] == "https" else ""
+    age = f"; Max-Age={86_400 * limits.WORK_FOLDER_DAYS}" if limits.WORK_FOLDER else ""
+    return f"{_COOKIE}={key}; Path={path}; HttpOnly; SameSite=Lax{secure}{age}"
 
 
 def browser_key() -> str | None:

@@ -11,42 +11,66 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from omegalens import memory
+from omegalens.analysis.engine import Stage
 from omegalens.errors import InputError
 from omegalens.progress import Progress
 from ui.session import limits
 
-# Quick work never queues. Work that has run this long must take one of the few long slots.
+PAUSE_SECONDS = 60.0
+# Quick work never queues. Work that has run this long takes turns at the few long slots.
 _QUICK_SECONDS = 3.0
-_long_slots = threading.BoundedSemaphore(limits.LONG_JOBS)
-_all_slots = threading.BoundedSemaphore(limits.JOBS)
+_TURN_SECONDS = 0.5
+_UNNOTICED_WAIT_SECONDS = 2.0
+_SMALL_SHARE = 0.01  # of the memory budget, up to which a job never waits for others
+
+_changed = threading.Condition()
+_unended: list["Status"] = []
+_queue: list["Status"] = []
 
 
 class _Cancelled(Exception):
     pass
 
 
-@dataclass
+@dataclass(eq=False)
 class Status:
     """The worker's side of a job. It must not hold the `Job`, which would then never be let go."""
 
+    browser: str = ""
+    title: str = ""
     done: float = 0.0
-    queued: bool = False
+    waiting: str | None = None
+    """What it has been waiting for, if that has lasted."""
     value: Any = None
     error: str | None = None
+    paused_at: float | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
-    _started: float = field(default_factory=time.monotonic)
-    _has_long_slot: bool = False
+    _has_begun: bool = False
+    _has_turn: bool = False
+    _turn_began: float = 0.0
+    _turn_ends: float = 0.0
+    _reserved: float = 0.0
 
-    def run(self, work: Callable[[Progress], object]) -> None:
+    def run(self, work: Callable[[Progress], object], most: int) -> None:
+        """Begin once fewer than `most` of the browser's jobs are at work, cancelled ones too."""
         try:
+            with _changed:
+                self._wait(
+                    lambda: sum(each._has_begun for each in _of(self.browser)) < most,
+                    "your earlier jobs to end",
+                )
+                self._has_begun = True
+            self._turn_ends = time.monotonic() + _QUICK_SECONDS
+            memory.reserve.set(self._reserve)
             self.value = work(self.report)
         except _Cancelled:
             pass
         except InputError as error:
             self.error = str(error)
         except MemoryError:
-            self.error = "The server ran out of memory. Use fewer samples or features."
+            self.error = memory.OUT_OF_MEMORY
         except Exception:
             logging.getLogger("omegalens").exception("A job failed")
             self.error = (
@@ -54,40 +78,141 @@ class Status:
                 "Your data is kept. Try other settings."
             )
         finally:
-            if self._has_long_slot:
-                _long_slots.release()
-            _all_slots.release()
+            with _changed:
+                _unended.remove(self)
+                _changed.notify_all()
             self.ended.set()
 
     def report(self, done: float) -> None:
         self.done = min(max(done, 0.0), 1.0)
-        is_long = time.monotonic() - self._started > _QUICK_SECONDS
-        while is_long and not self._has_long_slot and not self.cancelled.is_set():
-            self._has_long_slot = _long_slots.acquire(timeout=0.2)
-            self.queued = not self._has_long_slot
-            if self._has_long_slot:
-                _give_way()
+        if self.paused_at is not None:
+            with _changed:
+                self._wait(lambda: self.paused_at is None, None)
+        if time.monotonic() >= self._turn_ends:
+            self._take_turn()
         if self.cancelled.is_set():
             raise _Cancelled
 
+    def _take_turn(self) -> None:
+        """Turns go round the browsers, so that more jobs give nobody more of the server."""
+
+        def last_turn(status: Status) -> float:
+            return max(each._turn_began for each in _of(status.browser))
+
+        def is_next() -> bool:
+            is_free = sum(each._has_turn for each in _unended) < limits.LONG_JOBS
+            return is_free and min(_queue, key=last_turn) is self
+
+        with _changed:
+            _queue.append(self)
+            try:
+                self._wait(is_next, "its turn: the server is busy with other long jobs")
+            finally:
+                _queue.remove(self)
+                _changed.notify_all()
+            self._has_turn, self._turn_began = True, time.monotonic()
+            self._turn_ends = self._turn_began + _TURN_SECONDS
+        _give_way()
+
+    def _reserve(self, size: float) -> None:
+        """All jobs together stay within the budget. Each holds the most that it has asked for."""
+        budget = memory.budget()
+        if size <= max(self._reserved, _SMALL_SHARE * budget):
+            return
+
+        def has_room() -> bool:
+            return size + sum(each._reserved for each in _unended) <= budget
+
+        with _changed:
+            self._reserved = 0.0  # or two jobs could wait for each other
+            if not has_room():
+                _cancel_paused(self.browser)
+                self._wait(has_room, "memory that other jobs are using")
+            self._reserved = size
+
+    def _wait(self, is_over: Callable[[], bool], cause: str | None) -> None:
+        """Give up any turn, and wait. The caller holds `_changed`."""
+        began = time.monotonic()
+        if self._has_turn:
+            self._has_turn, self._turn_ends = False, began
+            _changed.notify_all()
+        while not self.cancelled.is_set():
+            if is_over():
+                self.waiting = None
+                return
+            now, paused_at = time.monotonic(), self.paused_at
+            if paused_at is not None and now - paused_at > PAUSE_SECONDS:
+                self.cancelled.set()
+            if now - began >= _UNNOTICED_WAIT_SECONDS:
+                self.waiting = cause
+            _changed.wait(0.1)  # a job is also cancelled by the collector, which must take no lock
+        raise _Cancelled
+
 
 class Job:
-    """Starts `work` at once. A job that nobody holds any more is cancelled."""
+    """Starts `work` at once. A job that nobody holds any more is cancelled.
 
-    def __init__(self, key: str, work: Callable[[Progress], object]) -> None:
-        if not _all_slots.acquire(blocking=False):
-            raise InputError("The server has as many jobs as it can take. Try again in a minute.")
-        self.key = key
-        self.status = Status()
+    An `essential` one has a place beyond the limits, so that everyone can see their data.
+    """
+
+    def __init__(
+        self,
+        key: str,
+        work: Callable[[Progress], object],
+        browser: str = "",
+        stage: Stage[Any] | None = None,
+        *,
+        essential: bool = False,
+    ) -> None:
+        self.key, self.stage = key, stage
+        self.status = Status(browser, stage.title if stage else key)
+        most = limits.JOBS_PER_USER + essential
+        with _changed:
+            if len(titles_of(browser)) >= most:
+                raise InputError(
+                    f"This browser's tabs have these jobs running: {', '.join(titles_of(browser))}."
+                    " Wait for one, or cancel it on its page."
+                )
+            if len(_of(browser)) >= most:
+                _cancel_paused(browser)
+            if len(_unended) >= limits.JOBS * (1 + essential):
+                raise InputError(
+                    "The server has as many jobs as it can take. Try again in a minute."
+                )
+            _unended.append(self.status)
         weakref.finalize(self, self.status.cancelled.set)
-        threading.Thread(target=self.status.run, args=(work,), daemon=True).start()
+        threading.Thread(target=self.status.run, args=(work, most), daemon=True).start()
 
     @property
     def running(self) -> bool:
+        """Whether a result is to come. A cancelled job may still take a moment to end."""
         return not (self.status.ended.is_set() or self.status.cancelled.is_set())
 
     def cancel(self) -> None:
         self.status.cancelled.set()
+
+    def pause(self) -> None:
+        """Unless it is resumed soon, or if its place is needed, it is cancelled."""
+        self.status.paused_at = self.status.paused_at or time.monotonic()
+
+    def resume(self) -> None:
+        self.status.paused_at = None
+
+
+def titles_of(browser: str) -> list[str]:
+    """Those of the browser's jobs that are neither cancelled nor paused."""
+    return [s.title for s in _of(browser) if not s.cancelled.is_set() and s.paused_at is None]
+
+
+def _of(browser: str) -> list[Status]:
+    with _changed:
+        return [status for status in _unended if status.browser == browser]
+
+
+def _cancel_paused(browser: str) -> None:
+    for status in _of(browser):
+        if status.paused_at is not None:
+            status.cancelled.set()
 
 
 def _give_way() -> None:

@@ -1,6 +1,7 @@
 """What one server allows, each adjustable by an environment variable."""
 
 import os
+from pathlib import Path
 
 from joblib import cpu_count
 
@@ -21,6 +22,11 @@ JOBS_PER_USER = _setting("JOBS_PER_USER", 3)
 ABANDONED_SECONDS = _setting("ABANDONED_SECONDS", 120)
 KEPT_BROWSERS = _setting("KEPT_BROWSERS", 50)
 KEPT_MINUTES = _setting("KEPT_MINUTES", 60)
+
+_folder = os.environ.get("OMEGALENS_WORK_FOLDER")
+WORK_FOLDER = Path(_folder).expanduser().absolute() if _folder else None
+WORK_FOLDER_MB = _setting("WORK_FOLDER_MB", 2000)
+WORK_FOLDER_DAYS = _setting("WORK_FOLDER_DAYS", 14)
 
 # The scheduler is the deployer's to name: a visitor must not make the server call other hosts.
 WORKERS = Workers(_setting("FOLD_PROCESSES", 1), os.environ.get("OMEGALENS_SCHEDULER") or None)

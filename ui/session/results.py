@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from omegalens.analysis.engine import Stage
+from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.errors import InputError
 from omegalens.progress import Progress
 from ui.session import limits
-from ui.session.jobs import Job
+from ui.session.jobs import PAUSE_SECONDS, Job, titles_of
+from ui.session.tabs import cancel_jobs_of_closed_tabs, this_tab
 from ui.session.workspace import workspace
 from ui.widgets.text import plain
 
@@ -26,15 +28,18 @@ def result(stage: Stage[T], doing: str, *, start: bool = True, mark_stale: bool 
     `doing` labels the progress bar.
     """
     work = workspace()
-    job = work.jobs.get(stage.name)
-    due = job is None or job.key != work.analysis.key(stage)
-    if start and due and not work.analysis.is_fresh(stage):
+    if start and stage.name not in work.jobs and not work.analysis.is_fresh(stage):
         begin(stage).status.ended.wait(_PATIENCE_SECONDS)
         work.collect()
 
     with st.container():  # always there, so that what follows keeps its place on the page
         if job := work.jobs.get(stage.name):
-            _report(job, stage, doing, is_current=job.key == work.analysis.key(stage))
+            _report(job, stage, doing)
+        elif stage.name in work.paused:
+            st.caption(
+                "The job for the earlier settings is paused. It goes on if you change them back "
+                f"within {PAUSE_SECONDS:.0f} seconds."
+            )
         latest = work.analysis.latest(stage)
         if mark_stale and latest is not None and not work.analysis.is_fresh(stage):
             st.warning("Stale: the results below belong to earlier data or settings.")
@@ -45,47 +50,40 @@ def meanwhile(stage: Stage[Any], *, start: bool = True) -> None:
     """Work on a stage that the page can do without: never waited for, and only if there is room."""
     work = workspace()
     job = work.jobs.get(stage.name)
-    if job and job.key != work.analysis.key(stage):
-        job = None
-        del work.jobs[stage.name]  # which cancels it
     # One place stays free for what the visitor asks for.
-    has_room = _running() < max(1, limits.JOBS_PER_USER - 1)
+    has_room = len(titles_of(this_tab().browser)) < max(1, limits.JOBS_PER_USER - 1)
     if start and has_room and job is None and not work.analysis.is_fresh(stage):
         with suppress(InputError):  # the server is full
             job = begin(stage)
     if job:
-        _report(job, stage, stage.title, is_current=True)
+        _report(job, stage, stage.title)
 
 
 def begin(stage: Stage[Any]) -> Job:
     """Start the stage with the present settings, in place of any earlier job for it."""
-    work = workspace()
-    work.jobs.pop(stage.name, None)
-    if _running() >= limits.JOBS_PER_USER:
-        raise InputError(
-            f"You have {limits.JOBS_PER_USER} jobs running: {', '.join(work.jobs)}. "
-            "Wait for one, or cancel it on its page."
-        )
+    work, browser = workspace(), this_tab().browser
+    for jobs in (work.jobs, work.paused):
+        if earlier := jobs.pop(stage.name, None):
+            earlier.cancel()
+    if len(titles_of(browser)) >= limits.JOBS_PER_USER:
+        cancel_jobs_of_closed_tabs(browser)
     analysis = replace(work.analysis, workers=limits.WORKERS)
 
     def new_results(progress: Progress) -> object:
         results = analysis.computed(stage, progress).results
         return {step: results[step.name] for step in analysis.due(stage)}
 
-    job = work.jobs[stage.name] = Job(analysis.key(stage), new_results)
+    job = Job(analysis.key(stage), new_results, browser, stage, essential=stage is PREPARED)
+    work.jobs[stage.name] = job
     return job
 
 
-def _running() -> int:
-    return sum(job.running for job in workspace().jobs.values())
-
-
-def _report(job: Job, stage: Stage[Any], doing: str, is_current: bool) -> None:
-    if job.running or job.status.value is not None:
+def _report(job: Job, stage: Stage[Any], doing: str) -> None:
+    if not job.status.ended.is_set() or job.status.value is not None:
         _progress(stage.name, doing)
-    elif is_current and job.status.error:
+    elif job.status.error:
         st.error(plain(job.status.error))
-    elif is_current:
+    else:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{doing} was cancelled.")
             if st.button("Start again", key=f"again {stage.name}"):
@@ -97,9 +95,11 @@ def _report(job: Job, stage: Stage[Any], doing: str, is_current: bool) -> None:
 def _progress(name: str, doing: str) -> None:
     # Looked up by name: Streamlit keeps a fragment's arguments, which would keep the job alive.
     job = workspace().jobs.get(name)
-    if job is None or not job.running:
+    if job is None or job.status.ended.is_set():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        waiting = "Waiting in the queue: the server is busy with other long jobs."
-        st.progress(job.status.done, waiting if job.status.queued else f"{doing}…")
-        st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
+        words = f"Waiting for {job.status.waiting}." if job.status.waiting else f"{doing}…"
+        st.progress(job.status.done, words if job.running else "Cancelling…")
+        st.button(
+            "Cancel", f"cancel {name}", on_click=job.status.cancelled.set, disabled=not job.running
+        )

@@ -21,6 +21,8 @@ _shared_example = lru_cache(maxsize=16)(load_example)
 
 
 class Source:
+    is_built_in = True
+
     def load(self) -> Dataset:
         raise NotImplementedError
 
@@ -70,6 +72,8 @@ class ExampleSource(Source):
 
 @dataclass(frozen=True)
 class UploadSource(Source):
+    is_built_in = False
+
     files: tuple[File, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
     guess_target: bool = True
@@ -103,6 +107,8 @@ class UploadSource(Source):
 @dataclass(frozen=True)
 class SavedSource(Source):
     """The data of a saved analysis. Its files are gone, but target and group can be changed."""
+
+    is_built_in = False
 
     data: Dataset
     saved_origin: Origin

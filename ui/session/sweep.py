@@ -5,49 +5,56 @@ upload would stay in memory, and its jobs would hold their slots to the end.
 """
 
 import time
-import weakref
-from dataclasses import dataclass
+from collections import Counter
 
-import streamlit as st
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from omegalens import memory
 from ui.session import limits
-from ui.session.jobs import Job
-from ui.session.workspace import Workspace
+from ui.session.tab_key import known_sessions
+from ui.session.tabs import TABS, Tab
 
+_KEPT_TABS = 10  # closed ones of one browser
+_COPIES = 4  # of the data, as read, prepared and in results
 
-@dataclass
-class _Tab:
-    seen: float
-    workspace: weakref.ref[Workspace] | None
-
-    @property
-    def jobs(self) -> list[Job]:
-        work = self.workspace() if self.workspace else None
-        return list(work.jobs.values()) if work else []
-
-
-_by_session: dict[str, _Tab] = {}
-
-
-def note_tab() -> None:
-    """Remember the tab whose page is running."""
-    if context := get_script_run_ctx():
-        work = st.session_state.get("workspace")
-        _by_session[context.session_id] = _Tab(time.monotonic(), work and weakref.ref(work))
+_absent_since: dict[str, float] = {}
 
 
 def close_departed(runtime: Runtime) -> None:
-    """End the sessions that have stayed disconnected, and the jobs that no other tab took over."""
-    now, orphans = time.monotonic(), []
-    for session, tab in list(_by_session.items()):
+    """End the sessions that have stayed disconnected, and their tabs' jobs."""
+    now, closed = time.monotonic(), set()
+    for session in list(known_sessions):
         if runtime.is_active_session(session):
-            tab.seen = now
-        elif now - tab.seen > limits.ABANDONED_SECONDS:
-            orphans += _by_session.pop(session).jobs
+            _absent_since.pop(session, None)
+        elif now - _absent_since.setdefault(session, now) >= limits.ABANDONED_SECONDS:
+            known_sessions.remove(session)
+            del _absent_since[session]
             runtime.close_session(session)
-    wanted = {job for tab in list(_by_session.values()) for job in tab.jobs}
-    for job in orphans:
-        if job.running and job not in wanted:
-            job.cancel()
+            closed.add(session)
+    for tab in list(TABS.values()):
+        if tab.session in closed:
+            tab.session = None
+            if tab.work:
+                tab.work.cancel_jobs()
+        elif tab.session and tab.session not in _absent_since:
+            tab.seen = now
+
+
+def forget_absent() -> None:
+    """Keep as much of closed tabs' work as the limits allow: uploads first, the latest first."""
+    oldest = time.monotonic() - 60 * limits.KEPT_MINUTES
+    closed = [tab for tab in list(TABS.values()) if tab.session is None]
+    closed.sort(key=lambda tab: (bool(tab.work and tab.work.holds_upload), tab.seen), reverse=True)
+    kept, room = Counter[str](), memory.budget() / 2
+    for tab in closed:
+        has_place = tab.browser in kept or len(kept) < limits.KEPT_BROWSERS
+        has_place = has_place and kept[tab.browser] < _KEPT_TABS and _size(tab) <= room
+        if has_place and tab.own_work and tab.has_cookie and tab.seen >= oldest:
+            kept[tab.browser] += 1
+            room -= _size(tab)
+        elif tab.session is None:  # it may have come back meanwhile
+            del TABS[tab.browser, tab.key]
+
+
+def _size(tab: Tab) -> int:
+    return _COPIES * tab.work.data.X.nbytes if tab.work else 0

@@ -1,8 +1,5 @@
 """One visitor's data, settings, results and jobs, kept through page switches and reloads."""
 
-import threading
-import time
-from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -24,8 +21,6 @@ from omegalens.io.reader import read_with
 from omegalens.preprocessing.ranges import kept_channels
 from omegalens.saving.saved import Saved, saved_of
 from omegalens.wording import quoted
-from ui.session import limits
-from ui.session.cookie import browser_key
 from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
 from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
@@ -43,7 +38,9 @@ class Workspace:
     """Data that was asked for but is not in use: still to be read, or refused with `problem`."""
     problem: InputError | None = None
     opened: Saved | None = None
-    """An analysis that was opened without its data. Its recipe applies once that is loaded."""
+    """An analysis that was opened without its data. Apply and Report are about it."""
+    awaited: Saved | None = None
+    """The same, also after other data has closed it. Its recipe applies once its data is loaded."""
     new_samples: NewSamples = field(default_factory=NewSamples)
     coefficient_file: File | None = None
     coefficients_from: tuple[File, str] | None = None
@@ -52,7 +49,8 @@ class Workspace:
     notices: dict[str, str] = field(default_factory=dict)
     """Why a setting or an upload no longer holds, until it is made again."""
     jobs: dict[str, Job] = field(default_factory=dict)
-    last_seen: float = 0.0
+    paused: dict[str, Job] = field(default_factory=dict)
+    """Jobs for earlier settings, which go on if those come back soon."""
 
     @property
     def data(self) -> Dataset:
@@ -61,6 +59,20 @@ class Workspace:
     @property
     def recipe(self) -> Recipe:
         return self.analysis.recipe
+
+    @property
+    def holds_upload(self) -> bool:
+        """Whether any of it came from the visitor's files."""
+        given = (self.opened, self.analysis.coefficients, self.held_out_file, self.new_samples.data)
+        return not self.source.is_built_in or any(each is not None for each in given)
+
+    def copy(self) -> "Workspace":
+        """With the results of finished jobs, and without the jobs."""
+        ended = [job.status.value for job in list(self.jobs.values())]
+        analysis = self.analysis
+        for results in filter(None, ended):
+            analysis = analysis.with_late_results(results)
+        return replace(self, analysis=analysis, jobs={}, paused={}, notices=dict(self.notices))
 
     def ask_for(self, source: Source | None) -> None:
         self.wanted, self.problem = source, None
@@ -100,30 +112,42 @@ class Workspace:
                 notices["coefficients"] = "The features changed, so upload the coefficients again."
         if not same_features:
             given = self.coefficient_file = self.coefficients_from = None
-        if self.opened and self.opened.fingerprint == data.content_digest:
-            recipe, given = self.opened.recipe, self.opened.coefficients
-            if (second := self.opened.origin.held_out_file) and held_out is None:
+        if self.awaited and self.awaited.fingerprint == data.content_digest:
+            recipe, given = self.awaited.recipe, self.awaited.coefficients
+            if (second := self.awaited.origin.held_out_file) and held_out is None:
                 recipe = _without_held_out_rows(recipe, data)
                 notices["held out"] = (
                     f"The saved analysis held out {quoted(second)}. Until that is uploaded again "
                     "on the Prepare page, a split takes its place."
                 )
-            self.opened = None
+            self.awaited = None
+        elif self.opened:
+            notices["opened"] = (
+                f"The opened analysis of {quoted(self.opened.data_name)} was closed when this data "
+                "was loaded. Its settings return with its own data and target."
+            )
+        self.opened = None
         self.source, self.held_out_file, self.untouched = source, file, False
         self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
         self.notices = notices
+        self.collect()
+        self.paused = {}  # which cancels them
         self.ask_for(None)
 
     def open(self, saved: Saved) -> None:
         """Go on with a saved analysis. Without its data, only its models and tables are at hand."""
         analysis, self.untouched = saved.analysis(), False
-        self.opened = saved if analysis is None else None
+        self.opened = self.awaited = saved if analysis is None else None
+        self.notices.pop("opened", None)
         if analysis is not None:
             data = analysis.data
             self.source = SavedSource(data, saved.origin, data.target_name, data.group_name)
-            self.analysis, self.jobs, self.notices = analysis, {}, {}
+            self.analysis, self.jobs, self.paused, self.notices = analysis, {}, {}, {}
             self.coefficient_file = self.coefficients_from = self.held_out_file = None
             self.ask_for(None)
+
+    def close_opened(self) -> None:
+        self.opened = self.awaited = None
 
     def saved(self) -> Saved:
         """The present work, as it would be saved."""
@@ -174,11 +198,24 @@ class Workspace:
         self.notices.pop("coefficients", None)
 
     def collect(self) -> None:
-        """Take in the results of the jobs that have finished."""
-        for name, job in list(self.jobs.items()):
-            if job.status.ended.is_set() and job.status.value is not None:
+        """Take in the results of finished jobs, and pause the jobs that are out of date."""
+        current, paused = {}, {}
+        for name, job in (self.paused | self.jobs).items():
+            is_current = job.stage is None or job.key == self.analysis.key(job.stage)
+            if job.status.value is not None:
                 self.analysis = self.analysis.with_late_results(job.status.value)
-                del self.jobs[name]
+            elif is_current and (name in self.jobs or job.running):
+                job.resume()
+                current[name] = job
+            elif job.running:
+                job.pause()
+                paused[name] = job
+        if (current, paused) != (self.jobs, self.paused):
+            self.jobs, self.paused = current, paused
+
+    def cancel_jobs(self) -> None:
+        for job in list((self.paused | self.jobs).values()):
+            job.cancel()
 
 
 def _shared_columns(old: Dataset, new: Dataset) -> list[bool]:
@@ -225,42 +262,21 @@ def _read_like(second: File | Dataset, data: Dataset, source: Source) -> Dataset
     return other
 
 
-_by_browser: OrderedDict[str, Workspace] = OrderedDict()
-_lock = threading.Lock()
+def on_example(key: str) -> Workspace:
+    source = ExampleSource(key)
+    data = source.load()
+    return Workspace(source, Analysis(data, source.adapt(default_recipe(data))))
 
 
 def workspace(example: str | None = None) -> Workspace:
-    """This tab's workspace. A reloaded or new tab starts from a copy of its browser's latest.
+    """This tab's workspace, which `ui.session.tabs` keeps through reloads.
 
     `example` is what the calling page shows to a visitor who has not begun any work.
     """
-    browser = browser_key()
     work: Workspace | None = st.session_state.get("workspace")
-    if work is None and (earlier := _by_browser.get(browser or "")):
-        work = replace(earlier, jobs=dict(earlier.jobs), notices=dict(earlier.notices))
     if work is None or (work.untouched and example and work.source != ExampleSource(example)):
-        source = ExampleSource(example or "wine")
-        data = source.load()
-        work = Workspace(source, Analysis(data, source.adapt(default_recipe(data))))
-    st.session_state["workspace"] = work
-    work.last_seen = time.monotonic()
+        work = st.session_state["workspace"] = on_example(example or "wine")
+        if tab := st.session_state.get("tab"):
+            tab.work = work
     work.collect()
-    if browser and not work.untouched:
-        _keep(browser, work)
     return work
-
-
-def _keep(browser: str, work: Workspace) -> None:
-    with _lock:
-        _by_browser[browser] = work
-        _by_browser.move_to_end(browser)
-        while len(_by_browser) > limits.KEPT_BROWSERS:
-            _by_browser.popitem(last=False)
-
-
-def forget_absent() -> None:
-    """Free the data of browsers that have stayed away, which also cancels their jobs."""
-    oldest = time.monotonic() - 60 * limits.KEPT_MINUTES
-    with _lock:
-        for browser in [key for key, work in _by_browser.items() if work.last_seen < oldest]:
-            del _by_browser[browser]

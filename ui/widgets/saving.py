@@ -8,10 +8,12 @@ import streamlit as st
 from omegalens.analysis.steps import STEPS
 from omegalens.errors import InputError
 from omegalens.io.file import File
+from omegalens.io.limits import UNPACKED_MB
 from omegalens.saving import container
 from omegalens.saving.saved import Saved
 from ui.data import upload
 from ui.session.workspace import workspace
+from ui.widgets import display
 from ui.widgets.text import plain
 
 
@@ -40,7 +42,12 @@ def save_controls(saved: Saved) -> None:
     )
     kept = saved if with_data else saved.without_data()
     help = "One file, which this dashboard, the commands and the library open."
-    download("Save the analysis", saved, ".omegalens", lambda: container.to_bytes(kept), help)
+    try:
+        container.check_size(kept)
+        download("Save the analysis", saved, ".omegalens", lambda: container.to_bytes(kept), help)
+    except InputError as error:
+        cure = " Without the data it is smaller." if with_data else ""
+        st.warning(plain(f"This server could not open the file again. {error}{cure}"))
     stale = [s.title for n, s in STEPS.items() if n not in saved.steps and work.analysis.latest(s)]
     if stale and not work.opened:
         st.caption(
@@ -57,9 +64,9 @@ def open_controls() -> None:
         except InputError as error:
             st.session_state["opening problem"] = str(error)
 
-    upload.drop_zone(
-        "Open a saved analysis", "A .omegalens file. It replaces the present work.", take
-    )
+    help = "A .omegalens file. It replaces the present work."
+    upload.drop_zone("Open a saved analysis", help, take, limit=UNPACKED_MB)
+    display.notices(work.notices, "opened")
     if problem := st.session_state.pop("opening problem", None):
         st.error(plain(f"{problem} The present work is kept."))
     if work.opened:
@@ -67,4 +74,4 @@ def open_controls() -> None:
             f"This analysis of {plain(work.opened.data_name)} was saved without its data. Load "
             "that data, with the same target, to have its settings on the other pages."
         )
-        st.button("Close it", on_click=setattr, args=(work, "opened", None))
+        st.button("Close it", on_click=work.close_opened)

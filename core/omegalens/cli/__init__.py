@@ -1,5 +1,6 @@
 """The `omegalens` command."""
 
+import os
 from typing import Any
 
 import typer
@@ -38,4 +39,7 @@ for command in (analysing.predict, analysing.run):
 
 def main() -> None:
     """The entry point of the installed command."""
+    # The server and the folds' workers start with `python -m`, which would import a `signal.py`
+    # or `random.py` of the working folder in place of Python's own.
+    os.environ["PYTHONSAFEPATH"] = "1"
     app(prog_name="omegalens")

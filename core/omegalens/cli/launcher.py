@@ -4,14 +4,16 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import omegalens
+from omegalens import memory
 from omegalens.errors import InputError
-from omegalens.io.limits import FILE_MB
+from omegalens.io.limits import FILE_MB, UNPACKED_MB
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BASE_PATH = re.compile(r"/?([\w~-][\w.~-]*(/[\w~-][\w.~-]*)*/?)?", re.ASCII)
@@ -34,6 +36,13 @@ def dashboard(
             envvar="OMEGALENS_BASE_PATH", help="Serve under this path, as behind a proxy: /lens."
         ),
     ] = "",
+    work_folder: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="OMEGALENS_WORK_FOLDER",
+            help="Save visitors' work and data here as it goes, and find it after a restart.",
+        ),
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Start the dashboard, which shows what a learned metric really uses."""
@@ -49,9 +58,12 @@ def dashboard(
         cure = f"{base_path!r} is not a plain path. Give one such as /tools/omegalens."
         raise typer.BadParameter(cure, param_hint="--base-path")
     try:
-        upload_megabytes = FILE_MB.value
+        upload_megabytes = max(FILE_MB.value, UNPACKED_MB.value)  # the latter for saved analyses
+        memory.budget()
     except InputError as error:
         raise typer.BadParameter(str(error)) from error
+    if work_folder is not None:
+        os.environ["OMEGALENS_WORK_FOLDER"] = str(_writable(work_folder))
     script = find_dashboard(_PACKAGE)
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.address={host}"]
     if port is not None:
@@ -66,6 +78,17 @@ def dashboard(
         raise typer.Exit(subprocess.call(command))
     # Becoming the server lets Ctrl+C and `docker stop` reach it. Windows has no true exec.
     os.execv(sys.executable, command)
+
+
+def _writable(folder: Path) -> Path:
+    folder = folder.expanduser().absolute()
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cure = f"cannot write to {folder}: {error.strerror}. Give a folder that this user owns."
+        raise typer.BadParameter(cure, param_hint="--work-folder") from error
+    return folder
 
 
 def find_dashboard(package: Path) -> Path:

@@ -2,9 +2,19 @@ import threading
 
 import pytest
 
+from omegalens import memory
 from omegalens.errors import InputError
-from ui.session import jobs
+from ui.session import jobs, limits
 from ui.session.jobs import Job
+
+
+@pytest.fixture(autouse=True)
+def _idle_server(monkeypatch):
+    monkeypatch.setattr(jobs, "_UNNOTICED_WAIT_SECONDS", 0)
+    yield
+    for status in list(jobs._unended):
+        status.cancelled.set()
+        ended(status)
 
 
 def endless(progress):
@@ -48,21 +58,79 @@ def test_a_cancelled_or_abandoned_job_stops():
     assert ended(abandoned).cancelled.is_set()
 
 
-def test_long_jobs_queue_for_a_slot(monkeypatch):
+def test_long_jobs_take_turns_by_browser(monkeypatch):
     monkeypatch.setattr(jobs, "_QUICK_SECONDS", 0)
-    monkeypatch.setattr(jobs, "_long_slots", threading.BoundedSemaphore(1))
-    first = Job("key", endless)
-    wait_for(lambda: jobs._long_slots._value == 0)
-    second = Job("key", lambda progress: progress(0.1) or "done")
-    wait_for(lambda: second.status.queued)
-    first.cancel()
-    assert ended(second.status).value == "done"
+    monkeypatch.setattr(jobs, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(limits, "LONG_JOBS", 1)
+    turns = []
+
+    def taking(name, count, others):
+        def work(progress):
+            for _ in range(count):
+                progress(0.5)
+                wait_for(lambda: len(jobs._queue) >= others)
+                turns.append(name)
+            return list(turns)
+
+        return work
+
+    greedy = [Job("key", taking("greedy", 10**6, 2), "greedy") for _ in range(3)]
+    modest = Job("key", taking("modest", 5, 2), "modest")
+    seen = ended(modest.status).value
+    assert seen[seen.index("modest") :] == ["modest", "greedy"] * 4 + ["modest"]
+    assert all(job.running for job in greedy)
 
 
-def test_a_full_server_says_so(monkeypatch):
-    monkeypatch.setattr(jobs, "_all_slots", threading.BoundedSemaphore(1))
-    first = Job("key", endless)
+def test_a_browser_cannot_fill_the_server_and_all_can_see_their_data(monkeypatch):
+    monkeypatch.setattr(limits, "JOBS", 4)
+    held = [Job(title, endless, "first") for title in "abc"]
+    with pytest.raises(InputError, match="jobs running: a, b, c"):
+        Job("key", endless, "first")
+    held.append(Job("key", endless, "second"))
     with pytest.raises(InputError, match="as many jobs as it can take"):
-        Job("key", endless)
+        Job("key", endless, "third")
+    for browser in ("first", "third"):
+        job = Job("key", lambda progress: "data", browser, essential=True)
+        assert ended(job.status).value == "data"
+
+
+def test_a_cancelled_job_counts_until_it_has_ended(monkeypatch):
+    monkeypatch.setattr(limits, "JOBS_PER_USER", 1)
+    began, release = threading.Event(), threading.Event()
+    deaf = Job("key", lambda progress: began.set() or release.wait(30))
+    assert began.wait(30)
+    deaf.cancel()
+    following = Job("key", lambda progress: release.is_set())
+    wait_for(lambda: following.status.waiting == "your earlier jobs to end")
+    release.set()
+    assert ended(following.status).value is True
+
+
+def test_jobs_together_stay_within_the_memory_budget(monkeypatch):
+    monkeypatch.setenv("OMEGALENS_MEMORY_MB", "100")
+
+    def asking(megabytes, then):
+        return Job("key", lambda p: memory.require(megabytes * 2**17, "", "") or then(p))
+
+    first = asking(60, endless)
+    wait_for(lambda: first.status.done)
+    second, small = asking(60, lambda _: first.running), asking(30, lambda _: first.running)
+    assert ended(small.status).value is True
+    wait_for(lambda: "memory" in (second.status.waiting or ""))
     first.cancel()
-    ended(first.status)
+    assert ended(second.status).value is False
+
+
+def test_a_paused_job_goes_on_or_gives_up_its_place_or_expires(monkeypatch):
+    monkeypatch.setattr(limits, "JOBS_PER_USER", 1)
+    job = Job("key", endless)
+    job.pause()
+    job.resume()
+    job.status.done = 0
+    wait_for(lambda: job.status.done)
+    job.pause()
+    other = Job("key", endless)
+    assert ended(job.status).cancelled.is_set()
+    monkeypatch.setattr(jobs, "PAUSE_SECONDS", 0)
+    other.pause()
+    assert ended(other.status).cancelled.is_set()

@@ -1,57 +1,199 @@
+"""What becomes of tabs that reload, stay away, or outlast the server."""
+
+import os
+import stat
+import time
 from types import SimpleNamespace
 
 import pytest
 
+from omegalens import synthetic
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.io.file import File
+from tests.tables import as_csv
 from tests.ui.session.test_jobs import ended, endless
-from ui.session import limits
-from ui.session import sweep as tabs
+from ui.session import autosave, folder, limits, sweep, tabs
 from ui.session.jobs import Job
-from ui.session.workspace import Workspace
+from ui.session.sources import UploadSource
+from ui.session.tab_key import TabKey, known_sessions
+from ui.session.workspace import on_example
+
+TABLE = as_csv(synthetic.clusters(samples_per_class=10, dimensions=3)).encode()
+A, B, C = "a" * 32, "b" * 32, "c" * 32
+
+
+class Server:
+    """Stands in for Streamlit's runtime, with a clock that the test sets."""
+
+    def __init__(self):
+        self.now, self.connected, self.closed, self.count = 0, set(), [], 0
+        self.is_active_session = self.connected.__contains__
+        self.close_session = self.closed.append
+
+    def open(self, browser, key=A, earlier=None, work="", upload=None):
+        self.count += 1
+        self.connected.add(session := str(self.count))
+        known_sessions.add(session)
+        tab = tabs.arrived(browser, TabKey(key, earlier, work), session)
+        tab.work = tab.work or on_example("iris")
+        if upload:
+            tab.work.load(UploadSource((File(upload, TABLE),)))
+        return tab
+
+    def reload(self, tab):
+        self.connected.discard(tab.session)
+        return self.open(tab.browser, tab.key, tab.key, "its work")
+
+    def sweep_at(self, *times):
+        for self.now in times:
+            sweep.close_departed(self)
+            sweep.forget_absent()
+
+    def leave(self, tab):
+        self.sweep_at(self.now + 1)
+        self.connected.discard(tab.session)
+        self.sweep_at(self.now, self.now + 100)
 
 
 @pytest.fixture
 def server(monkeypatch):
-    """Stands in for Streamlit's runtime, with a clock that the test sets."""
-    server = SimpleNamespace(now=0, connected=set(), closed=[])
-    server.is_active_session = server.connected.__contains__
-    server.close_session = server.closed.append
-    monkeypatch.setattr(tabs, "_by_session", {})
-    monkeypatch.setattr(tabs, "time", SimpleNamespace(monotonic=lambda: server.now))
+    server = Server()
+    for module in (sweep, tabs):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: server.now))
+    monkeypatch.setattr(tabs, "get_instance", lambda: server)
+    monkeypatch.setattr(tabs.st, "toast", lambda text: None)
     monkeypatch.setattr(limits, "ABANDONED_SECONDS", 100)
-
-    def open_tab(session, **jobs):
-        work = Workspace(None, None, jobs=jobs)
-        monkeypatch.setattr(tabs, "get_script_run_ctx", lambda: SimpleNamespace(session_id=session))
-        monkeypatch.setattr(tabs, "st", SimpleNamespace(session_state={"workspace": work}))
-        tabs.note_tab()
-        server.connected.add(session)
-        return work
-
-    def sweep_at(now):
-        server.now = now
-        tabs.close_departed(server)
-
-    server.open_tab, server.sweep_at = open_tab, sweep_at
+    for state in (tabs.TABS, known_sessions, sweep._absent_since):
+        state.clear()
     return server
 
 
+@pytest.fixture
+def kept(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "FOLDER", folder.WorkFolder(tmp_path))
+    return folder.FOLDER
+
+
 def test_a_job_outlives_an_idle_tab_and_a_short_absence_but_not_a_long_one(server):
-    job = server.open_tab("tab", training=Job("key", endless)).jobs["training"]
+    tab = server.open("browser")
+    job = tab.work.jobs["train"] = Job("key", endless)
     server.sweep_at(1000)
     server.connected.clear()
-    server.sweep_at(1100)
+    server.sweep_at(1000, 1099)
     assert job.running
     assert server.closed == []
-    server.sweep_at(1101)
+    server.sweep_at(1100)
     assert ended(job.status).cancelled.is_set()
-    assert server.closed == ["tab"]
+    assert server.closed == ["1"]
 
 
-def test_a_reloaded_tab_takes_the_job_over(server):
-    before = server.open_tab("before", training=Job("key", endless))
-    after = server.open_tab("after", **before.jobs)
-    server.connected.remove("before")
-    server.sweep_at(1000)
-    assert server.closed == ["before"]
-    assert after.jobs["training"].running
-    after.jobs["training"].cancel()
+def test_a_job_stays_with_its_tab_unless_that_is_closed(server):
+    tab = server.open("browser", upload="a.csv")
+    job = tab.work.jobs["train"] = Job("key", endless)
+    assert server.reload(tab).work.jobs == {"train": job}
+    server.sweep_at(0, 1000)
+    assert server.closed == ["1"]
+    assert server.open("browser", B, earlier=A).work.jobs == {}
+    server.connected.remove(tab.session)
+    assert server.open("browser", C, earlier=A).work.jobs == {"train": job}
+    assert job.running
+    job.cancel()
+
+
+def test_another_browser_gets_nothing_for_a_tabs_key(server, kept):
+    server.open("mine", upload="a.csv")
+    autosave.write_changed(kept)
+    assert server.open("other", A, A, "its work").own_work is None
+    assert server.open("other", B).own_work is None
+
+
+def test_examples_are_given_up_before_uploads_and_open_tabs_never(server, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_BROWSERS", 2)
+    idle, old = server.open("idle", upload="idle.csv"), server.open("old", upload="old.csv")
+    server.leave(old)
+    for name in ("first", "second", "untouched"):
+        tab = server.open(name)
+        if name != "untouched":
+            tab.work.change("seed", 1)
+        server.leave(tab)
+    assert [browser for browser, _ in tabs.TABS] == ["idle", "old", "second"]
+    for name in ("new", "newer"):
+        server.leave(server.open(name, upload="new.csv"))
+    assert [browser for browser, _ in tabs.TABS] == ["idle", "new", "newer"]
+    server.sweep_at(10**6)
+    assert [browser for browser, _ in tabs.TABS] == ["idle"]
+    assert server.reload(old).lost == "its work"
+    assert (server.reload(idle).work.data.name, idle.lost) == ("idle.csv", "")
+
+
+def test_closed_tabs_keep_to_their_share_of_the_memory(server, monkeypatch):
+    first, second = (server.open(name, upload="a.csv") for name in ("first", "second"))
+    monkeypatch.setattr(sweep.memory, "budget", lambda: 3 * sweep._size(first))
+    server.leave(first)
+    server.leave(second)
+    assert list(tabs.TABS.values()) == [second]
+
+
+def test_the_folder_gets_each_change_once_and_a_result_that_no_page_has_seen(server, kept):
+    tab = server.open("browser", upload="a.csv")
+    server.open("browser with an untouched example")
+    autosave.write_changed(kept)
+    [file] = kept.path.iterdir()
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert "browser" not in file.name
+    first = file.stat().st_ino
+    autosave.write_changed(kept)
+    assert file.stat().st_ino == first
+
+    trained = tab.work.analysis.computed(TRAINED).results[TRAINED.name]
+    job = tab.work.jobs["train"] = Job("key", lambda progress: {TRAINED: trained})
+    ended(job.status)
+    autosave.write_changed(kept)
+    tabs.TABS.clear()
+    for back in (server.reload(tab), (tabs.TABS.clear(), server.open("browser", B))[1]):
+        assert (back.work.data.name, back.lost) == ("a.csv", "")
+        assert back.work.analysis.is_fresh(TRAINED)
+
+
+def test_a_damaged_file_counts_as_lost_work(server, kept):
+    tab = server.open("browser", upload="a.csv")
+    autosave.write_changed(kept)
+    [file] = kept.path.iterdir()
+    file.write_bytes(file.read_bytes()[:500])
+    tabs.TABS.clear()
+    assert server.reload(tab).lost == "its work"
+
+
+def test_the_folder_keeps_to_its_age_and_size_and_touches_nothing_else(kept, monkeypatch):
+    def put(name, megabytes, days):
+        (file := kept.path / name).write_bytes(bytes(int(megabytes * 2**20)))
+        os.utime(file, (time.time() - 86_400 * days,) * 2)
+        return name
+
+    monkeypatch.setattr(limits, "WORK_FOLDER_MB", 1)
+    put(f"{C}-{A}.omegalens", 0.1, 15)
+    put(f".{A}-aaaaaaa.0123abcd.part", 0.1, 0)
+    put(f"{B}-{A}.omegalens", 0.4, 3)
+    stay = {
+        put("mine.omegalens", 2, 100),
+        put(f"{A}-{A}.omegalens", 0.1, 13),
+        put(f"{B}-{B}.omegalens", 0.4, 2),
+        put(f"{B}-{C}.omegalens", 0.4, 1),
+    }
+    kept.prune()
+    assert {file.name for file in kept.path.iterdir()} == stay
+
+
+def test_work_that_the_folder_cannot_take_is_said_to_be_unkept(server, kept, monkeypatch):
+    tab = server.open("browser", upload="a.csv")
+    autosave.write_changed(kept)
+    monkeypatch.setattr(limits, "WORK_FOLDER_MB", 0)
+    tab.work.change("seed", 1)
+    autosave.write_changed(kept)
+    assert "more than the folder's 0 MB" in tab.unwritten
+    assert list(kept.path.iterdir()) == []
+    monkeypatch.setattr(limits, "WORK_FOLDER_MB", 1)
+    kept.path.rmdir()
+    tab.work.change("seed", 2)
+    autosave.write_changed(kept)
+    assert tab.unwritten == "The server cannot write to its folder."

@@ -19,7 +19,8 @@ from omegalens.io.options import ReadOptions
 from omegalens.saving import container
 from tests.analyses import analysis_of
 from tests.tables import as_frame
-from ui.session.jobs import Status
+from tests.ui.session.test_jobs import ended, endless
+from ui.session.jobs import Job, Status
 from ui.session.sources import ExampleSource, UploadSource
 from ui.session.workspace import Workspace
 
@@ -51,7 +52,7 @@ def test_a_late_job_replaces_no_fresh_result():
     work.analysis = work.analysis.computed(PREPARED)
     status = Status(value={stage: early[stage.name] for stage in (PREPARED, TRAINED)})
     status.ended.set()
-    work.jobs["late"] = SimpleNamespace(status=status)
+    work.jobs["late"] = SimpleNamespace(status=status, stage=None)
     work.collect()
     assert work.analysis.is_fresh(PREPARED)
     assert work.analysis.latest(TRAINED) is early[TRAINED.name].value
@@ -153,3 +154,26 @@ def test_settings_return_to_renamed_data_and_ask_for_their_held_out_file():
     other.load(replace(work.source, files=(csv("renamed.csv", FRAME[:18]),)))
     assert other.recipe.preparation.excluded == (1,)
     assert '"b.csv"' in other.notices["held out"]
+
+
+def test_other_data_closes_an_opened_analysis_whose_settings_still_await_their_own():
+    work = with_held_out_file()
+    work.change("seed", 7)
+    other = reopened(work, with_data=False)
+    other.load(ExampleSource("wine"))
+    assert other.opened is None
+    assert '"a.csv" was closed' in other.notices["opened"]
+    other.load(work.source)
+    assert (other.recipe.seed, other.notices.get("opened")) == (7, None)
+
+
+def test_a_job_pauses_for_other_settings_and_ends_for_other_data():
+    work = working_on(ExampleSource("iris"))
+    work.jobs["train"] = Job(work.analysis.key(TRAINED), endless, stage=TRAINED)
+    status = work.jobs["train"].status
+    for mu, is_paused in ((1.0, True), (0.0, False)):
+        work.change("training.mu", mu)
+        work.collect()
+        assert ("train" not in work.jobs) == (status.paused_at is not None) == is_paused
+    work.load(ExampleSource("wine"))
+    assert ended(status).cancelled.is_set()

@@ -1,0 +1,60 @@
+"""Writing each tab's work to the work folder as it changes."""
+
+import logging
+import threading
+import time
+
+from omegalens.analysis.steps import STEPS
+from omegalens.errors import InputError
+from ui.session.folder import WorkFolder
+from ui.session.tabs import TABS
+from ui.session.workspace import Workspace
+
+_EVERY_SECONDS = 0.5
+_PRUNE_SECONDS = 3600
+_REST = 4  # times as long as the writing took, so that large data leaves the server its time
+
+
+def keep_writing(folder: WorkFolder, stop: threading.Event) -> None:
+    """Until `stop`, and once more then."""
+    pruned, took = -float("inf"), 0.0
+    while not stop.is_set():
+        stop.wait(max(_EVERY_SECONDS, _REST * took))
+        began = time.monotonic()
+        write_changed(folder)
+        if began - pruned > _PRUNE_SECONDS:
+            pruned = began
+            try:
+                folder.prune()
+            except OSError:
+                logging.getLogger("omegalens").exception("The work folder was not pruned")
+        took = time.monotonic() - began
+
+
+def write_changed(folder: WorkFolder) -> None:
+    # In the order of their use, since a browser's newest file is taken for its latest work.
+    for tab in sorted(list(TABS.values()), key=lambda tab: tab.used):  # noqa: C414 (others add tabs)
+        if (own := tab.own_work) is None or not tab.has_cookie:
+            continue
+        work = own.copy()
+        if (state := _state(work)) == tab.written:
+            continue
+        tab.written = state
+        try:
+            # An analysis that was opened without its data is in its owner's hands already.
+            saved = work.opened if work.opened and work.source.is_built_in else work.saved()
+            folder.write(tab.browser, tab.key, saved)
+            tab.unwritten = None
+        except Exception as error:
+            logging.getLogger("omegalens").exception("Work was not written to the work folder")
+            # An error of the system would name the server's paths.
+            is_limit = isinstance(error, InputError) and error.__cause__ is None
+            tab.unwritten = str(error) if is_limit else "The server cannot write to its folder."
+
+
+def _state(work: Workspace) -> object:
+    """Equal for as long as the saved file would be. All but the recipe compare by identity."""
+    analysis = work.analysis
+    results = [result for name, result in analysis.results.items() if name in STEPS]
+    given = (analysis.data, analysis.held_out_data, analysis.coefficients_fingerprint)
+    return given, analysis.recipe, results, work.opened
