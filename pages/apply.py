@@ -1,32 +1,28 @@
-"""Predict or project new samples with the present or a saved model."""
+"""Predict new samples with the present or a saved model, and say how far to trust each."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.apply.limits import OUTSIDE, on_limits
+from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.predictor import Predictor, predictor_of
-from omegalens.figures.charts.predictions import predictions
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.record import options_for
-from ui.classify import inside
+from ui.apply import views
+from ui.apply.safeguards import add_safeguards
 from ui.data import upload
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.workspace import workspace
-from ui.widgets import display, saving
+from ui.widgets import saving
 from ui.widgets.text import plain
-
-_MOST_OFFERED = 2000
-_CALIBRATED = (
-    "The probability is calibrated out of fold, and holds for samples like the model's own."
-)
-_UNCALIBRATED = "This model has no calibrated probabilities."
 
 work = workspace()
 
@@ -62,6 +58,7 @@ if not work.opened and not has_model:
 
 if not work.opened and work.analysis.is_fresh(TRAINED):
     results.result(OUT_OF_FOLD, "Calibrating the probabilities", mark_stale=False)
+is_complete = bool(work.opened) or add_safeguards()
 
 predictor, options = model()
 work.new_samples = work.new_samples.read_for(options)
@@ -78,23 +75,27 @@ samples = work.new_samples.data or replace(
 )
 table = predictor.predict(samples)
 st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}."))
+# The model's own samples would flatter it.
+scores = predictor.scores(samples, table) if work.new_samples.data else None
+said = [
+    on_limits(table),
+    None if scores is None else views.on_references(predictor, samples, scores),
+]
+if sentence := " ".join(filter(None, said)):
+    (st.warning if OUTSIDE in table and table[OUTSIDE].any() else st.info)(plain(sentence))
+if is_complete or predictor.correction:
+    for caution in predictor.cautions():
+        st.caption(f":orange-badge[Note] {plain(caution)}")
+if not work.opened and work.analysis.latest(CORRECTED) and not predictor.correction:
+    st.caption(":orange-badge[Note] The model has changed, so its correction no longer applies.")
+if predictor.correction:
+    st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(None,))
 if "missing values" in table:
-    st.info("Some samples have missing values. They are treated as the training rows' were.")
-picture, rows = st.columns(2, gap="medium")
-with picture:
-    display.chart(predictions(table), "predictions", 500)
-with rows:
-    first = table.filter(["sample", "predicted class", "probability"]).round({"probability": 2})
-    display.table(table, "predictions", 450, first.join(table.drop(columns=first.columns)))
-if "margin" in table:
-    st.caption(
-        "The margin runs from 0, on a border between classes, to 1, on a prototype. "
-        + (_CALIBRATED if "probability" in table else _UNCALIBRATED)
-    )
-    offered = table[["sample", "predicted class"]].head(_MOST_OFFERED).to_numpy()
-    labels = {f"{name}: {found} (row {row + 1})": row for row, (name, found) in enumerate(offered)}
-    picked = st.selectbox("Explain a sample", list(labels), width=400)
-    inside.show_decision(predictor.decision(samples, labels[picked]))
+    st.caption("Some samples have missing values. They are treated as the training rows' were.")
+views.predictions(predictor, table)
+if scores is not None:
+    views.against_references(predictor, samples, table, scores)
+views.one_sample(predictor, samples, table)
 if work.new_samples.data and work.new_samples.data.notes:
     with st.expander("How the samples were read"):
         st.text("\n".join(work.new_samples.data.notes))

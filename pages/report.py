@@ -3,12 +3,14 @@
 import streamlit as st
 
 from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
+from omegalens.record import NO_MODEL
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.page import report_html
 from omegalens.report.script import python_script, side_files
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
+from ui.apply.safeguards import add_safeguards
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display, saving
@@ -62,6 +64,8 @@ if not work.opened and set(fresh_steps(work.analysis)) <= {"prepare"}:
     first = "prepare" if work.data.y is None else "regularize" if is_measured else "train"
     results.result(STEPS[first], "Computing a first result", mark_stale=False)
 
+if not work.opened:
+    add_safeguards()
 saved = saving.current()
 
 with st.sidebar:
@@ -70,6 +74,8 @@ with st.sidebar:
     saving.download("Download the report", saved, ".html", lambda: report_html(saved), help)
     st.space("small")
     saving.save_controls(saved)
+    if not saved.predictor.has_model:
+        st.warning(NO_MODEL)
     saving.download(
         "Download the recipe",
         saved,

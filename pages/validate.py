@@ -1,44 +1,61 @@
-"""Repeated validation: how well the classifier does, and which features it can be trusted on."""
+"""Repeated validation: how well the model does on samples that it has not seen."""
+
+from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.calibrate.calibration import CALIBRATED, CALIBRATION_FOLDS
 from omegalens.analysis.classify.validation import FOLDS_ALONE, VALIDATED, settled
+from omegalens.analysis.engine import Stage
+from omegalens.analysis.mapping.sources import SOURCES
+from ui.calibrate import views as calibration_views
 from ui.classify import controls as training_controls
 from ui.classify import validation as validation_views
+from ui.mapping import choice as mapping_choice
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display, settings
 from ui.widgets.text import plain
 
-QUICK_CELLS = 20_000
+QUICK_CELLS = {"validate": 20_000, "calibrate": 60_000}
+MEASUREMENT, LEVELS = "The measurement", "Its three levels, as classes"
 VIEWS = {
     "Scores": validation_views.scores,
     "Features": validation_views.features,
     "μ and uncertainty": validation_views.mu_and_uncertainty,
     "Permutation test": validation_views.permutation_test,
 }
+KEPT = {"bands": "a few bands", "channels": "a few channels"}
 
 work = workspace(example="wine")
 work.analysis = settled(work.analysis)
 
-with st.sidebar:
-    st.header("Validate")
-    fresh = work.analysis.is_fresh(VALIDATED)
-    if st.button("Validate", type="primary", width="stretch", disabled=fresh):
+
+def start_button(stage: Stage[Any]) -> None:
+    fresh = work.analysis.is_fresh(stage)
+    is_pressed = st.sidebar.button("Validate", type="primary", width="stretch", disabled=fresh)
+    if (st.session_state.pop("calibrate now", False) or is_pressed) and not fresh:
         work.untouched = False
-        results.begin(FOLDS_ALONE)
-    training_controls.show()
-    with st.expander("More about validation"):
-        settings.show("validation")
+        results.begin(stage)
 
-# A first validation of small data starts unasked; after that, it waits for the button.
-last = work.analysis.latest(VALIDATED)
-is_new = last is None or last.prepared.source is not work.data
-job = work.jobs.get(VALIDATED.name)
-unasked = is_new and work.data.X.size <= QUICK_CELLS and not (job and job.running)
-validated = results.result(FOLDS_ALONE, "Validating", start=unasked)
 
-if validated:
+def starts_unasked(stage: Stage[Any]) -> bool:
+    """A first validation of small data does; after that, it waits for the button."""
+    last, job = work.analysis.latest(stage), work.jobs.get(stage.name)
+    is_new = last is None or last.prepared.source is not work.data
+    return is_new and work.data.X.size <= QUICK_CELLS[stage.name] and not (job and job.running)
+
+
+def show_classifier() -> None:
+    start_button(FOLDS_ALONE)
+    with st.sidebar:
+        training_controls.show()
+        with st.expander("More about validation"):
+            settings.show("validation")
+    validated = results.result(FOLDS_ALONE, "Validating", start=starts_unasked(VALIDATED))
+    if not validated:
+        validation_views.preview(VALIDATED)
+        return
     validation = validated.validation
     folds = f"{validation.repeats} × {validation.folds} folds"
     display.data_line(validated.prepared, split=f"{len(validated.prepared.X):,} samples in {folds}")
@@ -47,5 +64,43 @@ if validated:
     validation_views.headline(validation)
     validation_views.shuffling_job()
     display.tabs(VIEWS, validation, key="validate view")
+
+
+def show_regression() -> None:
+    start_button(CALIBRATED)
+    with st.sidebar:
+        problem = mapping_choice.controls()
+        kept = KEPT.get(work.recipe.regularization.method, "all channels")
+        label = SOURCES[work.recipe.mapping.source].label
+        st.caption(f"The chosen model: {label}, regularized on {kept}, as set on Regularize.")
+        with st.expander("More about validation"):
+            settings.show("calibration")
+    mapping_choice.require(problem)
+    # While only the shuffles are new, the scores still hold.
+    is_stale = not work.analysis.is_fresh(CALIBRATION_FOLDS)
+    start = starts_unasked(CALIBRATED)
+    result = results.result(CALIBRATED, "Validating", start=start, mark_stale=is_stale)
+    if not result:
+        validation_views.preview(CALIBRATED)
+        return
+    folds = f"{len(result.assignment)} × {result.folds.count} folds"
+    display.data_line(result.prepared, split=f"{len(result.prepared.X):,} samples in {folds}")
+    calibration_views.headline(result)
+    display.tabs(calibration_views.VIEWS, result, key="calibrate view")
+
+
+st.sidebar.header("Validate")
+what = LEVELS
+if work.data.y is not None and work.recipe.preparation.target_kind == "values":
+    what = st.sidebar.radio(
+        "Predict",
+        (MEASUREMENT, LEVELS),
+        index=int(work.analysis.is_fresh(VALIDATED) and not work.analysis.latest(CALIBRATED)),
+        key="validate what",
+        persist_state="session",
+        help="A regression predicts the value. LVQ can only tell low, middle and high apart.",
+    )
+if what == MEASUREMENT:
+    show_regression()
 else:
-    validation_views.preview()
+    show_classifier()

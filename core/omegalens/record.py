@@ -1,15 +1,18 @@
 """A whole analysis from Python: the dashboard's path, and its saved files."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from omegalens.analysis.apply.predictor import Predictor, safeguards
 from omegalens.analysis.engine import Analysis, Workers
-from omegalens.analysis.predictor import Predictor
+from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
@@ -23,6 +26,13 @@ from omegalens.saving import container, recipes
 from omegalens.saving.saved import Origin, Saved, saved_of
 from omegalens.validation.parallel import check_workers
 from omegalens.wording import quoted
+
+Samples = Dataset | Source | Iterable[Source]
+NO_MODEL = (
+    "This analysis holds no model, so the saved file cannot be applied to new samples. Train one, "
+    "or regularize a mapping."
+)
+_LOG = logging.getLogger("omegalens")
 
 
 class Record:
@@ -46,21 +56,43 @@ class Record:
         """The results, by the names that they have in the report."""
         return {name: table.frame() for name, table in self._saved.tables.items()}
 
-    def predict(self, samples: Dataset | Source | Iterable[Source]) -> pd.DataFrame:
-        """Predict and project new samples, given as a `Dataset` or as files to read.
+    def predict(self, samples: Samples) -> pd.DataFrame:
+        """Predict and project new samples, and mark those that are outside the model.
 
-        Their columns are matched by name or axis value, and preprocessed as the model's were.
+        They come as a DataFrame, a `Dataset` or files to read. Their columns are matched by name
+        or axis value, and preprocessed as the model's were.
         """
         predictor = self._saved.predictor
-        first = options_for(predictor, self._saved.origin)
+        table = predictor.predict(self._read(samples))
+        for caution in predictor.cautions():
+            _LOG.warning(caution)
+        return table
+
+    def score(self, samples: Samples) -> pd.DataFrame:
+        """RMSEP, bias and slope, or the confusion matrix, for samples that hold the target."""
+        predictor, data = self._saved.predictor, self._read(samples)
+        if (scores := predictor.scores(data, predictor.predict(data))) is None:
+            raise InputError(
+                f"{quoted(data.name)} holds no reference values for this model. Give them in a "
+                "column that is named as its target was."
+            )
+        return scores
+
+    def corrected(self, references: Samples) -> "Record":
+        """A copy whose predictions are corrected for slope and bias, for another instrument."""
+        predictor = self._saved.predictor.corrected_by(self._read(references))
+        return Record(replace(self._saved, predictor=predictor))
+
+    def _read(self, samples: Samples) -> Dataset:
+        first = options_for(self._saved.predictor, self._saved.origin)
         if not isinstance(samples, Dataset):
-            return predictor.predict(read_new_samples(samples, first, ReadOptions()))
+            return read_new_samples(samples, first, ReadOptions())
         names = samples.metadata.get(first.sample_id or "")
         if names is None and first.sample_id in samples.feature_names:
             names = samples.X[:, samples.feature_names.index(first.sample_id)]
         if names is not None and how_read(samples)[1].sample_id is None:
             samples = replace(samples, sample_ids=as_text(names))
-        return predictor.predict(samples)
+        return samples
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the report: one HTML file that opens offline."""
@@ -70,6 +102,8 @@ class Record:
 
     def save(self, path: str | os.PathLike[str], *, with_data: bool = True) -> None:
         """Write a `.omegalens` file, which the dashboard and `load` open."""
+        if not self._saved.predictor.has_model:
+            _LOG.warning(NO_MODEL)
         saved = self._saved if with_data else self._saved.without_data()
         container.write_atomically(path, container.to_bytes(saved))
 
@@ -91,13 +125,14 @@ def analyze(
     Parameters
     ----------
     data : as `read` gives it.
-    steps : any of "train", "probabilities", "validate", "regularize", "rank", "compare", "bands",
-        "stability" and "refit".
+    steps : any of "train", "probabilities", "validate", "regularize", "calibrate",
+        "compare preprocessing", "rank", "compare", "bands", "stability" and "refit". A model also
+        gets its limits, and a measurement its interval.
     settings : those that differ from the dashboard's defaults for this data, by section, as in
         `{"training": {"mu": 0.01}}`. A result's `settings` lists them all.
     held_out : samples to test on, in place of a split.
     coefficients, intercept : a mapping fitted elsewhere, (F,) or (F, u), in place of a fit.
-    n_jobs, scheduler : where the folds of "validate" run, as for `validate`.
+    n_jobs, scheduler : where the folds run, as for `validate`.
     progress : called with the share done; it cancels the work by raising.
     """
     if not isinstance(data, Dataset):
@@ -121,7 +156,8 @@ def analyze(
         files, options = how_read(held_out)
         name = files[0] if len(files) == 1 else held_out.name
         origin = replace(origin, held_out_file=name, held_out_options=options)
-    return Record(saved_of(with_steps(analysis, recipes.checked_steps(steps), progress), origin))
+    analysis = with_steps(analysis, recipes.checked_steps(steps), portion(progress, 0, 0.9))
+    return Record(saved_of(with_safeguards(analysis, portion(progress, 0.9, 1)), origin))
 
 
 def load(path: Source) -> Record:
@@ -146,8 +182,21 @@ def checked_workers(n_jobs: int, scheduler: str | None) -> Workers:
 
 def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> Analysis:
     stages = [STEPS[name] for name in steps]
+    analysis = analysis.computed(PREPARED) if stages else analysis
     total, done = sum(stage.effort for stage in stages), 0.0
     for stage in stages:
         share = portion(progress, done / total, (done + stage.effort) / total)
         analysis, done = analysis.computed(stage, share), done + stage.effort
+    return analysis
+
+
+def with_safeguards(analysis: Analysis, progress: Progress) -> Analysis:
+    """A model that cannot be cross-validated goes without them, and says so when it predicts."""
+    steps = safeguards(analysis)
+    for k, step in enumerate(steps):
+        with suppress(InputError):
+            analysis = analysis.computed(
+                step, portion(progress, k / len(steps), (k + 1) / len(steps))
+            )
+    progress(1.0)
     return analysis

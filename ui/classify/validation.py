@@ -1,8 +1,11 @@
 """The parts of the Validate page."""
 
+from typing import Any
+
 import streamlit as st
 
 from omegalens.analysis.classify.validation import VALIDATED, shuffling, with_test
+from omegalens.analysis.engine import Stage
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.arrays import Floats
 from omegalens.figures.charts import samples
@@ -20,9 +23,9 @@ _SHUFFLES = (99, 19, 199, 999)
 _POSITIVE = "validation.positive_class"
 
 
-def preview() -> None:
+def preview(stage: Stage[Any]) -> None:
     """The data, until there is a result."""
-    if VALIDATED.name not in workspace().jobs:
+    if stage.name not in workspace().jobs:
         st.info(
             "Check the settings in the sidebar, then press Validate. It runs in the background."
         )

@@ -110,7 +110,7 @@ class TrainingSettings(Section):
     )
 
 
-class ValidationSettings(Section):
+class FoldSettings(Section):
     folds: int = setting(
         5,
         "Folds",
@@ -122,6 +122,9 @@ class ValidationSettings(Section):
     repeats: int = setting(
         3, "Repeats", "Each draws new folds.", bounds=(1, 1000), slider=(1, 20, 1), flag="--repeats"
     )
+
+
+class ValidationSettings(FoldSettings):
     choose_mu: bool = setting(
         True,
         "Choose μ inside the folds",
@@ -143,6 +146,17 @@ class ValidationSettings(Section):
         group=None,
         flag="--positive-class",
         empty="one that is no control",
+    )
+
+
+class CalibrationSettings(FoldSettings):
+    permutations: int = setting(
+        0,
+        "Shuffles",
+        "For a permutation test, the target is shuffled and validated this often.",
+        bounds=(0, 10**5),
+        group=None,
+        flag="--permutations",
     )
 
 
@@ -321,6 +335,7 @@ class Recipe(Section):
     validation: ValidationSettings = field(default_factory=ValidationSettings)
     mapping: MappingSettings = field(default_factory=MappingSettings)
     regularization: RegularizationSettings = field(default_factory=RegularizationSettings)
+    calibration: CalibrationSettings = field(default_factory=CalibrationSettings)
     ranking: RankingSettings = field(default_factory=RankingSettings)
     bands: BandSettings = field(default_factory=BandSettings)
 

@@ -10,6 +10,7 @@ from omegalens.cli.output import reporting_bad_input
 
 _WITH_SETTINGS = {
     "train": (analysing.train, ("preparation", "training", "validation")),
+    "calibrate": (analysing.calibrate, ("preparation", "mapping", "regularization", "calibration")),
     "rank": (analysing.rank, ("preparation", "mapping", "regularization", "ranking", "bands")),
 }
 

@@ -1,4 +1,4 @@
-"""The options of `train`, `rank`, `predict` and `run`. The library loads only once one runs."""
+"""The options of the commands that analyse and predict. The library loads only once one runs."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +14,9 @@ WithData = Annotated[bool, Option("--data/--no-data", help="Whether --out includ
 Report = Annotated[Path | None, Option(help="Write the report to this HTML file.")]
 Jobs = Annotated[int, Option(help="Processes for the folds of a validation; -1 for all cores.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler for the folds.")]
+Coefficients = Annotated[
+    Path | None, Option(help="Coefficients for the raw data, in place of a fit.")
+]
 TestFile = Annotated[Path | None, Option(help="Held-out rows, in place of a split.")]
 
 
@@ -70,13 +73,38 @@ def train(
 
 
 @with_reading_options
+def calibrate(
+    files: Files,
+    options: ReadOptions,
+    settings: dict[str, Any],
+    compare: Annotated[
+        bool, Option("--compare-preprocessing", help="Add the usual chains, and a nested score.")
+    ] = False,
+    coefficients: Coefficients = None,
+    test_file: TestFile = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    with_data: WithData = True,
+    report: Report = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate the prediction of a measurement, beside PLS, ridge and a few bands.
+
+    Example: omegalens calibrate spectra.csv --target fat --out fat.omegalens
+    """
+    settings.setdefault("preparation", {})["target_kind"] = "values"
+    steps = ["calibrate", *["compare preprocessing"] * compare]
+    output = (out, with_data, report, as_json)
+    _analyse(files, options, steps, settings, test_file, output, coefficients, (jobs, scheduler))
+
+
+@with_reading_options
 def rank(
     files: Files,
     options: ReadOptions,
     settings: dict[str, Any],
-    coefficients: Annotated[
-        Path | None, Option(help="Coefficients for the raw data, in place of a fit.")
-    ] = None,
+    coefficients: Coefficients = None,
     refit: Annotated[
         bool, Option("--refit", help="Add the bands' stability, and a refit on them.")
     ] = False,
@@ -101,15 +129,19 @@ def predict(
     files: Files,
     options: ReadOptions,
     out: Annotated[Path | None, Option(help="Write the predictions to this CSV file.")] = None,
+    correct: Annotated[
+        Path | None,
+        Option(help="Save the model here, corrected for slope and bias by the file's references."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Predict or project new samples with a saved model.
+    """Predict new samples with a saved model, and mark those outside it.
 
     Columns are matched by name or axis value. Example: omegalens predict wine.omegalens new.csv
     """
     from omegalens.cli import running
 
-    running.predict(saved, files, options, out, as_json)
+    running.predict(saved, files, options, out, correct, as_json)
 
 
 def run(

@@ -9,6 +9,7 @@ import pandas as pd
 from rich import progress as rich_progress
 from rich.console import Console
 
+from omegalens.analysis.apply.limits import on_limits
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
@@ -21,7 +22,14 @@ from omegalens.io.file import load_files
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_new_samples, read_with
 from omegalens.progress import Progress
-from omegalens.record import Record, checked_workers, load_saved, options_for, with_steps
+from omegalens.record import (
+    Record,
+    checked_workers,
+    load_saved,
+    options_for,
+    with_safeguards,
+    with_steps,
+)
 from omegalens.saving import container, recipes
 from omegalens.saving.recipes import Instructions
 from omegalens.saving.saved import Origin, Saved, saved_of
@@ -56,6 +64,8 @@ def from_recipe(path: Path, files: Sequence[Path]) -> tuple[Analysis, Origin, Se
     [file, *_] = load_files(path)
     if archive.is_zip(file):
         saved = container.from_bytes(file)
+        if saved.predictor.correction:
+            say("The new model lacks the saved slope and bias correction: make it again.", err=True)
         if not files and (analysis := saved.analysis()):
             return replace(analysis, results={}), saved.origin, saved.steps
         instructions = recipes.instructions_of(saved)
@@ -76,7 +86,8 @@ def run_steps(
     for step in steps:
         with _bar(STEPS[step].title) as progress:
             analysis = with_steps(analysis, [step], progress)
-    return analysis
+    with _bar("Limits and intervals") as progress:
+        return with_safeguards(analysis, progress)
 
 
 @contextmanager
@@ -128,17 +139,34 @@ def finish(
 
 
 def predict(
-    saved: Path, files: Sequence[Path], options: ReadOptions, out: Path | None, as_json: bool
+    saved: Path,
+    files: Sequence[Path],
+    options: ReadOptions,
+    out: Path | None,
+    corrected: Path | None,
+    as_json: bool,
 ) -> None:
+    """The table goes to standard output alone, so that it can be piped."""
     model = load_saved(saved)
-    first = options_for(model.predictor, model.origin)
-    table = model.predictor.predict(read_new_samples(files, first, options))
+    predictor = model.predictor
+    data = read_new_samples(files, options_for(predictor, model.origin), options)
+    table = predictor.predict(data)
+    remarks = [*predictor.cautions(), on_limits(table)]
+    if (scores := predictor.scores(data, table)) is not None:
+        remarks.append(f"Against the file's reference values:\n{_as_text(scores)}")
+    if corrected is not None:
+        predictor = predictor.corrected_by(data)
+        Record(replace(model, predictor=predictor)).save(corrected)
+        assert predictor.correction
+        remarks.append(f"{predictor.correction.verdict()} The corrected model is in {corrected}.")
     if out is not None:
         container.write_atomically(out, csv_bytes(table))
     if as_json:
         say_json(table.to_dict("records"))
     else:
         say(_as_text(table, 6) if out is None else f"Wrote {len(table):,} predictions to {out}.")
+    for remark in filter(None, remarks):
+        say(remark, err=True)
 
 
 def _headline(analysis: Analysis, saved: Saved) -> str:

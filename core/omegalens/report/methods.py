@@ -21,6 +21,11 @@ def methods_paragraph(saved: Saved) -> str:
         sentences.append(f"The target was the {kind} “{facts['target']}”.")
     for step in saved.steps:
         sentences += STEPS[step].methods(recipe, facts)
+    if correction := saved.predictor.correction:
+        sentences.append(
+            f"Predictions were corrected for slope and bias, to {correction.formula}, from "
+            f"{correction.origin}."
+        )
     software = f"The analysis used omegalens {version('omegalens')} with seed {recipe.seed}."
     return " ".join([*dict.fromkeys(sentences), software])
 

@@ -81,8 +81,9 @@ def _read_options(saved: Saved) -> dict[str, Any]:
 
 
 def _steps(saved: Saved) -> list[str]:
-    """Without the two that only lead up to others."""
-    return [step for step in saved.steps if step not in ("prepare", "map")] or [*saved.steps]
+    """Without those that only lead up to others, or follow them unasked."""
+    implied = ("prepare", "map", "limits", "intervals")
+    return [step for step in saved.steps if step not in implied] or [*saved.steps]
 
 
 def _settings(saved: Saved) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class Encoder:
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if isinstance(value, list | tuple):
-            return [self.encode(each) for each in value]
+            return [self.encode(each, type_.partition(" of ")[2]) for each in value]
         if isinstance(value, Mapping):
             return {"map": {key: self.encode(each) for key, each in value.items()}}
         if isinstance(value, np.ndarray):

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.apply.correction import with_correction
+from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
-from omegalens.analysis.predictor import Predictor, predictor_of
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts
 from omegalens.analysis.steps import STEPS, facts, fresh_steps, tables
@@ -79,7 +80,8 @@ class Saved:
             return None
         bare = Analysis(self.data, self.recipe, self.coefficients, held_out_data=self.held_out_data)
         stages = {STEPS[name]: value for name, value in self.results.items()}
-        return bare.with_results({s.name: Result(bare.key(s), v) for s, v in stages.items()})
+        whole = bare.with_results({s.name: Result(bare.key(s), v) for s, v in stages.items()})
+        return with_correction(whole, self.predictor.correction)
 
 
 def saved_of(analysis: Analysis, origin: Origin) -> Saved:

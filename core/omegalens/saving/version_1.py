@@ -26,7 +26,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "origin": {"held_out_options": None},
     "read options": {"expected": ()},
-    "predictor": {"sample_id": None},
+    "predictor": {"sample_id": None, "limits": None, "interval": None, "correction": None},
     "classifier": {"warning": None, "inverse_temperature": None},
     "validation": {"chance_limit": None},
     "fold relevances": {"contributions": None},
@@ -64,6 +64,8 @@ def migrate_analysis(objects: list[Stored]) -> None:
     analysis.recipe = migrated_settings(analysis.recipe)
     if ranked := analysis.results.get("rank"):
         ranked.p, ranked.reason = analysis.recipe["ranking"]["p"], None
+    named = analysis.predictor.projector or analysis.data
+    analysis.predictor.target_name = named.target_name if named else analysis.origin.options.target
     analysis.facts = _facts(analysis)
     _mend_class_names(analysis)
 

@@ -123,7 +123,7 @@ class Panels:
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
-    """Each score is the balanced accuracy of one round of folds, μ being chosen inside them."""
+    """Each score is that of one round of folds, with every choice made inside them."""
 
     observed: float
     null_scores: Floats

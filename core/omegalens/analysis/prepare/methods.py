@@ -23,7 +23,7 @@ def methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
         yield "The analyst marked some samples for exclusion."
     for second in samples[1:]:
         yield f"The held-out file holds {counted(second['samples'], 'sample')}; {_use(second)}."
-    if set(facts["steps"]) - {"prepare", "validate"}:
+    if set(facts["steps"]) - {"prepare", "validate", "compare preprocessing"}:
         yield _split(recipe, facts)
     yield from _preprocessing(recipe, facts)
 

@@ -131,20 +131,20 @@ def panels(validation: Validation) -> Figure:
     return figure("Score against panel size", traces, x, axis(_BALANCED))
 
 
-def permutation(test: PermutationTest) -> Figure:
-    null = {"type": "histogram", "x": test.null_scores, "name": "shuffled labels"}
+def permutation(test: PermutationTest, score: str = _BALANCED, target: str = "labels") -> Figure:
+    null = {"type": "histogram", "x": test.null_scores, "name": f"shuffled {target}"}
     observed = {
         "type": "scatter",
         "x": [test.observed],
         "y": [0],
         "mode": "markers",
         "cliponaxis": False,
-        "name": "true labels",
+        "name": f"true {target}",
         "marker": {"color": VERMILION, "size": 14, "symbol": "diamond"},
     }
     traces: list[Trace] = [null | {"marker": {"color": GREY}}, observed]
     title = f"Permutation test: p = {test.p_value:.3g}"
-    return figure(title, traces, axis(_BALANCED), axis("Shuffles"))
+    return figure(title, traces, axis(score), axis("Shuffles"))
 
 
 def relevances(validation: Validation) -> Figure:

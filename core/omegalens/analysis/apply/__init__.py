@@ -1,0 +1,1 @@
+"""Predicting new samples, and how far to trust each prediction."""

@@ -1,0 +1,114 @@
+"""A slope and bias correction, from reference samples of another instrument."""
+
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+
+from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.apply.projector import Projector
+from omegalens.analysis.calibrate.verdicts import decimals_of
+from omegalens.analysis.engine import Analysis, Result, Stage
+from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.arrays import Floats
+from omegalens.errors import InputError
+from omegalens.progress import Progress
+from omegalens.validation.regression import fit_line, half_width, line_left_out, rms
+from omegalens.wording import counted, quoted
+
+_FEWEST_VALUES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """corrected = slope × predicted + intercept. Its limits and interval replace the model's.
+
+    Attributes
+    ----------
+    source, count : the name of the references' data, and their number.
+    before, after : their RMSEP as it was, and when each is left out of the correction in turn.
+    guessing : the same for the mean of the other references, which needs no model.
+    """
+
+    slope: float
+    intercept: float
+    source: str
+    count: int
+    before: float
+    after: float
+    guessing: float
+    half_width: float
+    limits: Limits | None
+
+    @property
+    def formula(self) -> str:
+        sign = "−" if self.intercept < 0 else "+"
+        return f"{self.slope:.4g} × predicted {sign} {abs(self.intercept):.4g}"
+
+    @property
+    def origin(self) -> str:
+        return f"{counted(self.count, 'reference')} in {quoted(self.source)}"
+
+    def verdict(self) -> str:
+        decimals = decimals_of(min(self.before, self.after))
+        before, after, guessing = (
+            round(value, decimals) for value in (self.before, self.after, self.guessing)
+        )
+        said = (
+            f"Correcting to {self.formula} takes the RMSEP of the {self.origin} from "
+            f"{before:.{decimals}f} to {after:.{decimals}f}, with each left out in turn."
+        )
+        if after >= guessing:
+            return (
+                f"{said} That is no better than guessing their mean ({guessing:.{decimals}f}), so "
+                "the model does not carry over to these samples."
+            )
+        return said if after < before else f"{said} That is no gain."
+
+
+def fit_correction(
+    projector: Projector, limits: Limits | None, X: Floats, measured: Floats, source: str
+) -> Correction:
+    """Replicates share a reference value, so rows with the same value are left out together."""
+    values, units = np.unique(measured, return_inverse=True)
+    if len(values) < _FEWEST_VALUES:
+        raise InputError(
+            f"A correction needs {_FEWEST_VALUES} different reference values, and "
+            f"{quoted(source)} has {len(values)}. Measure more samples."
+        )
+    predicted = projector.values(X)
+    errors = line_left_out(predicted, measured, units) - measured
+    guesses = line_left_out(np.zeros(len(X)), measured, units)
+    if limits:
+        limits = replace(
+            limits, domain=limits.domain.moved_to(limits.preprocessing.apply(X), units)
+        )
+    return Correction(
+        *fit_line(predicted, measured),
+        source=source,
+        count=len(X),
+        before=rms(predicted - measured),
+        after=rms(errors),
+        guessing=rms(guesses - measured),
+        half_width=half_width(errors),
+        limits=limits,
+    )
+
+
+def _lacking(analysis: Analysis, progress: Progress) -> NoReturn:
+    raise InputError("The correction was for an earlier model. Make it again from the references.")
+
+
+CORRECTED: Stage[Correction] = Stage(
+    name="correction",
+    title="Slope and bias correction",
+    run=_lacking,
+    needs=lambda recipe: (REGULARIZED, LIMITS),
+)
+"""Its result is handed in, and goes stale with the model that it corrects."""
+
+
+def with_correction(analysis: Analysis, correction: Correction | None) -> Analysis:
+    results = {name: each for name, each in analysis.results.items() if name != CORRECTED.name}
+    own = {CORRECTED.name: Result(analysis.key(CORRECTED), correction)} if correction else {}
+    return replace(analysis, results=results | own)

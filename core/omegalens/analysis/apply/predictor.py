@@ -1,0 +1,251 @@
+"""The fitted models of an analysis, apart from its data, to be applied to new samples."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from omegalens.analysis.apply.correction import CORRECTED, Correction, fit_correction
+from omegalens.analysis.apply.intervals import INTERVALS, Interval
+from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.apply.projector import Projector, projector_of
+from omegalens.analysis.apply.references import (
+    confusion,
+    measured_scores,
+    reference_column,
+    reference_values,
+)
+from omegalens.analysis.classify.decision import Decision, class_scores, decision
+from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
+from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.matching import find_columns, set_aside
+from omegalens.analysis.step import Step
+from omegalens.arrays import Floats, Labels
+from omegalens.checks import check_magnitude
+from omegalens.dataset import Dataset
+from omegalens.errors import InputError
+from omegalens.figures.charts.predictions import departure
+from omegalens.figures.theme import Figure
+from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.probability import probabilities
+from omegalens.preprocessing.fitted import Preprocessing, check_logarithm
+from omegalens.wording import listed, quoted
+
+_MOST_DIRECTIONS = 3
+_NO_LIMITS = (
+    "This model has no limits stored, so nothing marks a sample that is unlike its training data. "
+    "It is from an earlier release, or had too few samples. Run its analysis again to add them."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    preprocessing: Preprocessing
+    model: PrototypeModel
+    classes: tuple[str, ...]
+    warning: str | None = None
+    inverse_temperature: float | None = None
+    """Of the probabilities, if they have been calibrated out of fold."""
+
+    def columns(self, X: Floats) -> dict[str, Labels]:
+        """The class, how clearly it wins, and a global metric's leading directions."""
+        model, Z = self.model, self.preprocessing.apply(X)
+        scores = class_scores(model, Z, len(self.classes))
+        found = {
+            "predicted class": np.array(self.classes)[scores.argmax(axis=1)],
+            "margin": scores.max(axis=1),
+        }
+        if model.n_metrics == 1:
+            filled = np.where(np.isnan(Z), model.prototypes.mean(axis=0), Z)
+            projected = filled @ model.directions(0, _MOST_DIRECTIONS)
+            found |= {f"direction {k + 1}": column for k, column in enumerate(projected.T)}
+        if self.inverse_temperature is not None:
+            found["probability"] = probabilities(scores, self.inverse_temperature).max(axis=1)
+        return found | ({"warning": np.full(len(X), self.warning)} if self.warning else {})
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    feature_names: tuple[str, ...]
+    axis: Floats | None
+    axis_unit: str
+    classifier: Classifier | None
+    projector: Projector | None
+    sample_id: str | None = None
+    """The column that named the samples of its data."""
+    target_name: str | None = None
+    limits: Limits | None = None
+    interval: Interval | None = None
+    correction: Correction | None = None
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.classifier or self.projector)
+
+    @property
+    def measurement(self) -> str | None:
+        """The title of the column of predicted values, if there is one."""
+        return self.projector.measurement if self.projector else None
+
+    @property
+    def limits_in_use(self) -> Limits | None:
+        return self.correction.limits if self.correction else self.limits
+
+    def cautions(self) -> list[str]:
+        """What its predictions cannot tell, and what was done to them."""
+        said = []
+        if self.limits_in_use is None:
+            said.append(_NO_LIMITS)
+        elif self.measurement and not (self.interval or self.correction):
+            said.append("This model has no intervals stored. Run its analysis again to add them.")
+        if self.correction:
+            said.append(
+                f"The predictions are corrected to {self.correction.formula}, from "
+                f"{self.correction.origin}, and hold for samples measured like those."
+            )
+        elif self.interval and self.interval.doubt:
+            said.append(self.interval.doubt)
+        return said
+
+    def predict(self, data: Dataset) -> pd.DataFrame:
+        """A row for each sample. A column counts its missing values, if any sample has some."""
+        X = self.rows(data)
+        ids = np.arange(1, len(X) + 1) if data.sample_ids is None else data.sample_ids
+        columns: dict[str, Labels] = {"sample": ids}
+        for part in self._parts:
+            columns |= part.columns(X)
+        if (gaps := np.isnan(X[:, self._parts[0].preprocessing.kept]).sum(axis=1)).any():
+            columns["missing values"] = gaps
+        if (title := self.measurement) and (correction := self.correction):
+            columns["uncorrected"] = columns[title]
+            columns[title] = correction.slope * columns[title] + correction.intercept
+        if title and (interval := self.correction or self.interval):
+            values, width = columns[title], interval.half_width
+            columns |= {"lower": values - width, "upper": values + width}
+        if limits := self.limits_in_use:
+            columns |= limits.columns(X)
+        return pd.DataFrame(columns)
+
+    def scores(self, data: Dataset, table: pd.DataFrame) -> pd.DataFrame | None:
+        """Its predictions `table` against the references in `data`; None if there are none."""
+        if self.measurement:
+            measured = reference_values(self.target_name, data)
+            return None if measured is None else measured_scores(table, self.measurement, measured)
+        true, classes = reference_column(self.target_name, data), self._parts[0].classes
+        if true is None or self._parts[0].preprocessing.steps.target_kind != "classes":  # type: ignore[attr-defined]
+            return None
+        title = "predicted class" if self.classifier else "class by the mapping"
+        return confusion(table[title].to_numpy(), true, classes)
+
+    def corrected_by(self, data: Dataset) -> "Predictor":
+        """With a slope and bias correction from these references, in place of any earlier one."""
+        if not (self.projector and self.measurement):
+            raise InputError("Only a predicted measurement can be corrected. Regularize one first.")
+        if (measured := reference_values(self.target_name, data)) is None:
+            raise InputError(
+                f"{quoted(data.name)} holds no reference values. Give them in a column "
+                f"{quoted(self.target_name)}."
+            )
+        rows = np.isfinite(measured)
+        X, name = self.rows(data)[rows], data.name or "the references"
+        correction = fit_correction(self.projector, self.limits, X, measured[rows], name)
+        return replace(self, correction=correction)
+
+    def rows(self, data: Dataset) -> Floats:
+        """With all of the model's features; those that are cut stay empty."""
+        kept = self._parts[0].preprocessing.kept
+        X = np.full((len(data.X), len(self.feature_names)), np.nan)
+        X[:, kept] = self._matched(data, kept.tolist())
+        check_magnitude(X, quoted(data.name), self.feature_names)
+        for part in self._parts:
+            check_logarithm(X, part.preprocessing.steps.log, self.feature_names)
+        return X
+
+    def features(self) -> Dataset:
+        """The features that are kept, for figures. Its rows are their training medians."""
+        fitted = self._parts[0].preprocessing
+        names = tuple(self.feature_names[index] for index in fitted.kept)
+        is_cut = len(names) < len(self.feature_names)
+        axis = fitted.positions if is_cut or self.axis is not None else None
+        return Dataset(fitted.fill[None], names, axis=axis, axis_unit=self.axis_unit)
+
+    def decision(self, data: Dataset, row: int) -> Decision:
+        """Why the classifier gives one of the samples its class."""
+        assert self.classifier
+        fitted, model = self.classifier.preprocessing, self.classifier.model
+        sample = fitted.apply(self.rows(data)[[row]])
+        features = replace(self.features(), X=model.prototypes)
+        return decision(model, sample, self.classifier.classes, features)
+
+    def departure(self, data: Dataset, row: int) -> Figure:
+        """Where one of the samples departs from all that the training samples span."""
+        limits = self.limits_in_use
+        assert limits
+        domain, sample = limits.domain, limits.preprocessing.apply(self.rows(data)[[row]])
+        # The components tell whether numbered channels form a spectrum.
+        features = replace(self.features(), X=(domain.loadings * np.sqrt(domain.variances)).T)
+        return departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)
+
+    @property
+    def _parts(self) -> list[Classifier | Projector]:
+        if not self.has_model:
+            raise InputError("The analysis holds no model. Train one, or regularize a mapping.")
+        return [part for part in (self.classifier, self.projector) if part]
+
+    def _matched(self, data: Dataset, kept: list[int]) -> Floats:
+        names = [self.feature_names[index] for index in kept]
+        axis = None if self.axis is None else self.axis[kept]
+        places = find_columns(names, axis, self.axis_unit, "the model", data)
+        aside = set_aside([n for n, at in zip(names, places, strict=True) if at < 0], data)
+        lacking = [
+            n for n, place in zip(names, places, strict=True) if place < 0 and n not in aside
+        ]
+        if lacking:
+            raise InputError(
+                f"{quoted(data.name)} lacks {len(lacking)} of the model's {len(names)} features: "
+                f"{listed(lacking)}. Give it columns of these names or axis values."
+            )
+        pairs = zip(names, places, strict=True)
+        return np.column_stack([data.X[:, at] if at >= 0 else aside[name] for name, at in pairs])
+
+
+def predictor_of(analysis: Analysis) -> Predictor:
+    """The models that are fresh."""
+    classifier = projector = None
+    if analysis.is_fresh(TRAINED):
+        trained = analysis[TRAINED]
+        classifier = Classifier(
+            trained.prepared.preprocessing, trained.model, trained.target.classes
+        )
+        if analysis.is_fresh(OUT_OF_FOLD):
+            factor = analysis[OUT_OF_FOLD].inverse_temperature
+            classifier = replace(classifier, inverse_temperature=factor)
+    if analysis.is_fresh(REGULARIZED):
+        projector = projector_of(analysis[MAPPED], analysis[REGULARIZED].mapping)
+    data = analysis.data
+    return Predictor(
+        data.feature_names,
+        data.axis,
+        data.axis_unit,
+        classifier,
+        projector,
+        sample_id=data.understood.get("sample_id"),
+        target_name=data.target_name,
+        limits=analysis[LIMITS] if analysis.is_fresh(LIMITS) else None,
+        interval=analysis[INTERVALS] if analysis.is_fresh(INTERVALS) else None,
+        correction=analysis[CORRECTED] if analysis.is_fresh(CORRECTED) else None,
+    )
+
+
+def safeguards(analysis: Analysis) -> list[Step[Any]]:
+    """The steps that tell how far to trust the fresh models."""
+    has_mapping = analysis.is_fresh(REGULARIZED)
+    is_measured = (
+        analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
+    )
+    steps: list[Step[Any]] = [LIMITS] if has_mapping or analysis.is_fresh(TRAINED) else []
+    return [*steps, INTERVALS] if has_mapping and is_measured else steps

@@ -1,0 +1,1 @@
+"""Cross-validation of a regression, and of the choice of its preprocessing."""

@@ -1,0 +1,223 @@
+"""Usual chains of preprocessing on the same folds, and a nested score for taking the best."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+
+from omegalens.analysis.calibrate.calibration_report import NOISE, SPREAD
+from omegalens.analysis.calibrate.refitting import Model, run, samples_of
+from omegalens.analysis.calibrate.verdicts import against_noise, decimals_of
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.prepare.preparation import PREPARED, Prepared
+from omegalens.analysis.recipe import PreparationSettings, Recipe
+from omegalens.analysis.step import Chart, Facts, Step, Table
+from omegalens.arrays import Floats, Ints
+from omegalens.errors import InputError
+from omegalens.figures.charts import calibration as figures
+from omegalens.figures.theme import Figure
+from omegalens.preprocessing.fitted import fit_preprocessing
+from omegalens.progress import Progress
+from omegalens.validation.regression import CrossValidated
+from omegalens.wording import counted
+
+NESTED = "the best, chosen inside each fold"
+_FOR_SPECTRA = (
+    ("none", "none"),
+    ("snv", "none"),
+    ("msc", "none"),
+    ("none", "first"),
+    ("none", "second"),
+    ("snv", "first"),
+)
+_FOLDS = (3, 10)  # nesting needs three, and its fits grow with their square
+
+
+@dataclass(frozen=True, eq=False)
+class ChainComparison:
+    """`scores` has a model for each of the `chains`, and last the nested choice among them.
+
+    `chosen` (repeats, folds) gives the chain that each fold's training rows preferred.
+    """
+
+    target_name: str
+    chains: tuple[PreparationSettings, ...]
+    scores: CrossValidated
+    chosen: Ints
+    notes: tuple[str, ...]
+
+    @property
+    def winner(self) -> int:
+        return int(self.scores.rmse[:-1].argmin())
+
+    def table(self) -> pd.DataFrame:
+        table = self.scores.table().loc[:, ["model", "RMSECV", "RMSECV sd", "R²"]]
+        shares = np.bincount(self.chosen.ravel(), minlength=len(self.chains)) / self.chosen.size
+        table = table.rename(columns={"model": "preprocessing"})
+        return table.assign(**{"share of folds won": [*shares, np.nan]})
+
+    def chart(self) -> Figure:
+        return figures.errors(self.table(), self.target_name, "Preprocessing", self.winner)
+
+    @property
+    def nested_score(self) -> str:
+        rmse, sd = self.table().loc[:, ["RMSECV", "RMSECV sd"]].to_numpy()[-1]
+        return f"{rmse:.{decimals_of(rmse)}f} ± {sd:.{decimals_of(rmse)}f}"
+
+    def verdict(self, own: PreparationSettings) -> str:
+        names, winner = self.scores.models, self.winner
+        quote = (
+            f"Quote {self.nested_score} for it: that is the RMSECV when the best is chosen inside "
+            "each fold, and so not the score that it won on."
+        )
+        if own not in self.chains or len(self.chains) == 1:
+            return f"“{names[winner]}” has the lowest RMSECV. {quote}"
+        if (present := self.chains.index(own)) == winner:
+            second = next(k for k in np.argsort(self.scores.rmse[:-1]) if k != winner)
+            best, other, difference = against_noise(self.scores, winner, second)
+            return (
+                f"Your preprocessing, “{names[winner]}”, has the lowest RMSECV: {best}, against "
+                f"{other} for “{names[second]}”. {difference} {quote}"
+            )
+        best, other, difference = against_noise(self.scores, winner, present)
+        return (
+            f"“{names[winner]}” has the lowest RMSECV: {best}, against {other} for your "
+            f"“{names[present]}”. {difference} {quote}"
+        )
+
+
+def candidates(analysis: Analysis) -> tuple[PreparationSettings, ...]:
+    """The usual chains with the recipe's cuts, logarithm and window, and then its own."""
+    own = analysis.recipe.preparation
+    if analysis.data.looks_like_spectra:
+        usual = [{"baseline": "none", "scatter": s, "filter": f} for s, f in _FOR_SPECTRA]
+    else:
+        usual = [{"scaling": scaling} for scaling in ("none", "z-score")]
+    return tuple(dict.fromkeys([*map(own.updated, usual), own]))
+
+
+def _usable(analysis: Analysis, prepared: Prepared) -> tuple[list[PreparationSettings], list[str]]:
+    chains, notes = [], []
+    for chain in candidates(analysis):
+        try:
+            fit_preprocessing(prepared.unprocessed[:3], chain, prepared.source.axis)
+        except InputError as error:
+            notes.append(f"“{chain.space}” is left out. {error}")
+        else:
+            chains.append(chain)
+    return chains, notes
+
+
+def _compared_by(recipe: Recipe) -> tuple[Recipe, list[str]]:
+    """The model that every chain gets, and how it departs from the recipe's."""
+    notes = []
+    if recipe.mapping.source == "file":
+        notes.append("Given coefficients belong to one preprocessing, so PLS stands in for them.")
+        recipe = recipe.updated({"mapping": {"source": "pls", "components": None}})
+    notes.append("Each chain gets the mapping on all channels, at its own automatic strength γ.")
+    automatic = {"method": "svd", "strength": None, "keep": None}
+    return recipe.updated({"regularization": automatic}), notes
+
+
+def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
+    prepared, (recipe, notes) = (
+        analysis[PREPARED].for_cross_validation(),
+        _compared_by(analysis.recipe),
+    )
+    samples, (chains, unusable) = samples_of(analysis, prepared), _usable(analysis, prepared)
+    models = [Model(recipe.changed("preparation", chain)) for chain in chains]
+    count = int(np.clip(recipe.calibration.folds, *_FOLDS))
+    if count != recipe.calibration.folds:
+        notes.append(f"The comparison has {count} folds: it needs from 3 to 10.")
+    folds = samples.folds(count, recipe.calibration.repeats, recipe.seed)
+    # The other folds are the inner ones, so one fit without a and b serves a's choice and b's.
+    pairs = list(combinations_with_replacement(range(folds.count), 2))
+    plan = [
+        (r, pair, np.isin(row, pair)) for r, row in enumerate(folds.assignment) for pair in pairs
+    ]
+    tasks = [
+        partial(samples.predict, models, np.flatnonzero(~held), np.flatnonzero(held))
+        for _, _, held in plan
+    ]
+    predicted = np.empty((len(chains), *folds.assignment.shape))
+    inner = np.zeros((len(chains), len(folds.assignment), folds.count))
+    for (repeat, (a, b), held), part in zip(plan, run(tasks, analysis, progress), strict=True):
+        squared, fold = (part - samples.measured[held]) ** 2, folds.assignment[repeat, held]
+        if a == b:
+            predicted[:, repeat, held] = part
+        else:
+            inner[:, repeat, a] += squared[:, fold == b].sum(axis=1)
+            inner[:, repeat, b] += squared[:, fold == a].sum(axis=1)
+    chosen = inner.argmin(axis=0)
+    scores = CrossValidated(
+        (*(chain.space for chain in chains), NESTED),
+        samples.measured,
+        np.concatenate([predicted, _of_chosen(predicted, chosen, folds.assignment)]),
+        samples.units,
+    )
+    name = samples.data.target_name or "target"
+    return ChainComparison(name, tuple(chains), scores, chosen, (*folds.notes, *notes, *unusable))
+
+
+def _of_chosen(predicted: Floats, chosen: Ints, assignment: Ints) -> Floats:
+    """(1, repeats, n) each row's prediction by the chain that its fold chose."""
+    by_row = np.take_along_axis(chosen, assignment, axis=1)
+    return np.take_along_axis(predicted, by_row[None], axis=0)
+
+
+def _facts(result: ChainComparison, analysis: Analysis) -> Facts:
+    names = result.scores.models
+    return {"chains": names[:-1], "best chain": (names[result.winner], result.nested_score)}
+
+
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+    yield (
+        f"Of {counted(len(facts['chains']), 'chain')} of preprocessing "
+        f"({'; '.join(facts['chains'])}), “{facts['best chain'][0]}” had the lowest "
+        "cross-validated error; the error reported for it is from nested cross-validation."
+    )
+
+
+def _inputs(analysis: Analysis) -> object:
+    """Adopting one of the chains changes none of these, so the comparison stays fresh."""
+    recipe, notes = _compared_by(analysis.recipe)
+    trained = recipe.training if recipe.mapping.source == "lvq" else None
+    chosen = (recipe.seed, recipe.mapping, recipe.regularization, trained, notes)
+    return analysis.data.fingerprint, candidates(analysis), chosen
+
+
+CHAINS = Step(
+    name="compare preprocessing",
+    title="Comparison of preprocessing",
+    place=54,
+    run=_run,
+    sections=("calibration",),
+    ignores=lambda recipe: ("calibration.permutations",),
+    inputs=_inputs,
+    effort=20.0,
+    tables={
+        "preprocessing": Table(
+            f"The chains of preprocessing on the same folds. The last row is nested. {SPREAD}",
+            lambda result, _: result.table(),
+            printed=True,
+        )
+    },
+    charts=lambda result, analysis: [
+        Chart(
+            "preprocessing",
+            result.chart(),
+            f"{result.verdict(analysis.recipe.preparation)} {NOISE}",
+        )
+    ],
+    notes=lambda result: result.notes,
+    facts=_facts,
+    methods=_methods,
+    headlines=lambda recipe, facts: {
+        f"RMSECV of the best preprocessing ({facts['best chain'][0]}), nested": facts["best chain"][
+            1
+        ]
+    },
+)

@@ -1,0 +1,21 @@
+"""Giving the present models their limits and intervals."""
+
+import streamlit as st
+
+from omegalens.analysis.apply.predictor import safeguards
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets.text import plain
+
+
+def add_safeguards() -> bool:
+    """Whether the models have them all. Those that cannot be had are a note, not an error."""
+    work = workspace()
+    for step in safeguards(work.analysis):
+        place = st.empty()
+        with place:
+            results.result(step, step.title, mark_stale=False)
+        job = work.jobs.get(step.name)
+        if job and job.status.error:
+            place.caption(f":orange-badge[Note] {step.title}: none. {plain(job.status.error)}")
+    return all(map(work.analysis.is_fresh, safeguards(work.analysis)))

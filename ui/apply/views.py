@@ -1,0 +1,120 @@
+"""What the Apply page shows of new samples: how they score, and why each is judged as it is."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from omegalens.analysis.apply.correction import Correction, with_correction
+from omegalens.analysis.apply.limits import DISTANCES, OUTSIDE
+from omegalens.analysis.apply.predictor import Predictor
+from omegalens.analysis.apply.references import in_words, reference_values
+from omegalens.dataset import Dataset
+from omegalens.errors import InputError
+from omegalens.figures.charts import calibration
+from omegalens.figures.charts import predictions as figures
+from ui.classify import inside
+from ui.session.workspace import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
+
+_HEIGHT = 400
+_MOST_OFFERED = 2000
+
+
+def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
+    title = predictor.measurement or "predicted class"
+    first = table.filter(["sample", title, "probability", "lower", "upper", OUTSIDE])
+    shown = first.round({"probability": 2}).join(table.drop(columns=first.columns))
+    picture, rows = st.columns(2, gap="medium")
+    with picture:
+        display.chart(figures.predictions(table), "predictions", _HEIGHT)
+    with rows:
+        display.table(table, "predictions", _HEIGHT - 50, shown)
+    if "lower" in table:
+        st.caption(
+            "Lower to upper holds the true value for about 95% of the samples that are inside the "
+            "model. For those outside, it promises nothing."
+        )
+    if "margin" in table:
+        calibrated = "The probability is calibrated out of fold, and holds inside the model."
+        st.caption(
+            "The margin runs from 0, on a border between classes, to 1, on a prototype. "
+            + (calibrated if "probability" in table else "There are no calibrated probabilities.")
+        )
+
+
+def against_references(
+    predictor: Predictor, samples: Dataset, table: pd.DataFrame, scores: pd.DataFrame
+) -> None:
+    st.subheader("Against the reference values", anchor=False)
+    if not predictor.measurement:
+        display.table(scores, "confusion")
+        return
+    measured = reference_values(predictor.target_name, samples)
+    pairs = table[["sample"]].assign(measured=measured, predicted=table[predictor.measurement])
+    left, right = st.columns(2, gap="medium")
+    with left:
+        figure = calibration.against_measured(
+            pairs.dropna(subset="measured"), predictor.target_name or "", "Predicted and measured"
+        )
+        display.chart(figure, "against-measured", _HEIGHT - 60)
+    with right:
+        display.table(scores, "scores")
+        _offer_correction(predictor, samples)
+
+
+def on_references(predictor: Predictor, samples: Dataset, scores: pd.DataFrame) -> str:
+    correction = predictor.correction
+    if correction and correction.source == samples.name:
+        return correction.verdict()  # its own references would flatter it
+    return in_words(scores)
+
+
+def _offer_correction(predictor: Predictor, samples: Dataset) -> None:
+    if predictor.correction and predictor.correction.source == samples.name:
+        st.caption("These references made the correction, so this table flatters it.")
+        return
+    try:
+        correction = predictor.corrected_by(samples).correction
+    except InputError as error:
+        st.caption(plain(str(error)))
+        return
+    assert correction
+    st.markdown(f"**From another instrument?** {plain(correction.verdict())}")
+    help = "It then applies to all predictions, and is saved with the model."
+    st.button("Correct slope and bias", on_click=set_correction, args=(correction,), help=help)
+
+
+def set_correction(correction: Correction | None) -> None:
+    work = workspace()
+    work.untouched = False
+    if work.opened:
+        predictor = replace(work.opened.predictor, correction=correction)
+        work.opened = replace(work.opened, predictor=predictor)
+    else:
+        work.analysis = with_correction(work.analysis, correction)
+
+
+def one_sample(predictor: Predictor, samples: Dataset, table: pd.DataFrame) -> None:
+    """The farthest from the model is offered first."""
+    if OUTSIDE not in table and not predictor.classifier:
+        return
+    order = np.arange(len(table))
+    if OUTSIDE in table and table[OUTSIDE].any():
+        order = np.lexsort((-table[list(DISTANCES)].max(axis=1), ~table[OUTSIDE]))
+    found = ": " + table["predicted class"] if predictor.classifier else ""
+    labels = (table["sample"].astype(str) + found).to_numpy()
+    offered = {f"{labels[row]} (row {row + 1})": row for row in order[:_MOST_OFFERED]}
+    row = offered[st.selectbox("Explain a sample", list(offered), width=400)]
+    if OUTSIDE in table:
+        reason = table["reason"][row]
+        st.text(f"It is outside the model: {reason}." if reason else "It is inside the model.")
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            display.chart(predictor.departure(samples, row), "departure", 340)
+        with right:
+            display.chart(figures.distances(table), "limits", 340)
+    if predictor.classifier:
+        inside.show_decision(predictor.decision(samples, row))

@@ -1,0 +1,108 @@
+"""The cross-validation of a regression: its scores, the other preprocessing, and the shuffles."""
+
+import streamlit as st
+
+from omegalens.analysis.calibrate import calibration_report as report
+from omegalens.analysis.calibrate.calibration import CALIBRATED, Calibration
+from omegalens.analysis.calibrate.comparison import CHAINS
+from omegalens.analysis.calibrate.verdicts import against_others, on_usefulness
+from omegalens.analysis.recipe import PreparationSettings
+from omegalens.figures.charts import calibration as figures
+from ui.session import results
+from ui.session.workspace import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
+
+_HEIGHT = 380
+_SHUFFLES = (99, 19, 199, 999)
+_MEANINGS = {
+    "RMSECV": "The typical error of a sample that the model has not seen, in the target's unit.",
+    "bias": "The mean of predicted less measured.",
+    "R²": "1 is perfect; 0 is no better than predicting the mean.",
+    "RPD": "The target's standard deviation over the RMSECV.",
+}
+
+
+def headline(result: Calibration) -> None:
+    for note in filter(None, (on_usefulness(result.scores), *result.notes)):
+        st.warning(plain(note))
+    with st.container(horizontal=True):
+        for measure, value in report.quoted_scores(result).items():
+            label = measure[0].upper() + measure[1:]
+            st.metric(label, value, help=f"{_MEANINGS[measure]} {report.SPREAD}")
+    analysis = workspace().analysis
+    if analysis.is_fresh(CHAINS) and analysis.is_fresh(CALIBRATED):
+        compared = analysis[CHAINS]
+        if compared.chains[compared.winner] == analysis.recipe.preparation:
+            st.caption(
+                "This preprocessing won a comparison on these samples, which flatters the scores "
+                f"above. The nested RMSECV of that choice is {compared.nested_score}."
+            )
+
+
+def scores(result: Calibration) -> None:
+    samples, target = result.sample_table(), report.target_of(result)
+    st.markdown(plain(against_others(result.scores)), help=report.NOISE)
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.against_measured(samples, target), "against-measured", _HEIGHT)
+        display.chart(figures.residuals(samples, target), "residuals", _HEIGHT)
+    with right:
+        display.chart(figures.errors(result.scores.table(), target), "models", _HEIGHT)
+        worst_first = samples.sort_values("residual", key=abs, ascending=False)
+        display.table(samples, "out-of-fold predictions", _HEIGHT - 60, worst_first)
+    display.table(result.scores.table(), "calibration")
+
+
+def _adopt(chain: PreparationSettings) -> None:
+    workspace().change("preparation", chain)
+    st.session_state["calibrate now"] = True
+
+
+def preprocessing(result: Calibration) -> None:
+    work = workspace()
+    if not (compared := results.result(CHAINS, "Comparing the preprocessing")):
+        return
+    own, names = work.recipe.preparation, compared.scores.models[:-1]
+    st.markdown(plain(compared.verdict(own)), help=report.NOISE)
+    left, right = st.columns([3, 2])
+    with left:
+        display.chart(compared.chart(), "chains", _HEIGHT - 40)
+    with right:
+        name = st.selectbox("Preprocessing", names, compared.winner)
+        chain = compared.chains[names.index(name)]
+        st.button(
+            "In use" if chain == own else "Adopt it",
+            on_click=_adopt,
+            args=(chain,),
+            disabled=chain == own or not work.analysis.is_fresh(CHAINS),
+            help="It becomes the preprocessing of every page, and is validated.",
+        )
+        for note in compared.notes:
+            st.caption(plain(note))
+    display.table(compared.table(), "preprocessing")
+
+
+def _shuffle(count: int) -> None:
+    workspace().change("calibration.permutations", count)
+    st.session_state["calibrate now"] = True
+
+
+def permutation_test(result: Calibration) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        help = "The target is shuffled and validated this often. 99 can show p = 0.01."
+        count = st.selectbox("Shuffles", _SHUFFLES, help=help, width=140)
+        st.button("Run the permutation test", on_click=_shuffle, args=(count,))
+        if workspace().recipe.calibration.permutations:
+            st.button("Remove the test", on_click=_shuffle, args=(0,), help="The scores stay.")
+    if result.permutation:
+        display.chart(report.permutation_chart(result), "permutation", _HEIGHT - 60)
+    else:
+        st.caption("It tells whether an error this low could come about with meaningless values.")
+
+
+VIEWS = {
+    "Scores": scores,
+    "Compare preprocessing": preprocessing,
+    "Permutation test": permutation_test,
+}
