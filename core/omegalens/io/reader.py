@@ -9,22 +9,26 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io import archive, limits
 from omegalens.io.collection import read_collection
+from omegalens.io.dataframes import read_dataframe
 from omegalens.io.file import File, Source, each_source, is_litter, load_files
 from omegalens.io.formats.detect import reader_for
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_text
+
+Readable = Source | Iterable[Source] | pd.DataFrame
 
 # Kept beside each result of `read`, so that an edited copy cannot claim to come from its files.
 _calls: WeakKeyDictionary[Dataset, tuple[tuple[str, ...], ReadOptions]] = WeakKeyDictionary()
 
 
 def read(
-    source: Source | Iterable[Source],
+    source: Readable,
     target: str | None = None,
     group: str | None = None,
     *,
@@ -41,14 +45,14 @@ def read(
     sheet: str | None = None,
     axis_unit: str | None = None,
 ) -> Dataset:
-    """Read a table or spectra from a file, several files, a folder or a ZIP archive.
+    """Read a table or spectra from a file, several files, a folder, a ZIP or a DataFrame.
 
     Several spectra files are put on a common axis, and a table among them is joined by name.
     Each keyword overrides a guess, which the result's `understood` reports.
 
     Parameters
     ----------
-    source : a path, or several.
+    source : a path, or several; or a DataFrame, whose index names the samples.
     target : the column that becomes `y`. Without it, `y` is None.
     group : the column that says which rows must stay together in validation.
     sample_id : the column that names the samples.
@@ -87,6 +91,10 @@ def read(
         sheet=_name(sheet, "sheet"),
         axis_unit=axis_unit,
     )
+    if isinstance(source, pd.DataFrame):
+        data = read_with(source, options)
+        _calls[data] = (), options
+        return data
     sources = each_source(source)
     data = read_with(sources, options)
     names = (each.name if isinstance(each, File) else Path(each).name for each in sources)
@@ -95,12 +103,17 @@ def read(
 
 
 def how_read(data: Dataset) -> tuple[tuple[str, ...], ReadOptions]:
-    """The file names and options that `read` got, or else those that the data itself tells."""
+    """The file names and options that `read` got, or else those that the data itself tells.
+
+    A DataFrame has no file names.
+    """
     told = ReadOptions(target=data.target_name, group=data.group_name)
     return _calls.get(data, ((data.name,), told))
 
 
-def read_with(source: Source | Iterable[Source], options: ReadOptions) -> Dataset:
+def read_with(source: Readable, options: ReadOptions) -> Dataset:
+    if isinstance(source, pd.DataFrame):
+        return read_dataframe(source, options)
     given = load_files(source)
     files: list[File] = []
     for file in given:
@@ -116,11 +129,10 @@ def read_with(source: Source | Iterable[Source], options: ReadOptions) -> Datase
     return read_collection(files, options, _read_one)
 
 
-def read_new_samples(
-    source: Source | Iterable[Source], first: ReadOptions, given: ReadOptions
-) -> Dataset:
+def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -> Dataset:
     """Samples for a model whose data was read with `first`, which holds as far as it fits them."""
-    files, given = load_files(source), replace(given, expected=first.expected)
+    files = source if isinstance(source, pd.DataFrame) else load_files(source)
+    given = replace(given, expected=first.expected)
     given = replace(given, merge_labels=given.merge_labels or first.merge_labels)
     named = replace(given, sample_id=given.sample_id or first.sample_id)
     attempts = [

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions
         isinstance(cell, str) and "," in cell and is_number(cell) for row in rows for cell in row
     )
     decimal = options.decimal or "."
-    spelt = ([_spell(cell, commas, decimal) for cell in row] for row in rows)
+    spelt = ([spell(cell, commas, decimal) for cell in row] for row in rows)
     grid = from_rows(name, enumerate(spelt, 1))
     grid = replace(grid, widths=np.full_like(grid.widths, grid.index.shape[1]))
     notation = find_notation(grid, options.decimal)
@@ -68,22 +69,31 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         raise InputError(f"{name} is empty. Choose a file that holds a table.")
     CELLS.check(frame.size, name)
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
-    names = ["" if unnamed else _spell(label) for label in frame.columns]
+    names = ["" if unnamed else spell(label) for label in frame.columns]
     columns = [column for _, column in frame.items()]
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
-        names = [_spell(label) for label in frame.index.names] + names
+        names = [spell(label) for label in frame.index.names] + names
         levels = map(frame.index.get_level_values, range(frame.index.nlevels))
         columns = [level.to_series() for level in levels] + columns
-    height, width = len(frame), len(columns)
-    cells, places = pooled([_strings(names), *map(_spell_column, columns)])
+    # Floats need not become text, unless the table may have to be turned.
+    in_rows = options.orientation == "rows" and any(names)
+    floats = {p: c for p, c in enumerate(columns) if in_rows and c.dtype.kind == "f"}
+    others = [place for place in range(len(columns)) if place not in floats]
+    height, width = len(frame), len(others)
+    cells, places = pooled(
+        [_strings(names[p] for p in others), *(_spell_column(columns[p]) for p in others)]
+    )
     index = np.vstack([places[:width], places[width:].reshape(width, height).T])
-    grid = Grid(name, cells, index, np.full(height + 1, width), np.arange(1, height + 2))
+    grid = Grid(name, cells, index, np.full(height + 1, width), np.arange(1, height + 2), "row")
     body = replace(grid.take(slice(1, None)), lines=np.arange(1, height + 1))
     notation = Notation(name, ".", frozenset("."))
     source = grid if any(names) else body
     layout = None
+    if floats:
+        parsed = np.column_stack([c.to_numpy(float, na_value=np.nan) for c in floats.values()])
+        layout = Layout(names, body, 0, parsed_places=tuple(floats), parsed=parsed)
     # A bare matrix has no words to tell an axis from a sorted first feature.
-    if source.filled.any(axis=1).all() and (any(names) or options.orientation or width == 2):
+    elif source.filled.any(axis=1).all() and (any(names) or options.orientation or width == 2):
         layout = find_upright(source, notation, replace(options, header=None))
     data = _interpret(layout or Layout(names, body, 0), notation, options)
     understood = {key: value for key, value in data.understood.items() if key != "header"}
@@ -133,7 +143,7 @@ def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Data
     return replace(data, understood=understood, axis_unit=unit, value_unit=value_unit(remarks))
 
 
-def _spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
+def spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
     """A cell as text. Beside text with `commas`, a number is spelt to have one reading."""
     if isinstance(cell, float):
         text = repr(float(cell)).removesuffix(".0")
@@ -146,12 +156,15 @@ def _spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
 
 
 def _spell_column(column: pd.Series) -> pa.Array:
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return numbers.cast(pa.large_string()).fill_null("")
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return _strings("" if missing else _spell(cell).strip() for cell, missing in cells)
+    return _strings("" if missing else spell(cell).strip() for cell, missing in cells)
 
 
 def _strings(cells: Iterable[str]) -> pa.Array:
-    return pa.array(list(cells), pa.large_string())
+    texts = [normalize("NFC", cell).encode(errors="replace") for cell in cells]
+    return pa.array(texts, pa.large_string())

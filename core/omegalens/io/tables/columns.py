@@ -53,7 +53,9 @@ class Column:
     @cached_property
     def coded(self) -> tuple[list[str], Positions]:
         """The distinct cells as they were written, and (n,) which of them each row holds."""
-        cells = pa.array(self.numbers).cast(pa.string()) if self.source is None else self.source
+        cells = self.source
+        if cells is None:
+            cells = pa.array(self.numbers, from_pandas=True).cast(pa.string()).fill_null("")
         coded = (cells if self.index is None else cells.take(self.index)).dictionary_encode()
         return coded.dictionary.to_pylist(), np.asarray(coded.indices)
 
@@ -120,7 +122,7 @@ class Table:
 
     def place(self, column: Column, row: int) -> str:
         """Where a cell is, for an error message."""
-        across = "column" if self.body.row_word == "line" else "row"
+        across = "row" if self.body.row_word == "column" else "column"
         return f"{self.name}, {self.body.place(row)}, {across} {quoted(column.name)}"
 
     def numbers(self, column: Column) -> Floats:
