@@ -35,6 +35,12 @@ def require(numbers: float, subject: str, cure: str) -> None:
     reserve.get()(size)
 
 
+def require_for_data(shape: tuple[int, ...], copies: float, doing: str) -> None:
+    """For work that holds so many arrays like the data, whatever its settings are."""
+    n, F = shape
+    require(copies * n * F, f"{doing} {n:,} × {F:,} values", "Use fewer samples or features.")
+
+
 @contextmanager
 def shared_by(processes: int) -> Iterator[None]:
     """For one of several processes that do like work at once."""

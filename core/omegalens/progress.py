@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import wraps
+from inspect import signature
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 Progress = Callable[[float], None]
 """Called with the share of the work done, from 0 to 1. It cancels the work by raising."""
 
-_repeat: ContextVar[Callable[[], None]] = ContextVar("repeat", default=lambda: None)
+_repeat: ContextVar[Callable[[], None] | None] = ContextVar("repeat", default=None)
 
 
 def silent(done: float) -> None:
@@ -43,4 +49,25 @@ def cancellable(progress: Progress) -> Iterator[Progress]:
 
 def checkpoint() -> None:
     """A chance to cancel, for code that no callback reaches, such as a scikit-learn transformer."""
-    _repeat.get()()
+    if repeat := _repeat.get():
+        repeat()
+
+
+def is_cancellable() -> bool:
+    return _repeat.get() is not None
+
+
+def with_checkpoints(function: Callable[P, T]) -> Callable[P, T]:
+    """Run a public function as `cancellable` by its argument `progress`."""
+    bind = signature(function).bind
+
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        given = bind(*args, **kwargs)
+        progress = given.arguments.get("progress", silent)
+        if not callable(progress):  # which the function refuses
+            return function(*args, **kwargs)
+        with cancellable(progress) as given.arguments["progress"]:
+            return function(*given.args, **given.kwargs)
+
+    return run

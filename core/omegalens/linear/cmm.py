@@ -15,6 +15,7 @@ from scipy.spatial.distance import pdist, squareform
 from omegalens.arrays import Floats
 from omegalens.checks import finite_matrix
 from omegalens.errors import InputError
+from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 from omegalens.progress import Progress, silent
 
@@ -79,7 +80,7 @@ def correlation_and_gradient(Z: Floats, target_distances: Floats) -> tuple[float
 
 def _maximise(X: Floats, target_distances: Floats, start: Floats, progress: Progress) -> Floats:
     """Run L-BFGS from `start` (F, u), in the row space of X, which no step leaves."""
-    left, singular, right = np.linalg.svd(X, full_matrices=False)
+    left, singular, right = decomposed(np.linalg.svd, X, full_matrices=False)
     scores, first = left * singular, right @ start
     steps = count(1)
 

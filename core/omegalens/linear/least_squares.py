@@ -3,6 +3,7 @@
 import numpy as np
 
 from omegalens.arrays import Floats
+from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 
 
@@ -13,7 +14,7 @@ def pseudoinverse(X: Floats, targets: Floats, center: bool = True) -> LinearMap:
     centred = X - x_mean
     # Centring leaves rounding errors of the size of X, not of what remains of it.
     tolerance = max(X.shape) * np.finfo(float).eps * np.linalg.norm(X)
-    left, singular, right = np.linalg.svd(centred, full_matrices=False)
+    left, singular, right = decomposed(np.linalg.svd, centred, full_matrices=False)
     kept = singular > tolerance
     omega = right[kept].T @ (left[:, kept].T @ (targets - target_mean) / singular[kept, None])
     return LinearMap(omega, target_mean - x_mean @ omega)

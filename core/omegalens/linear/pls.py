@@ -4,12 +4,15 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
+from omegalens.interruptible import decomposed, interruptible
 from omegalens.mapping import LinearMap
 from omegalens.progress import Progress, silent
 from omegalens.wording import counted
@@ -50,19 +53,30 @@ def choose_components(
 
 
 def _fitted(X: Floats, targets: Floats, components: int) -> PLSRegression:
+    memory.require(
+        3 * min(components, *X.shape) * X.shape[1] * targets.shape[1],
+        f"PLS of {targets.shape[1]:,} outputs on {X.shape[1]:,} features",
+        "Use a target with fewer classes, or fewer components.",
+    )
     centred = X - X.mean(axis=0)
     gram = centred @ centred.T if len(X) < X.shape[1] else centred.T @ centred
-    rank = max(1, int(np.linalg.matrix_rank(gram, hermitian=True)))
+    rank = max(1, int(decomposed(np.linalg.matrix_rank, gram, hermitian=True)))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # it warns when fewer components already fit exactly
         for count in range(min(components, rank), 0, -1):
             # Once nothing left in X covaries with the targets, a further component is 0/0.
             with suppress(ValueError):
-                return PLSRegression(count, scale=False).fit(X, targets)
+                fit = partial(PLSRegression(count, scale=False).fit, X, targets)
+                return interruptible(fit, count * _rounds(targets) * (X.size + targets.size))
     raise InputError(
         f"In {counted(len(X), 'training row')}, no feature varies with the target, so PLS finds "
         "no component. Add samples, or choose another mapping."
     )
+
+
+def _rounds(targets: Floats) -> int:
+    """The passes through the data for one component. With several targets NIPALS iterates."""
+    return 10 if targets.shape[1] == 1 else 40 if targets.shape[1] < 5 else 400
 
 
 def _nested(model: PLSRegression, X: Floats, targets: Floats) -> list[LinearMap]:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 from omegalens.progress import Progress, silent
 
@@ -13,8 +15,13 @@ _RELATIVE_PENALTIES = np.geomspace(1e-12, 1, 49)  # of the sum of the squared si
 
 def ridge_path(X: Floats, targets: Floats, penalties: Floats) -> list[LinearMap]:
     """ω = (XᵀX + αI)⁻¹XᵀY on centred X (n, F) and targets (n, u), for each α, from one SVD."""
+    memory.require(
+        len(penalties) * X.shape[1] * targets.shape[1],
+        f"Ridge regression of {targets.shape[1]:,} outputs on {X.shape[1]:,} features",
+        "Use a target with fewer classes, or the pseudoinverse as the mapping.",
+    )
     x_mean, target_mean = X.mean(axis=0), targets.mean(axis=0)
-    left, singular, right = np.linalg.svd(X - x_mean, full_matrices=False)
+    left, singular, right = decomposed(np.linalg.svd, X - x_mean, full_matrices=False)
     cross_products = singular[:, None] * (left.T @ (targets - target_mean))
     omegas = (right.T @ (cross_products / (singular**2 + alpha)[:, None]) for alpha in penalties)
     return [LinearMap(omega, target_mean - x_mean @ omega) for omega in omegas]

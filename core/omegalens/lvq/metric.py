@@ -6,6 +6,7 @@ A `root` is Ω itself (..., F, r) or, if the metric is `diagonal`, Ω's diagonal
 import numpy as np
 
 from omegalens.arrays import Floats
+from omegalens.interruptible import decomposed
 
 
 def canonical_omega(matrices: Floats, basis: Floats | None = None) -> Floats:
@@ -14,7 +15,7 @@ def canonical_omega(matrices: Floats, basis: Floats | None = None) -> Floats:
     Its columns are Λ's eigendirections in descending order, each as long as the root of its
     eigenvalue and with its largest entry positive.
     """
-    values, vectors = np.linalg.eigh(matrices)
+    values, vectors = decomposed(np.linalg.eigh, matrices)
     omega = vectors[..., ::-1] * np.sqrt(np.maximum(values[:, None, ::-1], 0.0))
     if basis is not None:
         omega = basis @ omega

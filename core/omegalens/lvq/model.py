@@ -6,6 +6,7 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.metric import leading_columns, matrices_from, padded
+from omegalens.progress import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,8 @@ class PrototypeModel:
         incomplete = np.flatnonzero(missing.any(axis=1))
         distances = np.empty((len(X), len(self.prototypes)))
         for k, prototype in enumerate(self.prototypes - centre):
+            if k < self.n_metrics or k % 16 == 0:
+                checkpoint()
             if k < self.n_metrics:  # a global metric projects the samples once
                 projected = self._times_root(centred, k)
             offsets = projected - self._times_root(prototype, k)

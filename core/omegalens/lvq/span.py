@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +70,11 @@ def data_span(X: Floats) -> Span:
     # Each column is judged in its own units, so that a small one is not mistaken for rounding.
     sizes = np.abs(X).max(axis=0)[varying]
     scaled = (X - centre)[:, varying] / sizes
-    _, singular, directions = np.linalg.svd(scaled, full_matrices=False)
+    _, singular, directions = decomposed(np.linalg.svd, scaled, full_matrices=False)
     rounding = np.finfo(float).eps * max(X.shape) * max(singular[0], 1.0)
     rank = int(np.clip(np.sum(singular > rounding), 1, len(X) - 1))
     if rank == X.shape[1]:
         return Span(centre, None)
     basis = np.zeros((X.shape[1], rank))
-    basis[varying] = np.linalg.qr((directions[:rank] * sizes).T).Q
+    basis[varying] = decomposed(np.linalg.qr, (directions[:rank] * sizes).T).Q
     return Span(centre, basis)

@@ -14,6 +14,7 @@ from scipy.special import entr
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_magnitude, checked_mu, finite_array
 from omegalens.errors import InputError
+from omegalens.interruptible import decomposed
 
 _ROUNDING = 1e-13
 _ASYMMETRY = 1e-8
@@ -75,7 +76,7 @@ def stationary_solution(
         spectra, kappa = stationary_spectra(c, mu)
         diagonal = np.take_along_axis(spectra, order.argsort(axis=-1), axis=-1)[..., None]
         return StationarySolution(c, spectra, kappa, np.sqrt(diagonal), diagonal)
-    c, vectors = np.linalg.eigh(C)
+    c, vectors = decomposed(np.linalg.eigh, C)
     spectra, kappa = stationary_spectra(c[..., :rank], mu)
     omega = vectors[..., :rank] * np.sqrt(spectra[..., None, :])
     return StationarySolution(c, spectra, kappa, omega, omega @ omega.mT)

@@ -9,6 +9,8 @@ That is exact for a pseudoinverse, where φ = 1, and for a ridge fit.
 import numpy as np
 
 from omegalens.arrays import Floats, Ints, Labels
+from omegalens.interruptible import decomposed
+from omegalens.progress import checkpoint
 
 _TRIALS_PER_DECADE = 5
 _FINE_TRIALS = 21
@@ -96,6 +98,7 @@ class LeaveOneOut:
 
     def _distances(self, removed: Floats, unused: Floats) -> Floats:
         """(n,) from each row's target to its prediction when its group is left out."""
+        checkpoint()
         residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
         for rows, axes, loadings, slack in self._blocks:
             # I − H_gg differs from I only along `axes`.
@@ -122,7 +125,7 @@ def _by_size(units: Ints) -> list[Ints]:
 
 
 def _block(basis: Floats, rows: Ints) -> tuple[Ints, Floats, Floats, Floats]:
-    axes, lengths, directions = np.linalg.svd(basis[rows], full_matrices=False)
+    axes, lengths, directions = decomposed(np.linalg.svd, basis[rows], full_matrices=False)
     # 1 − leverage at γ = 0 is often exactly zero, so it is kept apart from the part that γ adds.
     slack = np.where(1 - lengths**2 < _ROUNDING, 0.0, 1 - lengths**2)
     loadings = lengths[..., None] * directions[..., :-1]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.arrays import Floats, Labels
+from omegalens.interruptible import decomposed
 from omegalens.posterior.centring import centred
 
 _EXPLAINED = 0.99
@@ -21,7 +22,7 @@ class Reference:
 
 def principal(Z: Floats) -> Floats:
     """The directions of Z (n, u) that carry 99% of its variance, scaled to a mean square of 1."""
-    left, singular, _ = np.linalg.svd(Z, full_matrices=False)
+    left, singular, _ = decomposed(np.linalg.svd, Z, full_matrices=False)
     count = np.searchsorted(np.cumsum(singular**2), _EXPLAINED * np.sum(singular**2)) + 1
     kept = left[:, :count] * singular[:count]
     return kept / (np.sqrt(np.mean(kept**2)) or 1.0)

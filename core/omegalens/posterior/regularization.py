@@ -23,12 +23,13 @@ from omegalens.errors import InputError
 from omegalens.posterior.outputs import Reference
 from omegalens.posterior.selection import BandSelection, ChannelSelection
 from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, silent, with_checkpoints
 
 SMALL = ("bands", "channels")
 """The methods that leave channels out."""
 
 
+@with_checkpoints
 def regularize(
     X: ArrayLike,
     omega: ArrayLike,

@@ -8,13 +8,15 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
+from omegalens import memory
 from omegalens.arrays import Bools, Floats, Ints
+from omegalens.interruptible import interruptible
 from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import covered, runs
 from omegalens.posterior.centring import centred
@@ -55,6 +57,7 @@ class Selection(ABC):
     automatic: int
 
     def __init__(self, X: Floats, Z: Floats, reference: Reference, seed: int) -> None:
+        memory.require_for_data(X.shape, 9, "Selecting channels of")
         self._X, self._Z, self._seed = centred(X), centred(Z), seed
         self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), row_units(X, reference.groups)
         self._predicted = self._target = self._Z
@@ -229,13 +232,15 @@ class ChannelSelection(Selection):
         for z in _LASSO_SCALE * centred(outputs[rows]).T:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # neighbours are collinear
-                knots, _, path = lars_path(
+                search = partial(
+                    lars_path,
                     X,
                     z,
                     method="lasso",
                     alpha_min=_LASSO_SCALE * alphas[-1],
                     max_iter=_MOST_LASSO_STEPS,
                 )
+                knots, _, path = interruptible(search, X.size * min(_MOST_LASSO_STEPS, *X.shape))
             # The path is linear between its knots.
             place = np.interp(-_LASSO_SCALE * alphas, -knots, np.arange(len(knots)))
             before, after = np.floor(place).astype(int), np.ceil(place).astype(int)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from omegalens import memory
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.checks import check_progress, data_and_coefficients, positive_number
 from omegalens.errors import InputError
@@ -56,6 +57,7 @@ def sensitivity(
     if len(data) < 2:
         raise InputError("X has 1 sample, but sensitivity compares pairs. Give at least 2.")
 
+    memory.require_for_data(data.shape, 4, "The sensitivity on")
     progress(0.0)
     attributes = np.ascontiguousarray(centred(data).T)
     spreads = np.linalg.norm(attributes, axis=1)
@@ -130,6 +132,11 @@ def _changes(attributes: Floats, omega: Floats, p: float) -> _Changes:
     if not by_rank:
         max_size = min(max_size, _PAIRS_PER_BLOCK // (samples**2 * outputs))
     blocks = _blocks(len(omega), max_size)
+    memory.require(
+        3 * len(blocks) * outputs * samples,
+        f"The sensitivity of {outputs:,} outputs on {samples:,} samples",
+        "Use p = 1, or a mapping with fewer outputs, such as a Λ of lower rank.",
+    )
 
     def terms(block: slice) -> Floats:
         return omega[block, :, None] * attributes[block, None, :]

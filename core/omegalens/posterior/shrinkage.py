@@ -7,6 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import (
     data_and_coefficients,
@@ -14,6 +15,7 @@ from omegalens.checks import (
     is_finite_number,
 )
 from omegalens.errors import InputError
+from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 from omegalens.posterior.centring import centred
 from omegalens.posterior.lagrange import Search, lagrange_search
@@ -64,6 +66,7 @@ class Shrinkage:
         self._X, self._omega = data_and_coefficients(X, omega)
         self._offset = checked_offsets(offset, self._omega.shape[1])
         self._center = center
+        memory.require_for_data(self._X.shape, 9, "Regularizing on")
         data = centred(self._X) if center else self._X
         self._varies = data.any(axis=0)
         # The rounding in the stored values does not shrink when they are centred.
@@ -188,7 +191,7 @@ class Shrinkage:
 
 def thin_svd(X: Floats, size: float = 0.0) -> tuple[Floats, Floats, Floats]:
     """U, s and Vᵀ without the directions that are rounding errors of X, or of the norm `size`."""
-    left, singular, right = np.linalg.svd(X, full_matrices=False)
+    left, singular, right = decomposed(np.linalg.svd, X, full_matrices=False)
     rank = int(np.sum(singular > _EPSILON * max(max(X.shape) * singular[0], size)))
     return left[:, :rank], singular[:rank], right[:rank]
 

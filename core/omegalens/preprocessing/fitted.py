@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.axis import stretches
 from omegalens.checks import check_magnitude
@@ -16,6 +17,7 @@ from omegalens.mapping import LinearMap
 from omegalens.preprocessing.ranges import kept_channels
 from omegalens.preprocessing.steps import Steps
 from omegalens.preprocessing.table import STEPS, TRANSFORMS
+from omegalens.progress import checkpoint
 from omegalens.wording import quoted
 
 
@@ -44,6 +46,7 @@ class Preprocessing:
             )
         X = self._filled(X)
         for name in TRANSFORMS:
+            checkpoint()
             X = self.steps.step(name).function(X, self)
         return (X - self.shift) / self.scale
 
@@ -77,6 +80,7 @@ def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Pr
     """Learn from the rows X (n, F_in). Without an axis, features are numbered from 1."""
     axis = numbered(X.shape[1]) if axis is None else axis
     kept = kept_channels(axis, steps)
+    memory.require_for_data(X.shape, 9, "Preparing")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a column may be all gaps in these rows
         fill = steps.step("gaps").function(X[:, kept])
@@ -85,6 +89,7 @@ def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Pr
     fitted = Preprocessing(steps, axis, kept, fill, zeros, zeros, zeros + 1)
     X = fitted._filled(X)
     for name in TRANSFORMS:
+        checkpoint()
         if name == "scatter" and steps.scatter != "none":
             fitted = replace(fitted, reference=X.mean(axis=0))
         X = steps.step(name).function(X, fitted)

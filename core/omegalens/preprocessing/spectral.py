@@ -5,10 +5,13 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
+from omegalens.progress import checkpoint
 
 _FEWEST_FOR_BASELINE = 5
+_VALUES_A_CALL = 50_000
 
 
 def savitzky_golay(
@@ -24,6 +27,11 @@ def savitzky_golay(
             f"A window of {window} channels and a polynomial of degree {degree} do not suit this "
             f"filter. Take an odd window, and a degree from {derivative} up to below the window."
         )
+    memory.require(
+        len(at) * window * (6 + 4 * degree),
+        f"A filter with a window of {window:,} on {len(at):,} channels",
+        "Narrow the window, or lower the degree.",
+    )
     columns = np.empty((len(at), window), dtype=np.intp)
     for stretch in stretches:
         _require_length(at[stretch], window, "the filter's window", "Narrow the window")
@@ -62,7 +70,11 @@ def above_baseline(X: Floats, at: Floats, stretches: list[Ints], stiffness: floa
         even = np.array([np.interp(grid, x, row) for row in X[:, stretch]])
         # Fitting only sets the starting weights; from zeros, no row depends on another.
         method = AsLs(lam=10.0**stiffness, max_iter_after_warmstart=50)
-        baselines = even - method.fit(np.zeros((1, len(x)))).transform(even)
+        method.fit(np.zeros((1, len(x))))
+        baselines, size = even, max(1, _VALUES_A_CALL // len(x))
+        for first in range(0, len(X), size):
+            checkpoint()
+            baselines[first : first + size] -= method.transform(even[first : first + size])
         corrected[:, stretch] = X[:, stretch] - [np.interp(x, grid, row) for row in baselines]
     return corrected
 

@@ -13,6 +13,7 @@ from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.preprocessing import StandardScaler
 
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.validation.pls_da import pls_da
 from omegalens.validation.svm import svm
 from omegalens.validation.tuning import Trial
@@ -43,7 +44,9 @@ def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
     centre = means.mean(axis=0)
     residuals, means = residuals / scale, (means - centre) / scale
     shrinkage = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), _LEAST_SHRINKAGE)
-    _, singular, axes = np.linalg.svd(residuals / np.sqrt(len(train)), full_matrices=False)
+    _, singular, axes = decomposed(
+        np.linalg.svd, residuals / np.sqrt(len(train)), full_matrices=False
+    )
     variances = (1 - shrinkage) * singular**2
     weights = (means - (means @ axes.T * (variances / (variances + shrinkage))) @ axes) / shrinkage
     scores = (test - centre) / scale @ weights.T - np.sum(means * weights, axis=1) / 2

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from omegalens import memory
 from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, silent, with_checkpoints
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import Folds, class_folds
@@ -27,9 +28,11 @@ from omegalens.validation.tuning import TIE
 from omegalens.validation.verdicts import on_markers, stable_markers
 
 UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
+_SCORES_HELD = 8  # arrays of samples × classes in one fold
 _MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
+@with_checkpoints
 def validate(
     model: PrototypeClassifier,
     X: ArrayLike,
@@ -92,6 +95,11 @@ def validate(
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed = _seed(random_state)
     study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    memory.require(
+        (_SCORES_HELD + 2 * repeats) * len(study.codes) * len(study.classes),
+        f"Validating {len(study.classes):,} classes on {len(study.codes):,} samples",
+        "Use a target with fewer classes, or fewer repeats.",
+    )
     plan = class_folds(study.classes[study.codes], study.groups, folds, repeats, seed)
     progress(0.0)
     whole = study.whole()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.prepare.target import Target
 from omegalens.arrays import Floats, Ints, Labels
@@ -61,6 +62,7 @@ class TrainingRows:
             raise InputError(
                 "The training rows do not differ in any feature. Choose other features."
             )
+        memory.require_for_data(self.X.shape, 9, "Fitting a mapping to")
         return SOURCES[self.recipe.mapping.source].fit(self)
 
 

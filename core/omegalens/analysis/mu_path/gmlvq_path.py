@@ -12,6 +12,7 @@ from omegalens.analysis.mu_path.grid import gmlvq_grid
 from omegalens.analysis.mu_path.plane import Plane
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.estimator import GMLVQ, solver_of
 from omegalens.lvq.gmlvq.solver import State
 from omegalens.lvq.metric import padded
@@ -81,7 +82,9 @@ class GmlvqPath:
     def _c(self, state: State) -> Floats:
         """(M, r) C's eigenvalues, ascending. The theory's spectrum needs no eigenvectors."""
         C = self._solver.cost.c_matrices(state.prototypes, state.omega)
-        return np.sort(C[..., 0]) if self._solver.cost.diagonal else np.linalg.eigvalsh(C)
+        return (
+            np.sort(C[..., 0]) if self._solver.cost.diagonal else decomposed(np.linalg.eigvalsh, C)
+        )
 
     def _frame(
         self,

@@ -4,6 +4,7 @@ import numpy as np
 
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.lvq.lvq1.schedule import Schedule
 from omegalens.lvq.theory import changing_range, mahalanobis_point
 
@@ -28,7 +29,7 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     own = np.where(labels == codes[:, None], distances, np.inf)
     winners = np.stack([distances.argmin(axis=1), own.argmin(axis=1)])
     C = schedule.untrained()[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners)
-    c = np.linalg.eigvalsh(C).astype(np.float64)
+    c = decomposed(np.linalg.eigvalsh, C).astype(np.float64)
     low, high = changing_range(c) or schedule.spread * np.array(_AROUND_THE_SPREAD)
     return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
 

@@ -7,6 +7,7 @@ import numpy as np
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.prepare.target import require_variation
 from omegalens.arrays import Floats
+from omegalens.interruptible import decomposed
 
 _NEGLIGIBLE = 1e-9  # share of the data's size
 
@@ -69,6 +70,6 @@ def _leading(rows: Floats, count: int, least: float) -> Floats:
     """(F, at most `count`) the widest directions of `rows`, largest entries positive."""
     if count == 0:
         return np.empty((rows.shape[1], 0))
-    _, singular, directions = np.linalg.svd(rows, full_matrices=False)
+    _, singular, directions = decomposed(np.linalg.svd, rows, full_matrices=False)
     kept = directions[:count][singular[:count] > least]
     return kept.T * np.sign(kept[np.arange(len(kept)), np.abs(kept).argmax(axis=1)])

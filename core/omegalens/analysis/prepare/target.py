@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.wording import quoted
 
 _LEVELS = 3
+_COPIES = 8  # of the indicators, as fits, residuals and their decompositions
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,13 @@ class Target:
         """What a regression aims at, (n, u): the values, or indicators of the classes."""
         if self.values is not None:
             return self.values[:, None]
-        indicators = np.eye(len(self.classes))[self.codes]
+        count = len(self.classes)
+        memory.require(
+            _COPIES * len(self.codes) * count,
+            f"A regression on the {count:,} classes of {quoted(self.name)}",
+            "On the Data page, choose a target with fewer classes, or treat it as a measurement.",
+        )
+        indicators = (self.codes[:, None] == np.arange(count)).astype(float)
         return indicators[:, 1:] if len(self.classes) == 2 else indicators
 
     def column_names(self) -> tuple[str, ...]:

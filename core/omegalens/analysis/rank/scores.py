@@ -8,6 +8,7 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
+from omegalens.interruptible import decomposed
 from omegalens.posterior.centring import centred
 from omegalens.posterior.neighbourhood import MOST_SAMPLES, neighbourhood_loss
 from omegalens.posterior.sensitivities import band_sensitivity, sensitivity
@@ -113,7 +114,7 @@ def _selectivity_ratio(X: Floats, omega: Floats) -> Floats:
     outputs together can explain everything, so their principal axes count by their variance.
     """
     X = centred(X)
-    axes, lengths, _ = np.linalg.svd(X @ omega, full_matrices=False)
+    axes, lengths, _ = decomposed(np.linalg.svd, X @ omega, full_matrices=False)
     explained = lengths**2 @ (axes.T @ X) ** 2
     total = np.sum(lengths**2) * np.sum(X**2, axis=0)
     residual = np.maximum(total - explained, _LEAST_RESIDUAL * total)

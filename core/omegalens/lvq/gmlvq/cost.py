@@ -9,8 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
+from omegalens.progress import checkpoint
 
 _TINY = 1e-12  # keeps a sample that lies on two prototypes from giving 0/0
+_BRIEF = 20_000  # values, up to which a report of progress would cost as much as the work
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +63,8 @@ class Cost:
             if self.diagonal:
                 return float(np.log(omega**2).sum())
             if q == r:
-                return 2 * float(np.linalg.slogdet(omega).logabsdet.sum())
-            return float(np.linalg.slogdet(omega.mT @ omega).logabsdet.sum())
+                return 2 * float(decomposed(np.linalg.slogdet, omega).logabsdet.sum())
+            return float(decomposed(np.linalg.slogdet, omega.mT @ omega).logabsdet.sum())
 
     def residual(self, omega: Floats, grad_omega: Floats, mu: float) -> float:
         """The largest ‖Ωᵀ(C − κI)Ω/μ − I‖, which bounds Λ's relative distance from the theory's.
@@ -83,6 +86,7 @@ class Cost:
             )
         distances = np.empty((len(self.Z), len(prototypes)), self.Z.dtype)
         for k, prototype in enumerate(prototypes):
+            self._checkpoint()
             projected = self._project(self._offsets(prototype, slice(None)), omega[k % len(omega)])
             distances[:, k] = np.vecdot(projected, projected)
         return distances
@@ -103,6 +107,7 @@ class Cost:
         M, r, _ = omega.shape
         C = np.zeros((M, r, 1 if self.diagonal else r))
         for k, prototype in enumerate(prototypes):
+            self._checkpoint()
             rows = np.flatnonzero(dcost_ddist[:, k])
             offsets = self._offsets(prototype, rows)
             C[k % M] += self._outer(offsets, offsets * dcost_ddist[rows, k, None])
@@ -125,6 +130,7 @@ class Cost:
         value, dcost_ddist = self._mean_phi(self.distances(prototypes, omega))
         grad_prototypes, grad_omega = np.empty_like(prototypes), np.zeros_like(omega)
         for k, prototype in enumerate(prototypes):
+            self._checkpoint()
             rows, omega_m = np.flatnonzero(dcost_ddist[:, k]), omega[k % len(omega)]
             offsets = self._offsets(prototype, rows)
             projected = self._project(offsets, omega_m)
@@ -162,9 +168,13 @@ class Cost:
         if self.diagonal:
             return 1 / omega
         if omega.shape[1] == omega.shape[2]:
-            return np.linalg.inv(omega).mT
+            return decomposed(np.linalg.inv, omega).mT
         omega = omega.astype(np.float64)
-        return omega @ np.linalg.inv(omega.mT @ omega)
+        return omega @ decomposed(np.linalg.inv, omega.mT @ omega)
+
+    def _checkpoint(self) -> None:
+        if self.Z.size > _BRIEF:
+            checkpoint()
 
     def _offsets(self, prototype: Floats, rows: Ints | slice) -> Floats:
         offsets = self.Z[rows] - prototype

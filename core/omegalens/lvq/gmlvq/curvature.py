@@ -7,6 +7,7 @@ They act on prototypes (K, r) and Ω in one vector, as `packed` lays them out. T
 import numpy as np
 
 from omegalens.arrays import Floats
+from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.cost import norms
 from omegalens.lvq.gmlvq.lbfgs import Preconditioner
 
@@ -53,7 +54,7 @@ def at_metric(
     if q == 1:
         spread = variances * unit**2
     else:
-        values, vectors = np.linalg.eigh(unit.mT @ (variances * unit))
+        values, vectors = decomposed(np.linalg.eigh, unit.mT @ (variances * unit))
         spread = np.maximum(values, 0)[..., None]
     distance = spread.sum(axis=1, keepdims=True)
     s = spread / distance
@@ -68,7 +69,7 @@ def at_metric(
 
     axes, for_omega = unit @ vectors, sizes**2 / of_omega
     identity = np.eye(r, dtype=dtype)
-    inverse = step * np.linalg.inv(axes @ (of_prototypes * axes.mT) + least * identity)
+    inverse = step * decomposed(np.linalg.inv, axes @ (of_prototypes * axes.mT) + least * identity)
 
     def preconditioner(vector: Floats) -> Floats:
         relative = axes.mT @ vector[split:].reshape(omega.shape) @ vectors * for_omega

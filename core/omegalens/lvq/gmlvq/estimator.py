@@ -28,7 +28,7 @@ from omegalens.lvq.history import History, scored_rows
 from omegalens.lvq.probability import fit_inverse_temperature
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.weights import checked_weights, class_weights
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, silent, with_checkpoints
 
 
 class GMLVQ(PrototypeClassifier):
@@ -110,6 +110,7 @@ class GMLVQ(PrototypeClassifier):
         tags.input_tags.allow_nan = True
         return tags
 
+    @with_checkpoints
     def fit(
         self,
         X: ArrayLike,

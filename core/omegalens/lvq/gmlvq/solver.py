@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.cost import Cost, norms
 from omegalens.lvq.gmlvq.curvature import at_metric, at_start, packed
 from omegalens.lvq.gmlvq.lbfgs import LBFGS
@@ -13,7 +14,9 @@ from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iteratio
 from omegalens.lvq.initialization import initialize_prototypes
 from omegalens.lvq.metric import canonical_omega
 from omegalens.lvq.model import PrototypeModel
+from omegalens.lvq.size import require_memory
 from omegalens.lvq.span import Columns, Span, data_span
+from omegalens.progress import checkpoint
 from omegalens.wording import counted
 
 _SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
@@ -21,6 +24,7 @@ _SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted wi
 _SINGLE_TOL = 1e-5  # least fall in cost that float32 is trusted with
 _FULL_RANK = 1e-10  # least variance over the largest
 _LEAST_PHI = 1e-6
+_HELD_LIKE_OMEGA = 30  # by L-BFGS and the history
 _STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
 
 
@@ -169,6 +173,16 @@ def make_solver(
 ) -> Solver:
     """Set up a fit to distinct samples X (n, F). `GMLVQ` explains and checks the settings."""
     missing = np.isnan(X)
+    is_single = not (keep_null_space or missing.any())  # as `_working_cost` decides for large fits
+    require_memory(
+        X.shape,
+        labels,
+        local=local,
+        keep_null_space=keep_null_space,
+        diagonal=diagonal,
+        rank=rank,
+        history=_HELD_LIKE_OMEGA // (1 + is_single),
+    )
     if missing.any():
         lowest = np.nan_to_num(np.fmin.reduce(X, axis=0))  # so that a constant stays exact
         means = lowest + np.nansum(X - lowest, axis=0) / np.maximum(np.sum(~missing, axis=0), 1)
@@ -190,7 +204,7 @@ def make_solver(
     else:  # the directions in which the prototypes differ, then those in which the samples do
         apart = prototypes - prototypes.mean(axis=0)
         scatter = apart.T @ apart / len(apart) + 0.01 * np.diag(variances)
-        omega_m = np.linalg.eigh(scatter).eigenvectors[:, -rank:]
+        omega_m = decomposed(np.linalg.eigh, scatter).eigenvectors[:, -rank:]
     omega = np.tile(omega_m / np.linalg.norm(omega_m), (len(labels) if local else 1, 1, 1))
     cost = _with_missing(
         Cost(Z, codes, weights / weights.sum(), labels, slope, diagonal), missing, span
@@ -233,7 +247,7 @@ def _axes(X: Floats, diagonal: bool, keep_null_space: bool) -> Span:
 
 
 def _principal(centred: Floats) -> tuple[Floats, Floats]:
-    return np.linalg.eigh(centred.T @ centred)
+    return decomposed(np.linalg.eigh, centred.T @ centred)
 
 
 def _initial_prototypes(
@@ -242,6 +256,7 @@ def _initial_prototypes(
     """(K, F) each class's weighted mean of the values present, or its k-means centres."""
     prototypes = np.empty((len(labels), X.shape[1]))
     for code, count in enumerate(np.bincount(labels)):
+        checkpoint()
         own = codes == code
         members, present = X[own], weights[own, None] * ~missing[own]
         total = present.sum(axis=0)

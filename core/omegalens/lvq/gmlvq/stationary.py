@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from omegalens.arrays import Floats
+from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.cost import Cost
 from omegalens.lvq.gmlvq.solver import Solver, State
 from omegalens.lvq.metric import padded
@@ -57,5 +58,5 @@ def matrices_of(omega: Floats, diagonal: bool) -> Floats:
 
 def spectra_of(omega: Floats, diagonal: bool) -> Floats:
     """(M, r) the eigenvalues of each Λ, descending."""
-    values = omega[..., 0] ** 2 if diagonal else np.linalg.eigvalsh(omega.mT @ omega)
+    values = omega[..., 0] ** 2 if diagonal else decomposed(np.linalg.eigvalsh, omega.mT @ omega)
     return padded(np.maximum(values, 0.0), omega.shape[1])

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
 from omegalens.lvq.theory import c_matrices
 
 _VALUES_A_BATCH = 2**17
@@ -46,7 +47,7 @@ class ModelBatch:
     @cached_property
     def eigenvalues(self) -> Floats:
         """(T, M, r) of each Λ, descending."""
-        return np.maximum(np.linalg.eigvalsh(self.matrices)[..., ::-1], 0.0)
+        return np.maximum(decomposed(np.linalg.eigvalsh, self.matrices)[..., ::-1], 0.0)
 
     def winners(self, Z: Floats) -> Ints:
         """(T, n) the nearest prototype to each of the samples (n, r)."""
@@ -78,7 +79,7 @@ class ModelBatch:
 
     def cut_to_rank_one(self) -> Self:
         """Each Λ replaced by the projection on its leading direction."""
-        leading = np.linalg.eigh(self.matrices).eigenvectors[..., -1:]
+        leading = decomposed(np.linalg.eigh, self.matrices).eigenvectors[..., -1:]
         return replace(self, matrices=leading @ leading.mT)
 
     def projected_on(self, basis: Floats | None) -> Self:

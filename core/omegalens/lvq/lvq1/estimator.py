@@ -20,10 +20,11 @@ from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, default_ep
 from omegalens.lvq.metric import canonical_omega
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import fit_inverse_temperature
+from omegalens.lvq.size import require_memory
 from omegalens.lvq.span import Span, data_span
 from omegalens.lvq.stationarity import Stationarity, lvq1_stationarity
 from omegalens.lvq.weights import repeated_rows
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, silent, with_checkpoints
 
 _PROTOTYPE_RATE, _MATRIX_RATE = 0.01, 0.1
 _VALUES_A_BATCH = 2**15
@@ -91,6 +92,7 @@ class MatrixLVQ1(PrototypeClassifier):
         self.matrix_rate = matrix_rate
         self.null_space = null_space
 
+    @with_checkpoints
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
         """Train on samples X (n, F) of classes y (n,), telling `progress` the share done."""
         mu = checked_mu(self.mu)
@@ -128,10 +130,12 @@ def schedule_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labe
     check_choice(estimator.null_space, "null_space", ("drop", "keep"))
     samples, classes, codes = estimator._training_data(X, y)
     rows = repeated_rows(codes, estimator.balanced)
-    samples, codes = samples[rows], codes[rows]
     labels = prototype_labels(estimator.prototypes_per_class, classes)
     rng, epochs = generator(estimator.random_state), estimator.epochs
     keep = estimator.null_space == "keep"
+    shape = len(rows), samples.shape[1]
+    require_memory(shape, labels, local=estimator.local, keep_null_space=keep, history=4)
+    samples, codes = samples[rows], codes[rows]
     span = Span(samples.mean(axis=0), None) if keep else data_span(samples)
     Z = np.ascontiguousarray(span.coordinates(samples))
     prototypes = initialize_prototypes(Z, codes, labels, rng)

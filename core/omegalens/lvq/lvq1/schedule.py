@@ -20,6 +20,7 @@ _LAST_RATE = 1e-3  # share of the full rate left at the end
 _MEAN_DECAY = _DECAY_FROM + (1 - _DECAY_FROM) * (_LAST_RATE - 1) / np.log(_LAST_RATE)
 _MAX_DRIFT = 1.0  # in typical distances from a sample to its prototype
 _STEPS_A_BLOCK = 2**15
+_WORK_A_CALL = 2**28  # multiplications, during which a kernel cannot be cancelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +77,14 @@ class Schedule:
         simd = use_simd(self.update, r, len(mu))
         trainer = Trainer(self.untrained(), self.update, mu, eta, simd=simd)
         max_drift = _MAX_DRIFT * self.spread**0.5
+        work = len(mu) * r**2 * (len(self.labels) + (2 if self.update == "lambda" else r))
+        size = max(1, _WORK_A_CALL // work)
         for order, decay, done in self._segments(checkpoints):
-            trainer.train(self.Z, self.codes, order, decay, self.prototype_rate, max_drift)
+            for first in range(0, len(order), size):
+                if first:
+                    progress((done - len(order) + first) / self.steps)
+                part = order[first : first + size], decay[first : first + size]
+                trainer.train(self.Z, self.codes, *part, self.prototype_rate, max_drift)
             prototypes, matrices = trainer.state()
             if not np.isfinite(matrices).all():
                 raise InputError(

@@ -1,0 +1,41 @@
+"""The memory that training takes. `benchmarks/steps.py` compares the estimates with the facts."""
+
+from omegalens import memory
+from omegalens.arrays import Ints
+
+
+def require_memory(
+    shape: tuple[int, ...],
+    labels: Ints,
+    *,
+    local: bool,
+    keep_null_space: bool,
+    diagonal: bool = False,
+    rank: int | None = None,
+    history: int = 0,
+) -> None:
+    """For samples of `shape` and prototypes of the classes `labels`, with the theory's check.
+
+    The optimiser holds `history` arrays like Ω.
+    """
+    (n, F), K, classes = shape, len(labels), int(labels.max()) + 1
+    M, r = K if local else 1, F if keep_null_space or diagonal else min(F, n)
+    columns = 1 if diagonal else r
+    of_metrics = M * (r * (8 * columns + history * min(rank or r, columns)) + 4 * F * columns)
+    of_prototypes, of_samples = K * (6 * n + 100 * F), 7 * n * F
+
+    per_class = ["fewer prototypes a class (prototypes_per_class)"] * (classes < K)
+    if of_metrics >= max(of_prototypes, of_samples):
+        subject = f"Training {f'{M:,} local metrics' if local else 'a metric'} in {r:,} dimensions"
+        cures = [
+            *['no directions without data (null_space="drop")'] * (keep_null_space and n < F),
+            *["a global metric (local=False)", *per_class] * local,
+            *["GMLVQ's diagonal Λ (diagonal=True)"] * (not diagonal),
+            "fewer features",
+        ]
+    elif of_prototypes >= of_samples:
+        subject = f"Training {K:,} prototypes of {classes:,} classes on {n:,} samples"
+        cures = [*per_class, "a target with fewer classes"]
+    else:
+        subject, cures = f"Training on {n:,} × {F:,} values", ["fewer samples or features"]
+    memory.require(of_metrics + of_prototypes + of_samples, subject, f"Use {', or '.join(cures)}.")
