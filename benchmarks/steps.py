@@ -9,7 +9,6 @@ Run from the repository's root with `python -m benchmarks.steps`; `--help` lists
 import argparse
 import time
 import tracemalloc
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,15 +65,13 @@ CASES: dict[str, tuple[int, int, int, dict[str, Any], str]] = {
 
 
 def analysis_of(rows: int, features: int, classes: int, settings: dict[str, Any]) -> Analysis:
-    data: Dataset = synthetic.spectra(
-        samples=rows if not classes else 8, channels=8 if classes else features
-    )
-    if classes:
+    if not classes:
+        data = synthetic.spectra(samples=rows, channels=features)
+    else:
         rng, codes = np.random.default_rng(0), np.arange(rows) % classes
         X = rng.normal(size=(rows, features)) + rng.normal(size=(classes, features))[codes] / 4
         names = tuple(f"f{k}" for k in range(features))
-        data = replace(data, X=X, y=codes.astype(str), feature_names=names, axis=None)
-        data = replace(data, sample_ids=None, metadata={}, groups=None)
+        data = Dataset(X, names, codes.astype(str), target_name="class")
     return Analysis(data, default_recipe(data).updated(settings))
 
 

@@ -4,23 +4,36 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.compiling import kernel
+from omegalens.progress import checkpoint
+
+_TERMS_A_CALL = 2**27  # during which the kernel cannot be cancelled
 
 
-@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def pair_gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
     """D_i = Σ_j ‖z_i − z_j‖^(2p−2) (z_i − z_j) for each of m projections (Strickert eq. 7, 8).
 
     Z and the result are (m, u, n). Pairs no farther apart than their projection's entry in
     `tolerances` (m,) add nothing. The differences themselves are summed, since expanding them
-    cancels badly on close pairs. Each inner loop runs from zero over adjacent samples, which
-    lets the compiler vectorise it.
+    cancels badly on close pairs.
+    """
+    D, samples, size = np.zeros_like(Z), Z.shape[2], max(1, _TERMS_A_CALL // Z.size)
+    for first in range(1, samples, size):
+        checkpoint()
+        _add_pairs(D, Z, tolerances, p, first, min(first + size, samples))
+    return D
+
+
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
+def _add_pairs(D: Floats, Z: Floats, tolerances: Floats, p: float, first: int, stop: int) -> None:
+    """Add the pairs (i, j) with j < i, for i from `first` to `stop`.
+
+    Each inner loop runs from zero over adjacent samples, which lets the compiler vectorise it.
     """
     projections, outputs, samples = Z.shape
-    D = np.zeros_like(Z)
     weights = np.empty(samples)
     for m in range(projections):
         squared_tolerance = tolerances[m] ** 2
-        for i in range(1, samples):
+        for i in range(first, stop):
             z_i = Z[m, 0, i]
             for j in range(i):
                 weights[j] = (z_i - Z[m, 0, j]) ** 2
@@ -46,4 +59,3 @@ def pair_gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
                     total += term
                     D[m, k, j] -= term
                 D[m, k, i] = total
-    return D

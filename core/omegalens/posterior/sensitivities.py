@@ -15,7 +15,7 @@ from omegalens.checks import check_progress, data_and_coefficients, positive_num
 from omegalens.errors import InputError
 from omegalens.posterior.bands import covered
 from omegalens.posterior.centring import centred
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, silent, with_checkpoints
 
 _ROUNDING = 4 * np.finfo(float).eps
 # Attributes are held out in blocks, which bound the memory and the wait between progress calls.
@@ -29,6 +29,7 @@ _PAIRS_PER_BLOCK = 200_000_000
 _Changes = Iterator[tuple[slice, Floats, Floats]]
 
 
+@with_checkpoints
 def sensitivity(
     X: ArrayLike, omega: ArrayLike, p: float = 0.5, *, progress: Progress = silent
 ) -> Floats:

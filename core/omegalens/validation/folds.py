@@ -9,6 +9,7 @@ from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
+from omegalens.progress import checkpoint
 
 _ATTEMPTS = 10
 _DRAWS = 300
@@ -143,6 +144,7 @@ def _partition(assignment: Ints) -> bytes:
 
 
 def _draws(is_mixed: bool, codes: Ints, units: Ints, count: int, seed: int) -> list[Ints]:
+    checkpoint()
     if not is_mixed:
         return [_by_unit(codes, units, count, seed)]
     # StratifiedGroupKFold sorts the groups after shuffling them, and so repeats itself.

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
+from omegalens.interruptible import decomposed
+from omegalens.progress import checkpoint
 from omegalens.validation.tuning import TIE, Trial
 
 MOST_COMPONENTS = 30
@@ -37,6 +40,11 @@ def predicted_indicators(train: Floats, codes: Ints, test: Floats, components: i
     gives every count, where scikit-learn iterates for each component.
     """
     sizes = np.bincount(codes)
+    memory.require(
+        (3 * components * len(test) + 4 * len(train)) * len(sizes),
+        f"PLS-DA of {len(sizes):,} classes",
+        "Use a target with fewer classes.",
+    )
     weights = 1 / (len(sizes) * sizes[codes])
     centre, roots = weights @ train, np.sqrt(weights)[:, None]
     X = roots * (train - centre)
@@ -46,7 +54,9 @@ def predicted_indicators(train: Floats, codes: Ints, test: Floats, components: i
     rotations, loadings = np.zeros((2, components, X.shape[1]))
     responses = np.zeros((components, len(sizes)))
     for k in range(min(components, len(X) - 1, X.shape[1])):
-        direction = covariance @ np.linalg.eigh(covariance.T @ covariance).eigenvectors[:, -1]
+        checkpoint()
+        leading = decomposed(np.linalg.eigh, covariance.T @ covariance).eigenvectors[:, -1]
+        direction = covariance @ leading
         if (size := np.linalg.norm(direction)) <= floor:
             break
         rotation = (direction - loadings @ direction @ rotations) / size

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.progress import checkpoint
 
 T = TypeVar("T")
 
@@ -35,6 +36,7 @@ def first_best(candidates: Sequence[T], scorers: Sequence[Callable[[T], float]])
         for k in np.argsort(-losses, kind="stable"):  # the hardest fold drops it soonest
             if lost >= least - TIE:
                 break
+            checkpoint()
             losses[k] = 1 - scorers[k](candidate)
             lost += losses[k]
         if lost < least - TIE:
