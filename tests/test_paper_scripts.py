@@ -63,7 +63,7 @@ def test_claims_prints_every_section(files, shared, tmp_path, monkeypatch, capsy
     printed = capsys.readouterr().out
     for pattern, value in {
         r"distance to Mahalanobis.*: (\S+)": 0,
-        r"\(B 21\) +(\S+)": 0,
+        r"\(Biehl eq. 21\) +(\S+)": 0,
         r"printed value (\S+)": 2,
         r"Tecator.*after (\S+)": 4.07,
         r"juice.*after (\S+)": 8.35,

@@ -7,22 +7,25 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from omegalens.arrays import Floats, Labels
+from omegalens.errors import InputError
 
 _MOST_NUMBERED_CLASSES = 30
 _FEWEST_CHANNELS = 20
 _NEIGHBOUR_CORRELATION = 0.8
+_ROLES = (("y", "target_name", "target"), ("groups", "group_name", "group"), ("sample_ids", "", ""))
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A table of samples.
+    """A table of samples. `read` gives one, and so does `Dataset(X, y=y)` from arrays.
 
     Attributes
     ----------
     X : (n, F) floats, with NaN for missing values.
-    feature_names : F distinct names.
+    feature_names : F distinct names; by default a DataFrame's columns, the axis, or x1, x2, ….
     y : (n,) target, or None. Floats (NaN for missing) or text ("" for missing).
     axis : (F,) positions in the file's direction; None unless the features lie on a numeric axis.
     sample_ids, groups : (n,) text, or None. Samples of one group are never split across folds.
@@ -33,20 +36,50 @@ class Dataset:
     """
 
     X: Floats
-    feature_names: tuple[str, ...]
+    feature_names: tuple[str, ...] = ()
     y: Labels | None = None
     axis: Floats | None = None
     sample_ids: Labels | None = None
     groups: Labels | None = None
     notes: tuple[str, ...] = ()
     metadata: Mapping[str, Labels] = field(default_factory=dict)
-    name: str = ""
+    name: str = "data"
     target_name: str | None = None
     group_name: str | None = None
     axis_unit: str = ""
     value_unit: str = ""
     understood: Mapping[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        X = _numbers(self.X, "X", 2)
+        rows, features = X.shape
+        axis = None if self.axis is None else _numbers(self.axis, "axis", 1)
+        if axis is not None and (len(axis) != features or not np.isfinite(axis).all()):
+            raise InputError(f"X has {features} columns. Give axis a finite position for each.")
+        names = self.feature_names if len(self.feature_names) else getattr(self.X, "columns", None)
+        if names is None:
+            numbered = (f"x{k + 1}" for k in range(features))
+            names = tuple(numbered if axis is None else (f"{at:.15g}" for at in axis))
+        if len(names) != features:
+            raise InputError(
+                f"X has {features} columns, but there are {len(names)} feature_names. Give one "
+                "for each, and a target as y=."
+            )
+        found: dict[str, object] = {"X": X, "axis": axis, "feature_names": tuple(map(str, names))}
+        for column, title, word in _ROLES:
+            if (given := getattr(self, column)) is not None:
+                found[column] = _column(given, column, rows)
+                if title and getattr(self, title) is None:
+                    found[title] = str(getattr(given, "name", None) or word)
+        for attribute, value in found.items():
+            object.__setattr__(self, attribute, value)
+
+    def __repr__(self) -> str:
+        target = f", target {self.target_name!r}" if self.y is not None else ""
+        return (
+            f"<Dataset {self.name!r}: {len(self.X)} samples × {self.X.shape[1]} features{target}>"
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -87,3 +120,33 @@ class Dataset:
         rows = np.nan_to_num(self.X[:200])
         rows = rows - rows.mean(axis=0)
         return bool(np.sum(rows[:, 1:] * rows[:, :-1]) > _NEIGHBOUR_CORRELATION * np.sum(rows**2))
+
+
+def _numbers(values: object, name: str, dimensions: int) -> Floats:
+    try:
+        if np.iscomplexobj(values):  # type: ignore[arg-type]
+            raise TypeError("complex values")
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} must hold real numbers alone ({error}). omegalens.read sorts out a table."
+        ) from error
+    if array.ndim != dimensions:
+        wanted = "a row for each sample" if dimensions == 2 else "one list"
+        raise InputError(f"{name} has shape {array.shape}. Give it as {wanted}.")
+    return array
+
+
+def _column(values: object, name: str, rows: int) -> Labels:
+    """As text with "" for a gap; a target of numbers as floats."""
+    cells = np.asarray(values)
+    if cells.shape != (rows,):
+        raise InputError(f"{name} has shape {cells.shape}, but X has {rows} rows. Give one a row.")
+    if cells.dtype.kind == "U":
+        return cells
+    column = pd.Series(np.where(pd.isna(cells), np.nan, cells) if cells.dtype == object else cells)
+    column = column.infer_objects()
+    if column.dtype.kind in "fiu" and name == "y":
+        return column.to_numpy(np.float64)
+    spelled = column.map("{:.15g}".format if column.dtype.kind == "f" else str)
+    return np.array(spelled.where(column.notna(), "").tolist(), dtype=str)

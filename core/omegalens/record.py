@@ -2,11 +2,12 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -14,20 +15,26 @@ from omegalens.analysis.apply.predictor import Predictor, safeguards
 from omegalens.analysis.engine import Analysis, Workers
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS
+from omegalens.arrays import Floats
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import Source, load_files
 from omegalens.io.options import ReadOptions
-from omegalens.io.reader import how_read, read_new_samples
+from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
 from omegalens.progress import Progress, portion, silent
+from omegalens.report import summary
+from omegalens.report.sections import sections
 from omegalens.saving import container, recipes
 from omegalens.saving.saved import Origin, Saved, saved_of
 from omegalens.validation.parallel import check_workers
 from omegalens.wording import quoted
 
-Samples = Dataset | Source | Iterable[Source]
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Samples = Dataset | Readable | Floats
 NO_MODEL = (
     "This analysis holds no model, so the saved file cannot be applied to new samples. Train one, "
     "or regularize a mapping."
@@ -40,6 +47,12 @@ class Record:
 
     def __init__(self, saved: Saved) -> None:
         self._saved = saved
+
+    def __repr__(self) -> str:
+        return summary.as_text(self._saved)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self._saved)
 
     @property
     def data(self) -> Dataset | None:
@@ -56,11 +69,25 @@ class Record:
         """The results, by the names that they have in the report."""
         return {name: table.frame() for name, table in self._saved.tables.items()}
 
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's Plotly figures by name. They need the data, so without it there are none."""
+        from plotly.graph_objects import Figure
+
+        charts = (chart for section in sections(self._saved) for chart in section.charts)
+        return {chart.name: Figure(chart.figure) for chart in charts}
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, and what limits the results. Read them first."""
+        return [note for section in sections(self._saved) for note in section.notes]
+
     def predict(self, samples: Samples) -> pd.DataFrame:
         """Predict and project new samples, and mark those that are outside the model.
 
-        They come as a DataFrame, a `Dataset` or files to read. Their columns are matched by name
-        or axis value, and preprocessed as the model's were.
+        They come as a DataFrame, a `Dataset` or files to read, whose columns are matched by name
+        or axis value; or as an array with the model's columns. They are preprocessed as the
+        model's own were.
         """
         predictor = self._saved.predictor
         table = predictor.predict(self._read(samples))
@@ -85,13 +112,21 @@ class Record:
 
     def _read(self, samples: Samples) -> Dataset:
         first = options_for(self._saved.predictor, self._saved.origin)
+        if isinstance(samples, np.ndarray) and samples.dtype.kind in "fiu":
+            names = self._saved.predictor.feature_names
+            if samples.ndim != 2 or samples.shape[1] != len(names):
+                raise InputError(
+                    f"The array has shape {samples.shape}. Give a row for each sample, with the "
+                    f"model's {len(names)} features."
+                )
+            return Dataset(samples, names)
         if not isinstance(samples, Dataset):
             return read_new_samples(samples, first, ReadOptions())
-        names = samples.metadata.get(first.sample_id or "")
-        if names is None and first.sample_id in samples.feature_names:
-            names = samples.X[:, samples.feature_names.index(first.sample_id)]
-        if names is not None and how_read(samples)[1].sample_id is None:
-            samples = replace(samples, sample_ids=as_text(names))
+        ids = samples.metadata.get(first.sample_id or "")
+        if ids is None and first.sample_id in samples.feature_names:
+            ids = samples.X[:, samples.feature_names.index(first.sample_id)]
+        if ids is not None and how_read(samples)[1].sample_id is None:
+            samples = replace(samples, sample_ids=as_text(ids))
         return samples
 
     def report(self, path: str | os.PathLike[str]) -> None:
@@ -113,7 +148,7 @@ def analyze(
     steps: str | Sequence[str] = "train",
     settings: Mapping[str, Any] | None = None,
     *,
-    held_out: Dataset | None = None,
+    held_out: Dataset | pd.DataFrame | None = None,
     coefficients: ArrayLike | None = None,
     intercept: ArrayLike = 0.0,
     n_jobs: int = 1,
@@ -124,7 +159,7 @@ def analyze(
 
     Parameters
     ----------
-    data : as `read` gives it.
+    data : as `read` gives it, or made from arrays.
     steps : any of "train", "probabilities", "validate", "regularize", "calibrate",
         "compare preprocessing", "rank", "compare", "bands", "stability" and "refit". A model also
         gets its limits, and a measurement its interval.
@@ -136,11 +171,16 @@ def analyze(
     progress : called with the share done; it cancels the work by raising.
     """
     if not isinstance(data, Dataset):
-        raise InputError(f"data is a {type(data).__name__}. Give what omegalens.read returns.")
+        raise InputError(
+            f"data is a {type(data).__name__}. Give what omegalens.read returns, as in "
+            'read(table, target="…"), or an omegalens.Dataset.'
+        )
+    if isinstance(held_out, pd.DataFrame):
+        held_out = read_with(held_out, how_read(data)[1].for_second_file(data.feature_names))
     if held_out is not None:
         if not isinstance(held_out, Dataset):
             raise InputError(
-                f"held_out is {held_out!r:.60}. Give what omegalens.read returns, or set a share "
+                f"held_out is {held_out!r:.60}. Give a Dataset or a DataFrame, or set a share "
                 'with {"preparation": {"held_out": 0.25}}.'
             )
         check_magnitude(held_out.X, quoted(held_out.name or "held_out"), held_out.feature_names)

@@ -103,7 +103,8 @@ def test_groups_are_held_out_whole():
 def test_the_pages_and_the_library_regularize_alike(spectra):
     result = spectra[REGULARIZED]
     X, before = spectra[MAPPED].prepared.X_train, spectra[MAPPED].mapping
-    direct = ol.regularize(X, before.omega, offset=before.offset)
+    y = spectra.data.y[spectra[MAPPED].prepared.train]
+    direct = ol.regularize(X, before.omega, offset=before.offset, y=y)
     np.testing.assert_allclose(result.mapping.omega, direct.omega)
     np.testing.assert_allclose(result.mapping.offset, direct.offset)
     least = changed(spectra, regularization__strength=0.0)[REGULARIZED]

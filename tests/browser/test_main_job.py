@@ -136,7 +136,8 @@ def test_one_class_is_explained_and_earlier_results_are_marked_stale(app):
 
 
 def test_uploaded_coefficients_must_fit_the_data(app):
-    app.open("regularize").select("Mapping", "Your own coefficients")
+    app.open("regularize").click("All channels (the paper)")
+    app.select("Mapping", "Your own coefficients")
     app.upload("short.csv", "1\n2\n3\n")
     message = app.main.get_by_test_id("stAlert").inner_text()
     assert "3" in message

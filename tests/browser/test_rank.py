@@ -26,7 +26,7 @@ def test_a_dragged_range_is_held_out_until_it_is_put_back(app):
     bands = pd.read_csv(app.download("Download bands"))
     assert bands["from (nm)"][0] < 930 < bands["to (nm)"][0]
     assert bands["frequency"][0] > 0.7
-    app.shows("The sensitivity has p = 1")
+    app.shows("Sensitivity at p = 0.5")
     sensitivity = app.page.locator(".st-key-sensitivity").bounding_box()
     assert sensitivity["y"] + sensitivity["height"] < 768
     app.click("Hold out")
@@ -52,7 +52,10 @@ def test_a_dragged_range_is_held_out_until_it_is_put_back(app):
 
 def test_a_band_that_is_held_out_never_turns_into_another(app):
     def hold_out_the_best():
-        app.page.get_by_role("combobox", name="Hold out").click()
+        menu = app.page.get_by_role("combobox", name="Hold out")
+        menu.scroll_into_view_if_needed()  # scrolling closes an open menu
+        app.settle()
+        menu.click()
         app.page.get_by_role("option").first.click()
         return app.settle().metric("RMSE")
 

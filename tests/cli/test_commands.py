@@ -68,7 +68,7 @@ TRAIN, RANK = "train iris.csv --target species", "rank nir.csv --target concentr
         ),
         *(f"{TRAIN} {option}" for option in ("--scaling none", "--seed 1", "--held-out 0.5")),
         f"{TRAIN} --test-file iris.csv",
-        *(f"{RANK} {option}" for option in ("--mapping pls", "--strength 1", "--p 1", "--refit")),
+        *(f"{RANK} {option}" for option in ("--mapping pls", "--strength 1", "--p 0.7", "--refit")),
     ],
 )
 def test_every_option_changes_the_results(line):

@@ -56,7 +56,7 @@ def test_preprocessing_is_told_in_its_order_with_the_strength_that_was_found():
         "(SNV",
         "second derivative (15 channels, degree 2",
         f"γ = {saved.results['regularize'].strength:.4g}, the value that best",
-        "peaks of the selectivity ratio",
+        "The bands that carry the mapping were found",
     )
     places = [paragraph.index(word) for word in words]
     assert places == sorted(places)

@@ -24,9 +24,11 @@ _MOST_OFFERED = 2000
 
 
 def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
-    title = predictor.measurement or "predicted class"
-    first = table.filter(["sample", title, "probability", "lower", "upper", OUTSIDE])
-    shown = first.round({"probability": 2}).join(table.drop(columns=first.columns))
+    titles = [predictor.measurement or "predicted class", "probability", "lower", "upper"]
+    titles += [] if predictor.classifier else ["class by the mapping"]
+    # The columns that fit beside the picture. The download has all.
+    first = table.filter(["sample", *titles, OUTSIDE])
+    shown = first.round({"probability": 2}) if len(first.columns) > 2 else table
     picture, rows = st.columns(2, gap="medium")
     with picture:
         display.chart(figures.predictions(table), "predictions", _HEIGHT)

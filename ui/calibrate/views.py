@@ -35,8 +35,8 @@ def headline(result: Calibration) -> None:
         compared = analysis[CHAINS]
         if compared.chains[compared.winner] == analysis.recipe.preparation:
             st.caption(
-                "This preprocessing won a comparison on these samples, which flatters the scores "
-                f"above. The nested RMSECV of that choice is {compared.nested_score}."
+                "This preprocessing won a comparison on these samples, which can flatter the "
+                f"scores above. The nested RMSECV of that choice is {compared.nested_score}."
             )
 
 

@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from omegalens.arrays import Floats
 from omegalens.axis import axis_gaps
@@ -20,6 +21,7 @@ from omegalens.checks import (
     positive_number,
 )
 from omegalens.errors import InputError
+from omegalens.posterior.fitted_models import is_model, linear_form
 from omegalens.posterior.outputs import Reference
 from omegalens.posterior.selection import BandSelection, ChannelSelection
 from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
@@ -31,7 +33,7 @@ SMALL = ("bands", "channels")
 
 def regularize(
     X: ArrayLike,
-    omega: ArrayLike,
+    omega: ArrayLike | BaseEstimator,
     strength: float | str = "auto",
     center: bool = True,
     method: str = "svd",
@@ -50,7 +52,8 @@ def regularize(
     Parameters
     ----------
     X : (n, F) samples.
-    omega : (F,) or (F, u) coefficients, from any source.
+    omega : (F,) or (F, u) coefficients, from any source; or a fitted linear scikit-learn model,
+        which brings its own intercept.
     strength : γ of "svd", in the squared units of X. 0 keeps the projections of X and gives the
         least norm; more damps the directions in which X varies little. "auto" chooses γ by
         leaving rows out.
@@ -69,6 +72,11 @@ def regularize(
     random_state : draws the subsamples and folds of "bands" and "channels".
     progress : called with the share of the work done.
     """
+    if is_model(omega):
+        if np.any(offset):
+            raise InputError("offset is given, but a model brings its own. Leave offset out.")
+        form = linear_form(omega, X)
+        omega, offset = form.omega[:, 0] if len(form.offset) == 1 else form.omega, form.offset
     data, columns = data_and_coefficients(X, omega)
     check_progress(progress)
     automatic = isinstance(strength, str) and strength == "auto"

@@ -1,6 +1,7 @@
 """A recipe as JSON: all that is needed to run an analysis again, except its data."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
@@ -80,6 +81,10 @@ def from_json(file: File) -> Instructions:
 
 def recipe_for(data: Dataset, settings: object) -> Recipe:
     check_magnitude(data.X, quoted(data.name or "data"), data.feature_names)
+    if repeated := [name for name, count in Counter(data.feature_names).items() if count > 1]:
+        raise InputError(f"{quoted(repeated[0])} names several features. Give each its own name.")
+    if not data.X.size:
+        raise InputError(f"The data has shape {data.X.shape}. Give samples with features.")
     defaults = default_recipe(data)
     # The default mapping follows the kind of target, which the settings may change.
     kind = defaults.updated(settings).preparation.target_kind

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
@@ -31,7 +32,7 @@ _MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
 def validate(
-    model: PrototypeClassifier,
+    model: PrototypeClassifier | Pipeline,
     X: ArrayLike,
     y: ArrayLike,
     *,
@@ -55,7 +56,8 @@ def validate(
 
     Parameters
     ----------
-    model : a `GMLVQ` or `MatrixLVQ1`. Copies are trained; it stays as it is.
+    model : a `GMLVQ` or `MatrixLVQ1`, or a `Pipeline` that ends in one. Copies are trained; it
+        stays as it is.
     X, y : samples (n, F), in which NaN marks a gap, and their classes (n,).
     groups : (n,) the patient or specimen of each row. A group is never split between folds.
     preprocessing : a scikit-learn transformer, fitted anew inside every fold, inner ones too.
@@ -83,9 +85,16 @@ def validate(
     `roc_table()`, `confusion_table()`, `mu_table()`, `rejection_table()`, `relevance_table()`,
     `lambda_table()`, `panel_table()` and `permutation`.
     """
-    if not isinstance(model, PrototypeClassifier):
-        raise InputError(f"model is {model!r}. Give a GMLVQ() or a MatrixLVQ1().")
     _check_transformer(preprocessing)
+    while isinstance(model, Pipeline) and len(model):
+        if len(model) > 1:
+            first = model[:-1]
+            preprocessing = first if preprocessing is None else make_pipeline(preprocessing, first)
+        model = model[-1]
+    if not isinstance(model, PrototypeClassifier):
+        raise InputError(
+            f"model is {model!r}. Give a GMLVQ() or a MatrixLVQ1(), or a Pipeline that ends in one."
+        )
     check_progress(progress)
     folds = checked_count(folds, "folds", 2, _MOST_FOLDS)
     repeats = checked_count(repeats, "repeats", 1, _MOST_REPEATS)

@@ -71,7 +71,9 @@ def fit_domain(
         squares += np.sum(part.residuals(Z[test] / scale) ** 2, axis=0)
     whole, held_out = _pca(Z, count), np.vstack(distances)
     floors = _ROUNDING * np.array([1, np.mean(np.sum(Z**2, axis=1)) or 1.0])
-    limits = np.maximum([_limit(each) for each in held_out.T], floors)
+    # On wide data it is the fitted rows that have the larger T², and they belong inside too.
+    fitted = np.maximum([_limit(each) for each in whole.distances(Z).T], floors)
+    limits = np.maximum([_limit(each) for each in held_out.T], (1 + 1e-9) * fitted)
     return replace(whole, limits=limits, spread=np.sqrt(squares / len(held_out)))
 
 

@@ -121,4 +121,5 @@ def test_a_worse_held_out_error_is_said(shared):
     juice = [read(shared / f"data/orange_juice_{s}.csv", "saccharose") for s in ("train", "test")]
     path = replace(analysis_of(juice[0]), held_out_data=juice[1])[SLIDER]
     scene = strength_scene(path)
-    assert scene["sentences"][scene["slider"]["index"]].endswith("predicted worse.")
+    assert scene["sentences"][5].endswith("predicted better.")
+    assert scene["sentences"][-5].endswith("predicted worse.")

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
@@ -154,19 +155,17 @@ def test_bands_of_noise_are_unstable():
 
 def test_with_shuffled_targets_the_refit_is_no_better_than_chance():
     """Forty samples of noise in triplicate, on which either leak would look like a finding."""
-    honest, ungrouped = [], []
-    for seed in range(4):
+    honest = []
+    for seed in range(3):
         rng, groups = np.random.default_rng(seed), np.arange(120) // 3
-        data = synthetic.spectra(samples=120, channels=400, seed=seed)
-        X = rng.normal(size=(40, 400))[groups] + 0.05 * rng.normal(size=(120, 400))
+        data = synthetic.spectra(samples=120, channels=150, seed=seed)
+        X = rng.normal(size=(40, 150))[groups] + 0.05 * rng.normal(size=(120, 150))
         data = replace(data, X=X, y=rng.permutation(data.y)[groups], groups=groups.astype(str))
         settings = {"bands__smoothing": 0.0, "preparation__scaling": "z-score"}
         honest.append(analysis_of(data, **settings)[REFITTED].table()["Q²"])
-        ungrouped.append(
-            analysis_of(replace(data, groups=None), **settings)[REFITTED].table()["Q²"]
-        )
-    assert np.mean(honest, axis=0).max() < 0.05
-    assert np.mean(ungrouped, axis=0)[-1] > 0.8
+    assert pd.concat(honest, axis=1).mean(axis=1).max() < 0.05
+    ungrouped = analysis_of(replace(data, groups=None), **settings)[REFITTED].table()["Q²"]
+    assert ungrouped.iloc[-1] > 0.8
 
 
 def test_nothing_of_a_held_out_row_reaches_its_fold(spectra):

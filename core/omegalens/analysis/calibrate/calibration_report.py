@@ -73,6 +73,7 @@ def quoted_scores(result: Calibration) -> dict[str, str]:
     """The chosen model's measures with their spread."""
     own = result.scores.table().iloc[0]
     decimals = dict.fromkeys(MEASURES, decimals_of(own["RMSECV"])) | {"R²": 3, "RPD": 1}
+    decimals["R²"] += bool(own["R²"] > 0.998)
     return {m: f"{own[m]:z.{d}f} ± {own[f'{m} sd']:.{d}f}" for m, d in decimals.items()}
 
 

@@ -70,8 +70,8 @@ class ChainComparison:
     def verdict(self, own: PreparationSettings) -> str:
         names, winner = self.scores.models, self.winner
         quote = (
-            f"Quote {self.nested_score} for it: that is the RMSECV when the best is chosen inside "
-            "each fold, and so not the score that it won on."
+            f"Quote its nested RMSECV, {self.nested_score}, for which the best was chosen anew "
+            "inside each fold."
         )
         if own not in self.chains or len(self.chains) == 1:
             return f"“{names[winner]}” has the lowest RMSECV. {quote}"

@@ -14,7 +14,7 @@ def decimals_of(value: float) -> int:
 
 def against_noise(scores: CrossValidated, first: int, second: int) -> tuple[str, str, str]:
     """Two RMSECVs as printed, and a sentence on their difference."""
-    decimals = decimals_of(min(scores.rmse[[first, second]]))
+    decimals = decimals_of(scores.rmse[first])
     own, other, noise = (
         round(float(value), decimals)
         for value in (*scores.rmse[[first, second]], scores.noise(first, second))

@@ -26,7 +26,8 @@ def _samples(table: pd.DataFrame, column: str) -> tuple[list[Trace], str]:
         "hoverinfo": "text+x+y",
     }
     labels = points(table.iloc[worst]) | {
-        "mode": "text",
+        "mode": "markers+text",
+        "marker": {"color": BLUE, "size": 7},
         "text": [text(shortened(str(name), 16)) for name in table["sample"].iloc[worst]],
         "textposition": "top center",
         "hoverinfo": "skip",

@@ -18,7 +18,8 @@ _USUAL = 3.0  # root mean squares
 
 def _named(part: pd.DataFrame, x: str, y: str, name: str, code: int) -> Trace:
     trace = dots(part[[x, y]].to_numpy(), shortened(name, 24), code, size=7, opacity=0.8)
-    return trace | {"hovertext": [text(str(sample)) for sample in part["sample"]]}
+    names = [text(str(sample)) for sample in part["sample"]]
+    return trace | {"hovertext": names, "showlegend": bool(name)}
 
 
 def _rings(table: pd.DataFrame, x: str, y: str) -> list[Trace]:
