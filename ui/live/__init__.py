@@ -2,48 +2,92 @@
 
 Streamlit's own slider reports only on release, and Plotly repaints too slowly to be dragged. So
 every frame is computed ahead and drawn on a canvas, and Python hears the value on release.
+
+This module loads no numerical library, so that a cold server can draw its first picture with it.
 """
 
+import json
 import math
 from collections.abc import Callable
-from importlib import resources
+from typing import Any
 
 import streamlit as st
 
-from omegalens.figures.scenes.scene import Scene
-
-
-def _read(*names: str) -> str:
-    folder = resources.files("omegalens.figures.scenes") / "renderer"
-    return "\n".join((folder / name).read_text("utf-8") for name in names)
-
+from omegalens.figures.scenes import renderer
 
 _component = st.components.v2.component(
     "live_scene",
-    html=_read("view.html"),
-    css=_read("view.css"),
-    js=_read("pens.js", "marks.js", "panel.js", "view.js"),
+    html=renderer.source("view.html"),
+    css=renderer.source("view.css"),
+    js=renderer.script("dashboard.js"),
 )
 
 
 def show(
-    scene: Scene, key: str, on_release: Callable[[float], None] | None = None, *, height: str
+    scene: dict[str, Any],
+    key: str,
+    on_release: Callable[[float], None] | None = None,
+    *,
+    height: str,
 ) -> None:
-    """Draw a scene whose panels take `height`, a CSS length."""
+    """Draw a scene whose panels take `height`, a CSS length, and offer it as a file."""
 
-    def release() -> dict[str, object]:
-        sent = st.session_state.get(key, {}).get("release")
-        return sent if isinstance(sent, dict) else {}
+    def page() -> str:
+        from omegalens.figures.scenes.offline import live_page
 
-    def take() -> None:
-        value = release().get("value")
+        return live_page(scene["data"] or scene["panels"][0]["title"], [scene])
+
+    with st.container(gap=None):
+        draw(scene, key, on_release, height=height)
+        offer(page, key, holds_data=scene["data"] is not None)
+
+
+def draw(
+    scene: dict[str, Any],
+    key: str,
+    on_release: Callable[[float], None] | None,
+    *,
+    height: str,
+    on_replay: Callable[[], None] | None = None,
+    on_choice: Callable[[int], None] | None = None,
+    first: bool = False,
+) -> None:
+    """`on_replay` follows a release that asks for the replay, and `on_choice` the scene's switch.
+
+    With `first`, the slider is the page's first Tab stop.
+    """
+
+    def sent(name: str) -> dict[str, object]:
+        state = st.session_state.get(key, {}).get(name)
+        return state if isinstance(state, dict) else {}
+
+    def released() -> None:
+        value = sent("release").get("value")
         if on_release and isinstance(value, int | float) and math.isfinite(value) and value >= 0:
             on_release(float(value))
+            if on_replay and sent("release").get("replay"):
+                on_replay()
 
-    data = {
-        "scene": scene,
-        "heard": release().get("at"),
-        "height": height,
-        "tell": bool(on_release),
-    }
-    _component(key=key, data=data, on_release_change=take)
+    def chosen() -> None:
+        if on_choice and isinstance(option := sent("choice").get("option"), int):
+            on_choice(option)
+
+    view = {"heard": sent("release").get("at"), "height": height, "tell": bool(on_release)}
+    # As bytes, which Streamlit passes on without searching them for data frames.
+    data = json.dumps({"scene": scene, "first": first, **view}).encode()
+    _component(key=key, data=data, on_release_change=released, on_choice_change=chosen)
+
+
+def offer(page: Callable[[], str], name: str, *, holds_data: bool) -> None:
+    """The button that downloads a view as one HTML file."""
+    warning = " (the file holds this data)" if holds_data else ""
+    st.download_button(
+        f"Save this view as HTML that works offline{warning}",
+        page,
+        f"omegalens-{name.replace(' ', '-')}.html",
+        "text/html",
+        key=f"{name} file",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )

@@ -81,7 +81,7 @@ def assert_every_frame_is_kept(analysis, stage=MU_PATH):
 
 def assert_sentence_is_true(sentence, trained):
     eigenvalues = trained.model.eigenvalues
-    if (right := re.search(r"([\d.]+%) of the training", sentence)) and "alone" not in sentence:
+    if right := re.search(r"([\d.]+%) of the training", sentence):
         assert right[1] == f"{trained.accuracy.training:.1%}"
     if spread := re.search(r"weight over ([\d.]+) of", sentence):
         assert spread[1] == f"{effective_rank(eigenvalues).mean():.2f}"

@@ -72,8 +72,10 @@ def test_frames_and_replays_describe_the_estimators_models(data, settings):
         assert_allclose(frames.forms[t] @ (a * a, a * b, b * b, a, b, 1), distances, atol=1e-7)
 
         snapshots = replay(path, frames.mu[t])
-        assert_allclose(snapshots.eigenvalues, model.history_.eigenvalues, atol=1e-8)
-        assert_allclose(snapshots.epochs, model.history_.epochs)
+        history = model.history_
+        _, ours, its = np.intersect1d(snapshots.epochs, history.epochs, return_indices=True)
+        assert len(ours) > 2
+        assert_allclose(snapshots.eigenvalues[ours], history.eigenvalues[its], atol=1e-8)
         assert_allclose(snapshots.theory[0], frames.theory[t], atol=1e-7)
         assert snapshots.sentences[-1] == frames.sentences[t]
         for name in (field.name for field in fields(frames) if field.name != "sentences"):

@@ -57,6 +57,9 @@ class Frames:
         columns["sentences"] = tuple(columns["sentences"].tolist())
         return cls(**columns)
 
+    def last(self) -> Self:
+        return self.joined([self], np.array([len(self.mu) - 1]))
+
     def at(self, mu: float) -> Self | None:
         """The one frame at exactly `mu`, if there is one."""
         found = np.flatnonzero(self.mu == mu)

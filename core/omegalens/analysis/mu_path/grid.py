@@ -5,7 +5,7 @@ import numpy as np
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.lvq1.schedule import Schedule
-from omegalens.lvq.theory import changing_range, mahalanobis_point
+from omegalens.lvq.theory import c_matrices, changing_range, mahalanobis_point
 
 _WIDEST_RATIO = 1e8
 _GMLVQ_RATIO = 1e6
@@ -13,6 +13,7 @@ _GMLVQ_RATIO = 1e6
 _GMLVQ_SHRINKAGE = (30.0, 2.5)
 _GMLVQ_USUAL_RANGE = (1e-4, 10.0)
 _AGREEMENT = 0.1
+_MANY_ERRORS = 1 / 3
 _AROUND_THE_SPREAD = (1e-2, 1e2)
 
 
@@ -30,6 +31,10 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     C = schedule.untrained()[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners)
     c = np.linalg.eigvalsh(C).astype(np.float64)
     low, high = changing_range(c) or schedule.spread * np.array(_AROUND_THE_SPREAD)
+    if np.mean(labels[winners[0]] != codes) > _MANY_ERRORS:
+        # The prototypes will move far, and C can become as uneven as one class's own scatter.
+        own = c_matrices(Z, codes, prototypes[None], labels, winners[1:], local=True)
+        high = max(high, (changing_range(np.linalg.eigvalsh(own)) or (0.0, 0.0))[1])
     return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
 
 

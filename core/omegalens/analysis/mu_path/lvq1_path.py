@@ -14,7 +14,6 @@ from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.lvq1.batch import ModelBatch
 from omegalens.lvq.lvq1.estimator import MatrixLVQ1, schedule_of
-from omegalens.lvq.lvq1.schedule import SNAPSHOTS
 from omegalens.lvq.span import data_span
 from omegalens.lvq.stationarity import NEAR, diagnose
 from omegalens.lvq.theory import (
@@ -30,7 +29,8 @@ Postprocessing = Literal["nothing", "rank-one", "regularized"]
 
 _ENTRIES_A_BATCH = 2**19  # of all the matrices in training at once
 _ENTRIES_A_REPLAY = 2**21
-_FEWEST_SNAPSHOTS = 4
+_FEWEST_SNAPSHOTS, _SNAPSHOTS, _CANDIDATES = 4, 28, 100
+_SHARE_BY_TIME = 0.15  # of the snapshots, so that the prototypes are seen to settle too
 _ZERO_KAPPA = 0.02  # share of C's lowest eigenvalue
 _ROUNDING = 1e-9
 
@@ -94,13 +94,15 @@ class Lvq1Path:
         return frames, trained, mahalanobis
 
     def replay(self, mu: float, progress: Progress) -> Frames:
-        """Snapshots of training, against the finished model's theory."""
+        """Snapshots of training, most of them while Λ changes, against the final theory."""
         schedule = self.schedule
         entries = schedule.metrics * schedule.Z.shape[1] ** 2
-        count = min(SNAPSHOTS, max(_FEWEST_SNAPSHOTS, _ENTRIES_A_REPLAY // entries))
-        *earlier, finished = schedule.run(np.array([mu]), schedule.snapshot_steps(count), progress)
+        count = min(_CANDIDATES, max(_FEWEST_SNAPSHOTS, _ENTRIES_A_REPLAY // entries))
+        steps = sorted({0, *np.geomspace(1, schedule.steps, count).round().astype(int).tolist()})
+        *earlier, finished = schedule.run(np.array([mu]), steps, progress)
         last, _, theory = self._finished(finished)
         models = ModelBatch.joined(earlier)
+        models = models[_evenly_changing(models.matrices, finished.matrices)]
         frames = self._frames(models, theory, models.winners(self._train))
         states = zip(frames.epochs, frames.eigenvalues, frames.training_accuracy, strict=True)
         frames = replace(frames, sentences=tuple(verdict.in_training(*s) for s in states))
@@ -186,6 +188,7 @@ class Lvq1Path:
                 smallest=frames.eigenvalues[t, active[t], -1].tolist(),
                 effective_rank=ranks[t],
                 on_data=frames.on_data[t],
+                accuracy=frames.training_accuracy[t],
                 leading_accuracy=leading[t],
                 negative_c=negative[t],
                 mahalanobis=mahalanobis[t],
@@ -194,3 +197,12 @@ class Lvq1Path:
             for t in range(T)
         )
         return tuple(verdict.trained(found, self._baselines) for found in findings)
+
+
+def _evenly_changing(matrices: Floats, final: Floats) -> Ints:
+    """Which of the snapshots (T, M, r, r) to keep, for Λ to near `final` at an even pace."""
+    # The closest approach so far, since the noise of single steps is no progress.
+    left = np.minimum.accumulate(np.sqrt(np.sum((matrices - final) ** 2, axis=(1, 2, 3))))
+    done = (1 - _SHARE_BY_TIME) * (1 - left / (left[0] or 1.0))
+    done += _SHARE_BY_TIME * np.linspace(0, 1, len(done))
+    return np.unique(np.searchsorted(done, np.linspace(0, done[-1], _SNAPSHOTS, endpoint=False)))

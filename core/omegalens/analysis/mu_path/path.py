@@ -55,6 +55,11 @@ class MuPath:
     pending: Floats
     _trainer: GmlvqPath | Lvq1Path = field(repr=False)
 
+    @property
+    def steps_an_epoch(self) -> int:
+        """LVQ1 takes a step for each sample. An epoch of GMLVQ is one iteration."""
+        return len(self._trainer.schedule.Z) if isinstance(self._trainer, Lvq1Path) else 1
+
 
 def coarse_path(
     prepared: Prepared,
@@ -63,15 +68,19 @@ def coarse_path(
     *,
     plane: Plane,
     trained: Trained | None = None,
+    estimator: GMLVQ | MatrixLVQ1 | None = None,
+    refining_seconds: float = _REFINING_SECONDS,
     progress: Progress = silent,
 ) -> MuPath:
     """Train in full at 4 to 49 values of μ, as many as are quick, whatever `settings.mu` is.
 
     A model `trained` on the same data and settings may save a fit, and changes nothing else.
+    An `estimator` takes the place of the one that `settings` give. As many values are left
+    pending as take about `refining_seconds`.
     """
     target = require_variation(prepared.target)
     require_variation(target.subset(prepared.train))
-    estimator = estimator_for(settings, seed)
+    estimator = estimator_for(settings, seed) if estimator is None else estimator
     trainer: GmlvqPath | Lvq1Path
     if isinstance(estimator, GMLVQ):
         trainer = GmlvqPath(prepared, target.codes, estimator, plane)
@@ -96,7 +105,7 @@ def coarse_path(
         mahalanobis=np.full(frames.kappa.shape[1], np.nan),
         postprocessing="nothing",
         trained_frames=frames,
-        pending=_affordable(grid, frames, _REFINING_SECONDS / trainer.seconds(frames)),
+        pending=_affordable(grid, frames, refining_seconds / trainer.seconds(frames)),
         _trainer=trainer,
     )
     return refined(path) if len(frames.mu) == _PLACES else path

@@ -45,6 +45,7 @@ class Findings:
     smallest: list[float]
     effective_rank: float
     on_data: float
+    accuracy: float
     leading_accuracy: float
     """Training accuracy with each Λ cut to its leading direction; NaN unless all collapsed."""
     negative_c: bool
@@ -146,16 +147,18 @@ def _collapse(found: Findings, baselines: Baselines) -> str:
     skill = (accuracy - baselines.guessing) / (1 - baselines.guessing)
     if skill >= _SEPARATES and accuracy >= baselines.untrained - _TOLERABLE_LOSS:
         kind = "separates the classes"
+        if not found.negative_c:
+            kind = "has little variance, and here also separates the classes"
     elif found.negative_c:
         kind = "is set by the misclassified samples"
     elif skill >= _SEPARATES_SOME:
         kind = "has little variance and separates the classes only in part"
     else:
         kind = "merely has little variance"
-    subject, alone = ("Each Λ", "those alone") if found.local else ("Λ", "it alone")
+    subject = "Each Λ" if found.local else "Λ"
     if len(found.largest) < found.metrics:
         subject = "Each Λ in use"
-    return f"{subject} has collapsed on a direction that {kind}: along {alone}, {_right(accuracy)}."
+    return f"{subject} has collapsed on a direction that {kind}: {_right(found.accuracy)}."
 
 
 def _spread(found: Findings) -> str:

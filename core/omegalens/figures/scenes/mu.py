@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from math import isnan
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,20 +30,58 @@ _MOST_FEATURES = 15
 _SHARE = "Share of the trace"
 _MOST_DECADES = 6
 _ROUNDING = 1e-14  # an eigenvalue below this is zero
+_STATES = {"nothing": "trained", "rank-one": "cut to rank one", "regularized": "regularized"}
+_TERMS = {
+    "a prototype": "A prototype stands for its class. A sample gets the class of the nearest one, "
+    "which gives the coloured regions. Training moves the prototypes.",
+    "Λ": "Λ (lambda) is the matrix of the learned distance, d = xᵀΛx. Its eigenvalues add up to 1 "
+    "and say how much each direction counts. When one has it all, Λ has collapsed.",
+    "μ": "μ (mu) is the strength of a penalty against collapse. At 0, Λ may keep one direction "
+    "alone. At a large μ all directions count the same, as in the Euclidean distance.",
+    "the ellipse": "All its points are equally far from the prototype under Λ, so it is narrow in "
+    "the direction that counts most. Two parallel lines are a collapsed ellipse.",
+    "the matrix C": "C is the scatter of the samples around their nearest prototypes, in which a "
+    "misclassified sample counts negative. Λ favours the directions in which C is lowest.",
+    "the theory": "The Λ at which training should come to rest, μ(C − κI)⁻¹, with κ such that its "
+    "eigenvalues add up to 1. At the Mahalanobis point κ is 0, and Λ is proportional to C⁻¹.",
+}
+_GMLVQ_C = (
+    "For GMLVQ, C is the slope of its cost with respect to Λ. "
+    "Λ favours the directions in which C is lowest."
+)
 
 
-def playground_scene(path: MuPath, replayed: Frames) -> Scene:
-    """The plane, the eigenvalues and their path, with the training at one μ to replay."""
-    frames, place = _with_current(path.frames, replayed)
-    shown = frames.joined([frames, replayed])
+def playground_scene(path: MuPath, current: Frames, replays: Sequence[Frames] = ()) -> Scene:
+    """The plane, the eigenvalues and their path, at the μ of `current`.
+
+    `current` is one model, or the snapshots of its training. `replays` are those at other μ.
+    """
+    frames, place = _with_current(path.frames, current)
+    replays = [each for each in (current, *replays) if len(each.mu) > 1]
+    shown = frames.joined([frames, *replays]) if replays else frames
+    _, metrics, _ = shown.eigenvalues.shape
+    samples, features = len(path.prepared.train), path.prepared.X.shape[1]
     panels = [
         _plane(path, shown),
-        _spectrum(path, shown, range(shown.eigenvalues.shape[1])),
-        _path(path, frames, shown, range(shown.eigenvalues.shape[1])),
+        _spectrum(path, shown, range(metrics)),
+        # No plane can show which of so many features matter.
+        _relevances(path, shown, 0)
+        if features > samples and metrics == 1
+        else _path(path, frames, shown, range(metrics)),
     ]
-    readouts = _readouts(path, shown) + _teaching_readouts(path, shown)
-    moments = [f"epoch {scene.number(epoch)}" for epoch in replayed.epochs]
-    return scene.scene(_slider(path, frames, place), panels, readouts, shown.sentences, moments)
+    firsts = len(frames.mu) + np.cumsum([0, *(len(each.mu) for each in replays)])
+    return scene.scene(
+        _slider(path, frames, place),
+        panels,
+        _readouts(path, shown) + _teaching_readouts(path, shown),
+        shown.sentences,
+        replays=[
+            scene.replay(int(np.searchsorted(frames.mu, each.mu[-1])), first, _moments(path, each))
+            for each, first in zip(replays, firsts.tolist(), strict=False)
+        ],
+        terms=_terms(path),
+        data=path.prepared.data.name,
+    )
 
 
 def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
@@ -58,7 +98,25 @@ def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
         own = [f"{rank:.2f}" for rank in effective_rank(frames.eigenvalues[:, metric])]
         readouts.insert(1, scene.readout("This Λ alone", own, "The shown metric's effective rank."))
     slider = _slider(path, frames, place)
-    return scene.scene(slider, panels, readouts, frames.sentences, logarithmic=True)
+    name = path.prepared.data.name
+    return scene.scene(slider, panels, readouts, frames.sentences, logarithmic=True, data=name)
+
+
+def _terms(path: MuPath) -> list[Part]:
+    terms = _TERMS | ({"the matrix C": _GMLVQ_C} if path.settings.algorithm == "gmlvq" else {})
+    return [scene.term(label, help) for label, help in terms.items()]
+
+
+def _moments(path: MuPath, replayed: Frames) -> list[str]:
+    """Λ can collapse within the first epoch, whose samples are therefore counted."""
+    if path.settings.algorithm == "gmlvq":
+        return [f"iteration {iteration:.0f}" for iteration in replayed.epochs]
+    return [
+        f"step {epoch * path.steps_an_epoch:.0f}"
+        if 0 < epoch < 1
+        else f"epoch {scene.number(epoch)}"
+        for epoch in replayed.epochs.tolist()
+    ]
 
 
 def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
@@ -79,7 +137,7 @@ def _slider(path: MuPath, frames: Frames, place: int) -> Part:
 
 
 def _percent(shares: Floats) -> list[str]:
-    return ["none" if np.isnan(share) else f"{share:.1%}" for share in shares]
+    return ["none" if isnan(share) else f"{share:.1%}" for share in shares.tolist()]
 
 
 def _readouts(path: MuPath, frames: Frames) -> list[Part]:
@@ -89,7 +147,8 @@ def _readouts(path: MuPath, frames: Frames) -> list[Part]:
         scene.readout(
             "Effective rank",
             [f"{rank:.2f}{mean}" for rank in ranks.mean(axis=1)],
-            "How many directions Λ really uses: the exponential of its eigenvalues' entropy.",
+            "How many directions Λ really uses, from 1 (collapsed) to all of them (Euclidean). "
+            "It is the exponential of the eigenvalues' entropy.",
         ),
         scene.readout(
             "Training accuracy",
@@ -99,12 +158,12 @@ def _readouts(path: MuPath, frames: Frames) -> list[Part]:
         scene.readout(
             "Held-out accuracy",
             _percent(frames.held_out_accuracy),
-            "The same for samples that took no part in training.",
+            "The share of the samples kept out of training whose nearest prototype has their class.",
         ),
     ]
     # The theory is about LVQ1 as trained. A good GMLVQ model can lie far from it.
     if path.settings.algorithm == "lvq1" and path.postprocessing == "nothing":
-        help = "How far the trained Λ is from the predicted one, relative to its size."
+        help = "How far the trained Λ is from the theory's, relative to its size. 0 is a match."
         distances = [f"{distance:.3f}" for distance in frames.distance]
         readouts.append(scene.readout("Distance to theory", distances, help))
     return readouts
@@ -125,8 +184,7 @@ def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
     if path.settings.algorithm == "gmlvq":  # its C is no scatter
         return []
     lowest = [scene.number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
-    help = "C is the scatter around the winning prototypes, counted negative for wrong ones."
-    return [scene.readout("Lowest eigenvalue of C", lowest, help)]
+    return [scene.readout("Lowest eigenvalue of C", lowest, _TERMS["the matrix C"])]
 
 
 def _metric_colour(path: MuPath, metric: int) -> str:
@@ -157,7 +215,7 @@ def _plane(path: MuPath, frames: Frames) -> Part:
     names = path.target.classes[:_MOST_KEYS]
     legend = [scene.key(name, colour(code), symbol(code)) for code, name in enumerate(names)]
     legend.append(scene.key("prototype", GREY, "circle", outline=INK))
-    legend.append(scene.key("equal distance under Λ", PAPER, "circle", outline=GREY))
+    legend.append(scene.key("equal distance", PAPER, "circle", outline=GREY))
     x_axis, y_axis = (
         scene.scale(
             f"{scene.shortened(name, 30)} ({prepared.unit})",
@@ -166,6 +224,8 @@ def _plane(path: MuPath, frames: Frames) -> Part:
         for k, name in enumerate(plane.names)
     )
     title = "Samples and decision regions"
+    if path.postprocessing != "nothing":
+        title = f"Samples, with Λ {_STATES[path.postprocessing]}"
     return scene.panel(
         "plane", title, x_axis, y_axis, marks, legend, equal=True, note=plane.description
     )
@@ -189,12 +249,17 @@ def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
         fixed([0.4, count + 0.6]),
         [(number, f"{number:.0f}") for number in numbers.tolist()],
     )
-    several = len(metrics) > 1
+    several, state = len(metrics) > 1, _STATES[path.postprocessing]
     legend = [
-        scene.key("trained, by prototype", GREY)
+        scene.key(f"{state}, each Λ", GREY)
         if several
-        else scene.key("trained", _metric_colour(path, metrics[0])),
-        scene.key("theory", PAPER, "diamond", outline=INK),
+        else scene.key(state, _metric_colour(path, metrics[0])),
+        scene.key(
+            "theory" if state == "trained" else "theory of the trained Λ",
+            PAPER,
+            "diamond",
+            outline=INK,
+        ),
     ]
     return scene.panel(
         "spectrum",
@@ -231,7 +296,7 @@ def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
     x_axis = scene.log_scale("μ (logarithmic)", grid)
     return scene.panel(
         "path",
-        "Trained eigenvalues against μ",
+        f"Eigenvalues against μ, {_STATES[path.postprocessing]}",
         x_axis,
         _eigenvalue_scale(path),
         marks,
@@ -242,6 +307,8 @@ def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
 def _relevances(path: MuPath, frames: Frames, metric: int) -> Part:
     data, values = path.prepared.data, frames.relevances[:, metric]
     title = f"Relevance of the {path.prepared.space} features"
+    if path.postprocessing != "nothing":
+        title = f"Relevances, {_STATES[path.postprocessing]}"
     if not data.looks_like_spectra and not shows_names(data):
         # Chosen over the whole path, or the bars would change places as the slider is released.
         overall = path.frames.relevances[:, metric].mean(axis=0)
@@ -250,7 +317,7 @@ def _relevances(path: MuPath, frames: Frames, metric: int) -> Part:
         names = tuple(data.feature_names[index] for index in best)
         data, values = Dataset(values[:0, best], names), values[:, best]
     marks = [feature_marks(data, framed(values), _metric_colour(path, metric))]
-    y_axis = scene.scale(f"Diagonal of Λ ({_SHARE.lower()})", fixed([0, 1.05 * values.max()]))
+    y_axis = scene.scale("Diagonal of Λ (share)", fixed([0, 1.05 * values.max()]))
     return scene.panel("relevances", title, feature_scale(data), y_axis, marks)
 
 

@@ -1,7 +1,7 @@
 """Scenes: pictures with one frame for each place of a slider, which the browser draws.
 
 A scene is plain JSON. Its arrays are either the same in every frame or have a row for each.
-The slider's frames come first; any after those are the snapshots of a replay.
+The slider's frames come first; any after those are the snapshots of its replays.
 """
 
 import base64
@@ -50,6 +50,11 @@ def spans(ends: Part, colour: str) -> Part:
 def rule(x: Part, colour: str, label: str = "", dashed: bool = False) -> Part:
     """A vertical line."""
     return {"kind": "rule", "x": x, "colour": colour, "label": label, "dashed": dashed}
+
+
+def arrow(ends: Part, colour: str, label: str, dashed: bool = False) -> Part:
+    """A line with two heads. `ends` are x and y of its start, then of its labelled end."""
+    return {"kind": "arrow", "ends": ends, "colour": colour, "label": label, "dashed": dashed}
 
 
 def regions(forms: Part, colours: Sequence[str]) -> Part:
@@ -108,26 +113,47 @@ def readout(label: str, values: Sequence[str], help: str) -> Part:
     return {"label": label, "values": values, "help": help}
 
 
+def term(label: str, help: str) -> Part:
+    """A word or symbol that explains itself when it is pressed."""
+    return {"label": label, "help": help}
+
+
+def replay(place: int, first: int, labels: Sequence[str]) -> Part:
+    """The training at one `place` of the slider: a frame for each label, from `first` on."""
+    return {"place": place, "first": first, "labels": labels}
+
+
+def lead(prompt: str, answer: str = "", switch: Part | None = None) -> Part:
+    """What stands above the slider. The answer is hidden until it is asked for."""
+    return {"prompt": prompt, "answer": answer, "switch": switch}
+
+
+def switch(label: str, options: Sequence[str], chosen: int | None) -> Part:
+    """Buttons that each lead to another scene."""
+    return {"label": label, "options": options, "chosen": chosen}
+
+
 def scene(
     slider: Part,
     panels: Sequence[Part],
     readouts: Sequence[Part],
     sentences: Sequence[str] = (),
-    replay: Sequence[str] = (),
+    *,
+    replays: Sequence[Part] | None = None,
     layout: Literal["trio", "quad", "row"] = "trio",
     logarithmic: bool = False,
+    terms: Sequence[Part] = (),
+    data: str | None = None,
 ) -> Scene:
-    """`replay` labels the snapshots at the slider's place; a lone one means that more will come.
+    """A trio's first panel is large. `logarithmic` is the scale that the view starts in.
 
-    A trio's first panel is large. `logarithmic` is the scale that the view starts in.
+    `replays` is None where nothing trains; a server is asked for any that it lacks. `data` names
+    the data that the scene gives away. A scene may also be given a "lead", and a "rewound": any
+    text, at each change of which the view goes back to before training.
     """
-    words = {"readouts": readouts, "sentences": sentences, "replay": replay}
-    return {
-        "slider": slider,
-        "panels": panels,
-        "layout": layout,
-        "logarithmic": logarithmic,
-    } | words
+    view = {"slider": slider, "panels": panels, "layout": layout, "logarithmic": logarithmic}
+    words = {"readouts": readouts, "sentences": sentences, "terms": terms}
+    return view | words | {"replays": replays, "data": data}
 
 
 def number(value: float) -> str:

@@ -36,7 +36,8 @@ def selection_scene(path: RegularizationPath) -> Scene:
     label = "Features" if path.noun == "feature" else "Channels"
     kept = scene.readout(label, [f"{n} of {features}" for n in counts], "Those that it uses.")
     readouts = [kept, *quality_readouts(path, shown)]
-    return scene.scene(slider, panels, readouts, _sentences(path), layout="quad")
+    name = path.mapped.prepared.data.name
+    return scene.scene(slider, panels, readouts, _sentences(path), layout="quad", data=name)
 
 
 def _kept(path: RegularizationPath) -> Part:

@@ -34,9 +34,8 @@ def strength_scene(path: RegularizationPath) -> Scene:
         coefficient_panel(path, shown.coefficients, "after", "After regularizing"),
         sample_panel(path, shown),
     ]
-    return scene.scene(
-        slider, panels, _readouts(path, shown), _sentences(path, shown), layout="quad"
-    )
+    words = _readouts(path, shown), _sentences(path, shown)
+    return scene.scene(slider, panels, *words, layout="quad", data=path.mapped.prepared.data.name)
 
 
 def limits_of(low: Floats, high: Floats) -> Floats:
@@ -131,7 +130,12 @@ def _readouts(path: RegularizationPath, shown: Candidates) -> list[Part]:
     changes = [f"{change:.1%}" for change in shown.distance_change]
     help = "How much the distances between mapped training samples have changed."
     return [
-        scene.readout("‖ω‖²", norms, "The sum of the squared coefficients."),
+        scene.readout(
+            "‖ω‖²",
+            norms,
+            "The sum of the squared coefficients ω, before and after. A larger strength γ damps "
+            "more of what the data barely determine.",
+        ),
         *quality_readouts(path, shown),
         scene.readout("Distances moved", changes, help),
     ]

@@ -126,7 +126,17 @@ function drawRegions(pen, mark, { x, y, box, paint, frame }) {
   for (const [colour, boxes] of Object.entries(runs)) pen.boxes(boxes, { fill: paint(colour), opacity: 0.16 });
 }
 
+function drawArrow(pen, mark, { x, y, paint, frame }) {
+  const [a, b, c, d] = numbers(mark.ends, frame).map((value, k) => (k % 2 ? y : x)(value));
+  const [turn, colour] = [Math.atan2(c - a, b - d), paint(mark.colour)];
+  pen.path(`M${at(a, b)}L${at(c, d)}`, { stroke: colour, width: 2, dash: mark.dashed ? [5, 4] : [] });
+  pen.path(polygon(a, b, 6, 3, turn + Math.PI) + polygon(c, d, 6, 3, turn), { fill: colour });
+  const place = [c + 15 * Math.sin(turn), d - 15 * Math.cos(turn) + 5];
+  pen.text(mark.label, ...place, { fill: colour, anchor: "middle", size: 15, bold: true });
+}
+
 const MARKS = {
+  arrow: drawArrow,
   points: drawPoints,
   line: drawLine,
   bars: drawBars,

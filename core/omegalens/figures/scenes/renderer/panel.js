@@ -2,19 +2,20 @@
 
 const LETTER = 6.1; // mean width of a 12 px letter
 
-function drawPanel(pen, panel, frame, width, height, colours, logarithmic) {
+// A `compact` one has narrow margins, and leaves its note to the page.
+function drawPanel(pen, panel, frame, width, height, colours, { logarithmic, compact }) {
   const vertical = (logarithmic && panel.y.logarithmic) || panel.y;
   const paint = (colour) => colours[colour] ?? colour;
   const ink = { fill: colours.ink };
-  pen.text(panel.title, 0, 14, { ...ink, size: 14, bold: true });
-  let top = drawLegend(pen, panel.legend, width, paint, ink);
+  pen.text(panel.title, 0, 14, { ...ink, size: compact ? 12.5 : 14, bold: true });
+  let top = drawLegend(pen, panel.legend, width, paint, ink, compact);
   const lineOfText = new RegExp(`\\S.{0,${Math.max(Math.floor(width / 5.6), 1)}}(?=\\s|$)`, "g");
-  for (const line of panel.note.match(lineOfText) ?? []) {
+  for (const line of (!compact && panel.note.match(lineOfText)) || []) {
     pen.text(line, 0, top + 8, { ...ink, opacity: 0.8 });
     top += 15;
   }
   const slanted = panel.x.slanted;
-  const bottom = slanted ? 14 + 4.4 * Math.max(...panel.x.ticks.map(([, l]) => l.length)) : 38;
+  const bottom = slanted ? 14 + 4.4 * Math.max(...panel.x.ticks.map(([, l]) => l.length)) : compact ? 32 : 38;
   const box = { left: 56, top, width: Math.floor(width - 64), height: Math.floor(height - top - bottom) };
   if (box.width < 20 || box.height < 20) return;
 
@@ -28,7 +29,7 @@ function drawPanel(pen, panel, frame, width, height, colours, logarithmic) {
   const y = (vertical === panel.y ? scale : logScale)(up, box.top + box.height, box.top);
   const [base, faint] = [box.top + box.height, { ...ink, opacity: 0.8 }];
 
-  for (const [value, label] of vertical.ticks ?? roundTicks(up, box.height / 45)) {
+  for (const [value, label] of vertical.ticks ?? roundTicks(up, box.height / (compact ? 35 : 45))) {
     if (!panel.equal) pen.path(`M${at(box.left, y(value))}h${box.width}`, { stroke: colours.ink, opacity: 0.1 });
     pen.text(label, box.left - 5, y(value) + 4, { ...faint, anchor: "end" });
   }
@@ -43,7 +44,7 @@ function drawPanel(pen, panel, frame, width, height, colours, logarithmic) {
     else pen.text(label, x(value), base + 17, { ...faint, anchor: "middle" });
   }
   pen.path(rectangle(box.left, box.top, box.width, box.height), { stroke: colours.ink, opacity: 0.25 });
-  pen.text(panel.x.title, box.left + box.width / 2, height - 5, { ...faint, anchor: "middle" });
+  pen.text(panel.x.title, box.left + box.width / 2, height - (compact ? 3 : 5), { ...faint, anchor: "middle" });
   pen.text(vertical.title, 11, box.top + box.height / 2, { ...faint, anchor: "middle", angle: -90 });
   const view = { x, y, box, paint, frame };
   pen.clipped(box, () => {
@@ -70,17 +71,17 @@ function runsOf(marks) {
 }
 
 // Returns where the plot may begin.
-function drawLegend(pen, legend, width, paint, ink) {
-  let [left, line] = [0, 33];
+function drawLegend(pen, legend, width, paint, ink, compact) {
+  let [left, line] = [0, compact ? 30 : 33];
   for (const { label, colour, symbol, outline } of legend) {
-    const room = 26 + LETTER * label.length;
-    if (left && left + room > width + 20) [left, line] = [0, line + 16];
+    const room = (compact ? 22 : 28) + pen.measure(label);
+    if (left && left + room > width + 5) [left, line] = [0, line + (compact ? 13 : 16)];
     const stroke = outline && paint(outline);
     pen.path(SYMBOLS[symbol](left + 7, line - 4, 5), { fill: paint(colour), stroke, width: 1.5 });
     pen.text(label, left + 17, line, ink);
     left += room;
   }
-  return legend.length ? line + 8 : 24;
+  return legend.length ? line + (compact ? 5 : 8) : 24;
 }
 
 function scale([low, high], from, to) {

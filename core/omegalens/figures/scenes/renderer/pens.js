@@ -43,6 +43,11 @@ class CanvasPen {
     context.restore();
   }
 
+  measure(words) {
+    this.context.font = `12px ${this.font}`;
+    return this.context.measureText(words).width;
+  }
+
   boxes(boxes, { fill, opacity }) {
     Object.assign(this.context, { fillStyle: fill, globalAlpha: opacity });
     for (const box of boxes) this.context.fillRect(...box);
@@ -90,6 +95,11 @@ class SvgPen {
     const node = svgElement("text", { fill, opacity, transform, ...font });
     node.textContent = words;
     this.parent.append(node);
+  }
+
+  // The font of whoever opens the file is unknown.
+  measure(words) {
+    return LETTER * words.length;
   }
 
   boxes(boxes, style) {

@@ -1,14 +1,18 @@
-// The slider, the replay and the readouts. Python hears of the slider only on its release.
+// The slider and the replay. Whoever supplies the scenes hears of the slider only on its release.
 
 const KEY_PAUSE_MS = 150;
-const REPLAY_FRAME_MS = 130;
+const [REPLAY_MS, LONGEST_FRAME_MS] = [5000, 250];
+const STEPS_UNTIL_KNOWN = 30;
 const PAPER = { ink: "#222222", paper: "#ffffff" };
 
 class View {
   constructor(root) {
-    this.part = (name) => root.querySelector(`.${name}`);
+    const parts = {};
+    this.part = (name) => (parts[name] ??= root.querySelector(`.${name}`));
     [this.slider, this.scrubber] = [this.part("slider"), this.part("scrubber")];
     this.moment = null; // the snapshot being replayed; null shows the finished model
+    const makeRoom = () => this.part("panels").style.setProperty("--opened", `${this.words.openedHeight}px`);
+    this.words = new Words(this.part, makeRoom, (option) => this.host.choose(option));
 
     this.slider.onpointerdown = (event) => (this.held = event.button === 0);
     this.slider.oninput = () => {
@@ -21,27 +25,33 @@ class View {
       clearTimeout(this.sending);
       this.sending = setTimeout(() => this.release(), KEY_PAUSE_MS);
     };
-    this.scrubber.oninput = () => this.seek(this.scrubber.valueAsNumber);
-    this.part("back").onclick = () => this.seek(Math.max(this.scrubber.valueAsNumber - 1, 0));
-    this.part("forward").onclick = () => this.seek(this.scrubber.valueAsNumber + 1);
-    this.part("play").onclick = () => (this.playing ? this.seek(this.moment) : this.play());
+    this.scrubber.oninput = () => {
+      const share = this.scrubber.valueAsNumber / this.scrubber.max;
+      this.withReplay(() => this.seek(Math.round(share * this.last)));
+    };
+    const step = (by) => this.withReplay(() => this.seek(Math.max((this.moment ?? this.last) + by, 0)));
+    this.part("back").onclick = () => step(-1);
+    this.part("forward").onclick = () => step(1);
+    this.part("play").onclick = () =>
+      this.playing || this.waiting ? this.seek(this.moment) : this.withReplay(() => this.play());
     this.resizing = new ResizeObserver(() => this.redraw());
-    this.resizing.observe(this.part("panels"));
   }
 
-  update(data, setStateValue) {
+  // `host` may have release({value, at, replay}) and choose(option). `heard` is the `at` that it last got.
+  update(data, host) {
     // A new scene may have other places, so it waits until the hand has let go.
-    this.postponed = this.held || this.unsent ? [data, setStateValue] : null;
+    this.postponed = this.held || this.unsent ? [data, host] : null;
     if (this.postponed) return;
-    const { scene, heard, height, tell } = data;
-    const { slider, replay, panels } = scene;
+    const { scene, heard, height } = data;
+    const { slider, replays, panels } = scene;
     // Nor may the answer to an earlier release take the slider back.
-    const answered = this.sent === undefined || heard === this.sent;
+    const answered = this.sent === undefined || heard === this.sent || !host.release;
     const kept = answered ? -1 : slider.values.indexOf(this.value);
-    if (JSON.stringify(scene) !== this.content && !this.waiting) this.seek(null);
-    [this.scene, this.content, this.setStateValue] = [scene, JSON.stringify(scene), setStateValue];
+    const [content, before] = [JSON.stringify(scene), this.scene];
+    [this.scene, this.host] = [scene, host];
+    if (content !== this.content && !this.waiting) this.seek(null);
+    this.content = content;
 
-    this.tell = tell;
     this.slider.max = slider.labels.length - 1;
     this.slider.value = kept < 0 ? slider.index : kept;
     this.logarithmic ??= scene.logarithmic;
@@ -50,8 +60,9 @@ class View {
     this.part("name").textContent = slider.name;
     this.part("landmark").textContent = slider.landmark?.label ?? "";
     this.part("landmark").style.setProperty("--at", slider.landmark?.index / this.slider.max);
-    this.part("replay").hidden = !replay.length;
-    this.scrubber.max = replay.length - 1;
+    this.part("replay").hidden = this.part("play").hidden = !replays;
+    this.part("note").textContent = [...new Set(panels.map((panel) => panel.note))].join(" ");
+    this.words.update(scene);
 
     const holder = this.part("panels");
     holder.dataset.layout = scene.layout;
@@ -59,7 +70,8 @@ class View {
     while (holder.children.length > panels.length) holder.lastChild.remove();
     while (holder.children.length < panels.length) this.addPanel(holder);
     panels.forEach((panel, k) => holder.children[k].firstElementChild.setAttribute("aria-label", panel.title));
-    if (this.waiting) this.play();
+    if (this.replay && scene.rewound && scene.rewound !== before?.rewound) this.seek(0);
+    if (this.replay) this.waiting?.();
     this.draw();
   }
 
@@ -71,47 +83,66 @@ class View {
       this.draw();
     };
     holder.append(figure);
+    this.resizing.observe(figure);
   }
 
-  release() {
+  release(replay = false) {
     if (this.held) return;
-    if (this.unsent) {
+    if (this.unsent || replay) {
       this.sent = Date.now();
-      if (this.tell) this.setStateValue("release", { value: this.value, at: this.sent });
+      this.host.release?.({ value: this.value, at: this.sent, replay });
     }
     this.unsent = false;
     if (this.postponed) this.update(...this.postponed);
   }
 
-  get value() {
-    return this.scene.slider.values[this.slider.valueAsNumber];
+  get place() {
+    return this.slider.valueAsNumber;
   }
 
-  get replayFits() {
-    return this.slider.valueAsNumber === this.scene.slider.index && this.scene.replay.length > 1;
+  get value() {
+    return this.scene.slider.values[this.place];
+  }
+
+  get replay() {
+    return this.scene.replays?.find(({ place }) => place === this.place);
+  }
+
+  get last() {
+    return this.replay ? this.replay.labels.length - 1 : STEPS_UNTIL_KNOWN;
   }
 
   get frame() {
-    if (this.moment === null || !this.replayFits) return this.slider.valueAsNumber;
-    return this.scene.slider.labels.length + this.moment;
+    return this.moment === null || !this.replay ? this.place : this.replay.first + this.moment;
+  }
+
+  // A server is asked for the replay that is lacking. A file goes to the nearest that it holds.
+  withReplay(action) {
+    if (!this.replay && !this.host.release) {
+      const away = ({ place }) => Math.abs(place - this.place);
+      this.slider.value = this.scene.replays.reduce((a, b) => (away(b) < away(a) ? b : a)).place;
+    }
+    if (this.replay) return action();
+    const asked = this.waiting;
+    this.waiting = action;
+    if (!asked) this.release(true);
+    this.redraw();
   }
 
   seek(moment) {
     clearInterval(this.playing);
     this.playing = this.waiting = null;
-    this.moment = moment !== null && moment < this.scene.replay.length - 1 ? moment : null;
+    this.moment = moment !== null && moment < this.last ? moment : null;
     this.redraw();
   }
 
   play() {
-    this.seek(this.moment);
-    this.waiting = !this.replayFits; // the snapshots at this value are on their way
-    if (this.waiting) return;
-    this.moment ??= 0;
-    this.playing = setInterval(() => {
-      if (++this.moment >= this.scene.replay.length - 1) this.seek(null);
+    this.seek(this.moment ?? 0);
+    const advance = () => {
+      if (++this.moment >= this.last) this.seek(null);
       this.redraw();
-    }, REPLAY_FRAME_MS);
+    };
+    this.playing = setInterval(advance, Math.min(REPLAY_MS / this.last, LONGEST_FRAME_MS));
   }
 
   redraw() {
@@ -122,24 +153,23 @@ class View {
     cancelAnimationFrame(this.drawing);
     this.drawing = null;
     const { scene, frame } = this;
-    const label = scene.slider.labels[this.slider.valueAsNumber];
+    const label = scene.slider.labels[this.place];
     this.part("value").textContent = label;
     this.slider.setAttribute("aria-valuetext", label);
-    this.scrubber.value = this.moment ?? scene.replay.length - 1;
-    this.part("moment").textContent = scene.replay[this.scrubber.valueAsNumber] ?? "";
+    if (!this.waiting) Object.assign(this.scrubber, { max: this.last, value: this.moment ?? this.last });
+    this.part("moment").textContent = this.replay?.labels[this.moment ?? this.last] ?? "end of training";
     this.scrubber.setAttribute("aria-valuetext", this.part("moment").textContent);
     this.part("play").textContent = this.playing || this.waiting ? "Pause" : "Play";
-    this.part("sentence").textContent = scene.sentences[frame] ?? "";
-    this.part("sentence").hidden = !scene.sentences.length;
-    this.part("readouts").replaceChildren(...scene.readouts.map((readout) => readoutNode(readout, frame)));
+    this.words.draw(scene, frame);
 
-    const style = getComputedStyle(this.part("panels"));
+    const style = getComputedStyle(this.part("live"));
     const colours = { ink: style.color, paper: style.getPropertyValue("--st-background-color") };
+    const options = { logarithmic: this.logarithmic, compact: Boolean(style.getPropertyValue("--compact")) };
     scene.panels.forEach((panel, k) => {
       const figure = this.part("panels").children[k];
       const [width, height] = [figure.clientWidth, figure.clientHeight];
       const pen = new CanvasPen(figure.firstElementChild, width, height, devicePixelRatio, style.fontFamily);
-      drawPanel(pen, panel, frame, width, height, colours, this.logarithmic);
+      drawPanel(pen, panel, frame, width, height, colours, options);
       figure.querySelector(".log").hidden = !panel.y.logarithmic;
       figure.querySelector(".log").setAttribute("aria-pressed", this.logarithmic);
     });
@@ -147,14 +177,15 @@ class View {
 
   // Downloads are dark on white whatever the theme, and carry the slider's value in their title.
   save(k, format) {
-    const { clientWidth: width, clientHeight: height } = this.part("panels").children[k];
-    const { slider, panels, replay } = this.scene;
-    const moment = this.moment === null ? "" : `, ${replay[this.moment]}`;
+    const figure = this.part("panels").children[k];
+    const [width, height] = [Math.max(figure.clientWidth, 480), Math.max(figure.clientHeight, 220)];
+    const { slider, panels } = this.scene;
+    const moment = this.moment === null ? "" : `, ${this.part("moment").textContent}`;
     const title = `${panels[k].title} (${slider.name} = ${this.part("value").textContent}${moment})`;
     const [canvas, font] = [document.createElement("canvas"), '"Source Sans", Calibri, Arial, sans-serif'];
     const pen = format === "svg" ? new SvgPen(width, height, font) : new CanvasPen(canvas, width, height, 3, font);
     pen.path(rectangle(0, 0, width, height), { fill: PAPER.paper });
-    drawPanel(pen, { ...panels[k], title }, this.frame, width, height, PAPER, this.logarithmic);
+    drawPanel(pen, { ...panels[k], title }, this.frame, width, height, PAPER, { logarithmic: this.logarithmic });
     const offer = (blob) => {
       const link = document.createElement("a");
       [link.href, link.download] = [URL.createObjectURL(blob), `omegalens-${panels[k].name}.${format}`];
@@ -169,24 +200,6 @@ class View {
     this.resizing.disconnect();
     clearInterval(this.playing);
     clearTimeout(this.sending);
+    cancelAnimationFrame(this.drawing);
   }
-}
-
-function readoutNode({ label, help, values }, frame) {
-  const [node, value] = [document.createElement("span"), document.createElement("b")];
-  [node.title, value.textContent] = [help, values[frame]];
-  node.append(`${label} `, value);
-  return node;
-}
-
-const views = new WeakMap();
-
-export default function ({ data, parentElement, setStateValue }) {
-  if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
-  const view = views.get(parentElement);
-  view.update(data, setStateValue);
-  return () => {
-    view.close();
-    views.delete(parentElement);
-  };
 }
