@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from omegalens.errors import InputError
 
 if TYPE_CHECKING:
+    from omegalens.analysis.mu_path.estimator_path import mu_path
     from omegalens.io.reader import read
     from omegalens.lvq.gmlvq.estimator import GMLVQ
     from omegalens.lvq.lvq1.estimator import MatrixLVQ1
@@ -29,6 +30,7 @@ __all__ = [
     "MatrixLVQ1",
     "analyze",
     "load",
+    "mu_path",
     "read",
     "regularize",
     "sensitivity",
@@ -44,6 +46,7 @@ _MODULES = {
     "MatrixLVQ1": "lvq.lvq1.estimator",
     "analyze": "record",
     "load": "record",
+    "mu_path": "analysis.mu_path.estimator_path",
     "read": "io.reader",
     "regularize": "posterior.regularization",
     "sensitivity": "posterior.sensitivities",
