@@ -72,7 +72,6 @@ with classes:
         display.table(class_counts(prepared), "class counts")
         if st.button("Show in the playground"):
             playground_controls.show_own_data()
-            st.switch_page("pages/playground.py")
         upload.reference_uploader()
 st.subheader("The first rows, as read")
 st.dataframe(first_rows(work.data), placeholder="")

@@ -24,6 +24,8 @@ MIDDLEWARE = [Middleware(BrowserCookie)]
 
 # Held while the libraries load, since two threads must not import one package at once.
 _loading = threading.Lock()
+ready = threading.Event()
+"""Set once the libraries are loaded and the opening picture is trained."""
 
 # The theme has no option for the side margins, which would take a sixth of a laptop's width.
 _NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw) }</style>"
@@ -32,7 +34,7 @@ _NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw)
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     sweeper = asyncio.create_task(_sweep())
-    threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=_start, daemon=True).start()
     yield
     sweeper.cancel()
 
@@ -41,8 +43,8 @@ def _warm_up() -> None:
     """Load the libraries and train the opening picture while the first browser loads the page."""
     with _loading:
         gc.disable()  # imports make many objects, and little garbage
-        from ui.playground.paths import scene_for
-        from ui.playground.settings import DEFAULTS
+        from omegalens.lessons.table import DEFAULTS
+        from omegalens.lessons.views import scene_for
         from ui.session import sweep as tabs  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
@@ -50,7 +52,16 @@ def _warm_up() -> None:
         # Once frozen, the libraries are not searched for garbage again.
         gc.freeze()
         gc.enable()
-    scene_for(DEFAULTS)
+    from ui.playground import opening
+
+    opening.store(scene_for(DEFAULTS))
+
+
+def _start() -> None:
+    try:
+        _warm_up()
+    finally:
+        ready.set()
 
 
 async def _sweep() -> None:
