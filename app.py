@@ -1,4 +1,4 @@
-"""The dashboard's navigation. Start it with `streamlit run app.py`."""
+"""The dashboard's frame. Start it with `streamlit run app.py`."""
 
 import sys
 from pathlib import Path
@@ -8,31 +8,26 @@ import streamlit as st
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))
 
-from ui import server  # noqa: E402
-
-PAGES = (
-    "playground",
-    "data",
-    "prepare",
-    "train",
-    "validate",
-    "regularize",
-    "rank",
-    "apply",
-    "report",
-    "theory",
-)
+from ui import navigation, server  # noqa: E402
 
 
 def main() -> None:
     st.set_page_config(page_title="omegalens", page_icon=HERE / "ui" / "icon.svg", layout="wide")
     st.logo(HERE / "ui" / "logo.svg", size="large", icon_image=HERE / "ui" / "icon.svg")
-    pages = [st.Page(HERE / "pages" / f"{name}.py", title=name.title()) for name in PAGES]
-    # The first page lives at the root, and answers to its name too.
-    first = HERE / "pages" / f"{PAGES[0]}.py"
-    pages[0] = st.Page(first, title=pages[0].title, url_path="home")
-    pages.append(st.Page(first, title=pages[0].title, url_path=PAGES[0], visibility="hidden"))
-    server.run(st.navigation(pages, position="top"))
+    name, page = navigation.chosen_page()
+    if not server.ready.is_set():
+        from ui.playground import opening
+
+        opening.show(picture=name == "playground" and not st.query_params)
+        server.ready.wait()
+        st.rerun()
+    # The foot is written first, because a page may stop early.
+    body, foot = st.container(), st.container()
+    with foot:
+        navigation.next_steps(name)
+    with body:
+        navigation.mark_example(name)
+        server.run(page)
 
 
 # Through st.App, a deep link on a cold server comes by `main` instead of skipping it.

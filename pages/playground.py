@@ -5,13 +5,12 @@ from functools import partial
 import streamlit as st
 
 from omegalens.figures.scenes.mu import playground_scene
-from ui import live
+from omegalens.lessons.table import ON_SPECTRA, SHAPE
+from omegalens.lessons.views import page_for, scene_for
+from ui import live, navigation
 from ui.classify import controls as training_controls
 from ui.classify import slider
-from ui.data.generators import CLUSTERS
-from ui.playground import controls
-from ui.playground.lessons import LESSONS
-from ui.playground.paths import scene_for
+from ui.playground import controls, opening
 from ui.widgets import display
 from ui.widgets.text import plain
 
@@ -19,42 +18,49 @@ IN_FRONT = ("metric", "classes", "elongation", "rotation", "overlap")
 OF_TRAINING = ("prototypes", "update", "null_space", "afterwards")
 
 
-def clusters() -> None:
+def generated() -> None:
     settings, notices = controls.current()
-    with st.sidebar:
-        for name in IN_FRONT:
-            controls.widget(name)
-        with st.expander("More about the clusters"):
-            for name in [name for name in CLUSTERS if name not in IN_FRONT]:
-                controls.widget(name)
-        with st.expander("More about training"):
-            for name in OF_TRAINING:
-                controls.widget(name)
-        controls.train_button(settings)
-
     with st.container(gap="xsmall"):
-        controls.lesson_buttons({key: lesson.title for key, lesson in LESSONS.items()})
+        controls.lesson_buttons()
         if notices:
             st.warning(plain("In this link, " + " ".join(notices)))
-        if lesson := LESSONS.get(settings["lesson"]):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(lesson.question, width="stretch")
-                if lesson.switch:
-                    controls.widget(lesson.switch, inline=True)
-                with st.popover("Answer"):
-                    st.markdown(lesson.answer, width=420)
-    height = f"clamp(340px, 100vh - {318 if lesson else 270}px, 760px)"
-    live.show(scene_for(settings), "playground", partial(controls.change, "mu"), height=height)
+        view()
+    with st.sidebar:
+        if settings["lesson"] in ON_SPECTRA:
+            controls.widget("seed")
+            return
+        for name in IN_FRONT:
+            controls.widget(name)
+        controls.folded("More about the clusters", [name for name in SHAPE if name not in IN_FRONT])
+        controls.folded("More about training", OF_TRAINING)
+        controls.train_button(settings)
+
+
+@st.fragment
+def view() -> None:
+    """A fragment, so that letting go of the slider redraws nothing else."""
+    settings = controls.for_view()
+    live.draw(
+        scene_for(settings, replayed=controls.wants_replay()),
+        opening.KEY,
+        controls.release,
+        height=opening.HEIGHT,
+        on_replay=controls.ask_for_replay,
+        on_choice=controls.choose,
+        first=True,
+    )
+    name = "playground" if settings["lesson"] == "none" else settings["lesson"]
+    live.offer(partial(page_for, settings), name, holds_data=False)
 
 
 def own_data() -> None:
-    st.query_params.clear()  # the address cannot hold an upload, and must not promise this picture
+    navigation.mark_example()
     with st.sidebar:
         training_controls.show()
         if st.button("Train with this μ", width="stretch"):
             st.switch_page("pages/train.py")
     heading = st.container()
-    height = "clamp(340px, 100vh - 270px, 760px)"
+    height = "clamp(340px, 100vh - 290px, 760px)"
     if path := slider.live_path(playground_scene, "own playground", height, replays=True):
         with heading:
             display.data_line(path.prepared)
@@ -62,14 +68,5 @@ def own_data() -> None:
 
 with st.sidebar:
     st.header("Playground")
-    st.session_state["playground data"] = "My data" if controls.shows_own_data() else "Clusters"
-    source = st.segmented_control(
-        "Data",
-        ["Clusters", "My data"],
-        required=True,
-        key="playground data",
-        on_change=lambda: controls.show_own_data(st.session_state["playground data"] == "My data"),
-        help="Generated clusters, or what is chosen on the Data page.",
-        width="stretch",
-    )
-clusters() if source == "Clusters" else own_data()
+    controls.source_buttons()
+own_data() if controls.shows_own_data() else generated()

@@ -7,10 +7,10 @@ import pytest
 
 from omegalens import MatrixLVQ1, sensitivity
 from omegalens.kernels import compile_all
+from omegalens.lessons.table import DEFAULTS
+from omegalens.lessons.views import scene_for
 from omegalens.lvq.lvq1.kernels import lambda_steps, lambda_steps_simd, omega_steps
 from omegalens.posterior.pair_kernel import pair_gradients
-from ui.playground.paths import scene_for
-from ui.playground.settings import DEFAULTS
 
 KERNELS = (lambda_steps_simd, lambda_steps, omega_steps, pair_gradients)
 DOUBLING = """

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from ui.navigation import GROUPS
+
 _TIMEOUT_SECONDS = 120
 
 # Sliders and charts debounce: while a short timer is pending, a rerun may yet be requested.
@@ -92,7 +94,9 @@ class Dashboard:
         return self
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+        group = next(group for group, names in GROUPS.items() if title.lower() in names)
+        self.page.get_by_test_id("stTopNavSection").filter(has_text=group).last.click()
+        self.page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title).click()
         expect(self.page.get_by_role("heading", name=title, exact=True).first).to_be_attached()
         return self.settle()
 

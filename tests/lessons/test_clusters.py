@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from ui.playground.lessons import LESSONS
+from ui.playground.paths import path_for
 
 from omegalens.figures.scenes.scene import nearest_place
 from omegalens.lvq.theory import effective_rank
-from ui.playground.lessons import LESSONS
-from ui.playground.paths import path_for
 from ui.playground.settings import CONTROLS, checked, for_lesson
 
 every_seed = pytest.mark.parametrize("seed", range(5))

@@ -1,15 +1,10 @@
 """The playground's settings, and their form in the address."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-from omegalens import synthetic
+from omegalens.lessons.table import DEFAULTS, LESSONS, ON_SPECTRA, Settings, for_lesson
 from omegalens.settings import Setting
-from ui.data.generators import CLUSTERS, defaults, number
-from ui.playground.lessons import LESSONS
-
-Settings = dict[str, Any]
-
+from ui.data.generators import CLUSTERS, number
 
 CONTROLS = {
     "lesson": Setting(
@@ -39,23 +34,25 @@ CONTROLS = {
     "afterwards": Setting(
         "After training",
         "Cut each Λ to its leading direction, or remove the part of it that lies off the data.",
-        {"nothing": "As is", "rank-one": "Rank one", "regularized": "Regularized"},
+        {"nothing": "As trained", "rank-one": "Rank one", "regularized": "Regularized"},
     ),
     **CLUSTERS,
 }
-DEFAULTS: Settings = {name: next(iter(c.options)) for name, c in CONTROLS.items() if c.options}
-DEFAULTS |= {"mu": 4.0, "prototypes": 1} | defaults(synthetic.clusters, CLUSTERS)
-# Clusters on which μ visibly turns the boundaries and changes the accuracy.
-DEFAULTS |= {"classes": 3, "elongation": 6.0, "rotation": 55, "overlap": 0.3}
+_POSITION = number("Position", 0, 99, 1, "The slider's place in a lesson on spectra.")
 
 
-def for_lesson(key: str) -> Settings:
-    return DEFAULTS | LESSONS[key].settings | {"lesson": key}
+def control_of(name: str) -> Setting:
+    return _POSITION if name == "position" else CONTROLS[name]
 
 
 def to_address(settings: Settings) -> dict[str, str]:
-    """Every setting, so that a link outlives a change of the defaults."""
-    return {name: f"{v:.6g}" if isinstance(v, float) else str(v) for name, v in settings.items()}
+    """Every setting that matters, so that a link outlives a change of the defaults."""
+    values = ((name, settings[name]) for name in _in_use(settings))
+    return {name: f"{v:.6g}" if isinstance(v, float) else str(v) for name, v in values}
+
+
+def _in_use(settings: Settings) -> Iterable[str]:
+    return ("lesson", "position", "seed") if settings["lesson"] in ON_SPECTRA else CONTROLS
 
 
 def from_address(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
@@ -63,9 +60,8 @@ def from_address(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     lesson = query.get("lesson", "")
     settings = for_lesson(lesson) if lesson in LESSONS else dict(DEFAULTS)
     notices = []
-    for name, control in CONTROLS.items():
-        if name not in query:
-            continue
+    for name in filter(query.__contains__, _in_use(settings)):
+        control = control_of(name)
         if (value := checked(control, query[name])) is not None:
             settings[name] = value
         else:

@@ -5,7 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from omegalens.cli import analysing, inspecting, launcher
+from omegalens.cli import analysing, inspecting, launcher, lessons
 from omegalens.cli.output import reporting_bad_input
 
 _WITH_SETTINGS = {
@@ -32,7 +32,7 @@ app.callback(invoke_without_command=True)(launcher.dashboard)
 app.command()(reporting_bad_input(inspecting.inspect))
 for name, (command, _) in _WITH_SETTINGS.items():
     app.command(name, help=command.__doc__)(lambda: None)
-for command in (analysing.predict, analysing.run):
+for command in (analysing.predict, analysing.run, lessons.lessons):
     app.command()(reporting_bad_input(command))
 
 

@@ -3,24 +3,32 @@
 The caches are shared by all visitors, and so hold generated clusters alone, never an upload.
 """
 
+import json
+import threading
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from omegalens import synthetic
 from omegalens.analysis.mu_path.path import MuPath, quick_path, replay
 from omegalens.analysis.mu_path.plane import feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
+from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.mu import playground_scene
-from omegalens.figures.scenes.scene import Scene, nearest_place
-from ui.data.generators import CLUSTERS
-from ui.playground.settings import Settings
+from omegalens.figures.scenes.scene import INK, Scene, fixed, nearest_place
+from omegalens.lessons.table import SHAPE, Settings
 
 _Frozen = tuple[tuple[str, Any], ...]
 
+_KEPT_PATHS = 256  # one for each visitor of a large hall, and as many to go back to
+_REPLAY_BYTES = 750_000  # of one scene in a file
+
 
 def cluster_settings(settings: Settings) -> Settings:
-    return {name: settings[name] for name in CLUSTERS}
+    return {name: settings[name] for name in SHAPE}
 
 
 def training(settings: Settings) -> TrainingSettings:
@@ -34,7 +42,7 @@ def training(settings: Settings) -> TrainingSettings:
 
 
 def path_for(settings: Settings) -> MuPath:
-    return _path(_frozen(settings))
+    return _entry(_frozen(settings)).trained()[0]
 
 
 def mu_shown(settings: Settings) -> float:
@@ -43,19 +51,79 @@ def mu_shown(settings: Settings) -> float:
     return float(grid[nearest_place(settings["mu"], grid)])
 
 
-def scene_for(settings: Settings) -> Scene:
-    return _scene(_frozen(settings), mu_shown(settings))
+def cluster_scene(settings: Settings, *, replayed: bool) -> Scene:
+    """With the training at the chosen μ, if that is to be `replayed`."""
+    if replayed:
+        return _replayed(_frozen(settings), mu_shown(settings))
+    path, still = _entry(_frozen(settings)).trained()
+    place = nearest_place(settings["mu"], path.frames.mu)
+    return still | {"slider": still["slider"] | {"index": place}}
+
+
+def whole_scene(settings: Settings) -> Scene:
+    """With the training at every μ, or at as many as a small file can hold."""
+    path, still = _entry(_frozen(settings)).trained()
+    mu, grid = mu_shown(settings), path.frames.mu
+    current = replay(path, mu)
+    each = len(json.dumps(playground_scene(path, current))) - len(json.dumps(still))
+    count = int(np.clip(_REPLAY_BYTES // max(each, 1), 1, len(grid)))
+    others = grid[np.linspace(0, len(grid) - 1, count).round().astype(int)]
+    return playground_scene(path, current, [replay(path, m) for m in others if m != mu])
+
+
+def with_candidates(shown: Scene, settings: Settings) -> Scene:
+    """With two arrows in the plane: from class to class, and across the clusters."""
+    path = path_for(settings)
+    points = path.plane.coordinates(path.prepared.X_train)
+    codes = path.target.codes[path.prepared.train]
+    means = np.array([points[codes == code].mean(axis=0) for code in (0, 1)])
+    between = means[1] - means[0]
+    least = np.linalg.eigh(np.cov((points - means[codes]).T)).eigenvectors[:, 0]
+    across = least * np.copysign(np.linalg.norm(between), least[1])
+    first, second = (
+        fixed(means.mean(axis=0) + np.outer([-0.85, 0.85], way)) for way in (between, across)
+    )
+    plane, *rest = shown["panels"]
+    arrows = [scene.arrow(first, INK, "1", dashed=True), scene.arrow(second, INK, "2")]
+    keys = [
+        scene.key("1: class to class", INK, "dots"),
+        scene.key("2: least variance", INK, "dash"),
+    ]
+    plane = plane | {"marks": plane["marks"] + arrows, "legend": plane["legend"] + keys}
+    return shown | {"panels": [plane, *rest]}
 
 
 def _frozen(settings: Settings) -> _Frozen:
-    return tuple(sorted((k, v) for k, v in settings.items() if k not in ("mu", "lesson")))
+    return tuple(
+        sorted((k, v) for k, v in settings.items() if k not in ("mu", "lesson", "position"))
+    )
 
 
-@lru_cache(maxsize=48)
-def _path(frozen: _Frozen) -> MuPath:
-    settings = dict(frozen)
+class _Entry:
+    """A path that is trained once, however many visitors ask for it at the same moment."""
+
+    def __init__(self, frozen: _Frozen) -> None:
+        self._settings, self._lock = dict(frozen), threading.Lock()
+        self._trained: tuple[MuPath, Scene] | None = None
+
+    def trained(self) -> tuple[MuPath, Scene]:
+        """The path, and its scene without a replay."""
+        with self._lock:
+            if self._trained is None:
+                path = _path(self._settings)
+                self._trained = path, playground_scene(path, path.frames.last())
+            return self._trained
+
+
+_entry = lru_cache(maxsize=_KEPT_PATHS)(_Entry)
+
+
+def _path(settings: Settings) -> MuPath:
     data, seed = synthetic.clusters(**cluster_settings(settings)), settings["seed"]
-    prepared = prepare(data, PreparationSettings(scaling="none"), seed)
+    # Numbers in place of the generator's letters, because C is the name of a matrix here.
+    letters, codes = np.unique(np.asarray(data.y), return_inverse=True)
+    names = np.array([f"class {k + 1}" for k in range(len(letters))])
+    prepared = prepare(replace(data, y=names[codes]), PreparationSettings(scaling="none"), seed)
     return quick_path(
         prepared,
         training(settings),
@@ -65,7 +133,7 @@ def _path(frozen: _Frozen) -> MuPath:
     )
 
 
-@lru_cache(maxsize=96)
-def _scene(frozen: _Frozen, mu: float) -> Scene:
-    path = _path(frozen)
+@lru_cache(maxsize=64)
+def _replayed(frozen: _Frozen, mu: float) -> Scene:
+    path, _ = _entry(frozen).trained()
     return playground_scene(path, replay(path, mu))

@@ -1,34 +1,79 @@
 """Playground settings that each make one point, with a question for the class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+Settings = dict[str, Any]
+
+SHAPE: Settings = {
+    # Clusters on which μ visibly turns the boundaries and changes the accuracy.
+    "classes": 3,
+    "elongation": 6.0,
+    "rotation": 55,
+    "overlap": 0.3,
+    "dimensions": 2,
+    "twist": 0,
+    "clusters_per_class": 1,
+    "samples_per_class": 100,
+    "label_noise": 0.0,
+    "noise_features": 0,
+    "seed": 0,
+}
+DEFAULTS: Settings = {
+    "lesson": "none",
+    "mu": 4.0,
+    "metric": "global",
+    "prototypes": 1,
+    "update": "lambda",
+    "null_space": "drop",
+    "afterwards": "nothing",
+    **SHAPE,
+}
+INTRODUCTION = (
+    "A point gets the class of the nearest prototype, under a distance Λ that is learned. "
+    "Drag μ to 0 and Λ collapses on one direction. Then try a lesson."
+)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """Buttons beside the question, with a label for each value of one setting."""
+
+    setting: str
+    labels: dict[Any, str]
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """`settings` differ from the playground's defaults; `switch` is shown beside the question."""
+    """`settings` differ from the playground's defaults.
+
+    A lesson with `guess` opens before training, with the directions to choose from drawn in.
+    """
 
     title: str
     question: str
     answer: str
-    settings: dict[str, Any]
-    switch: str | None = None
+    settings: Settings = field(default_factory=dict)
+    switch: Switch | None = None
+    guess: bool = False
 
 
-def _clusters(classes: int, elongation: float, rotation: int, overlap: float) -> dict[str, Any]:
+def _clusters(classes: int, elongation: float, rotation: int, overlap: float) -> Settings:
     """Every lesson names its shape, so that none depends on the opening picture's."""
     return {"classes": classes, "elongation": elongation, "rotation": rotation, "overlap": overlap}
 
 
-LESSONS: dict[str, Lesson] = {
+ON_CLUSTERS = {
     "collapse": Lesson(
         "Collapse",
-        "At μ = 0, Λ keeps one direction. The one from class to class, or another? "
+        "At μ = 0, the learned distance Λ will keep one direction alone. Arrow 1 or arrow 2? "
         "Guess, then press Play.",
-        "Another: the one in which each cluster varies least, across its long axis. Distance "
-        "along the clusters stops counting, so the boundary turns until it runs parallel to "
-        "them. Here that direction also separates the classes, but it won by its small variance.",
+        "Arrow 2, along which each cluster varies least. Distance along the clusters stops "
+        "counting, so each ellipse opens into two parallel lines, and the boundary turns to run "
+        "beside them. That direction also separates the classes here, but it won by its small "
+        "variance.",
         _clusters(2, 5.0, 55, 0.25) | {"mu": 0.0},
+        guess=True,
     ),
     "spreading": Lesson(
         "Spreading",
@@ -56,17 +101,18 @@ LESSONS: dict[str, Lesson] = {
         "through the clusters. Local matrices each turn to their own cluster, the boundaries "
         "bend, and accuracy rises on the held-out samples too.",
         _clusters(3, 9.0, 75, 0.6) | {"twist": 120, "mu": 1.0},
-        switch="metric",
+        Switch("metric", {"global": "Global", "local": "Local"}),
     ),
     "mixed": Lesson(
         "Mixed clusters",
-        "Each class has two clusters, but one prototype. "
-        "Read C's lowest eigenvalue: can it still be a variance?",
+        "Two clusters a class, but one prototype. Can C's lowest eigenvalue be a variance? "
+        "Then switch to Two prototypes.",
         "No, it is negative. Misclassified samples enter C with a minus sign, and along one "
         "direction they outweigh the rest. Λ collapses on that direction, however widely the "
         "data spreads there, and no Mahalanobis point exists. Two prototypes a class make C "
         "positive again.",
         _clusters(2, 1.5, 30, 0.2) | {"clusters_per_class": 2, "mu": 0.0},
+        Switch("prototypes", {1: "One prototype", 2: "Two prototypes"}),
     ),
     "rank-one": Lesson(
         "One direction",
@@ -76,17 +122,52 @@ LESSONS: dict[str, Lesson] = {
         "the regions become stripes, and accuracy drops. The small eigenvalue told the pairs "
         "apart. A small eigenvalue is not an unimportant one, and μ keeps it alive.",
         _clusters(4, 2.0, 0, 0.2) | {"samples_per_class": 60, "mu": 0.3},
-        switch="afterwards",
+        Switch("afterwards", {"nothing": "As trained", "rank-one": "Rank one"}),
     ),
     "wide": Lesson(
         "Wide data",
-        "30 features, 20 samples, and only x1 matters. How much of Λ lies on the data? "
+        "30 features, 20 samples, and only x1 matters. Do the relevances show that? "
         "Then switch to Regularized.",
-        "Very little. No direction varies less than one with no data, so Λ drifts there, and its "
-        "weights say nothing of the classes. Posterior regularization removes that part. The "
+        "Not as trained. No direction varies less than one with no data, so Λ drifts there, and "
+        "its weights say nothing of the classes. Posterior regularization removes that part. The "
         "training samples are classified as before, and x1 stands out as the feature that matters.",
         _clusters(2, 1.0, 0, 0.0)
         | {"samples_per_class": 10, "noise_features": 28, "null_space": "keep", "mu": 0.0},
-        switch="afterwards",
+        Switch("afterwards", {"nothing": "As trained", "regularized": "Regularized"}),
     ),
 }
+# Their `position` is the slider's place, counted from the left.
+ON_SPECTRA = {
+    "same-fit": Lesson(
+        "Same fit",
+        "A linear model of 40 spectra has 120 coefficients. Drag to change them. "
+        "How far do its predictions move?",
+        "For the training spectra, not at all. They fix only 39 directions among the "
+        "coefficients, and the other 81 can hold anything. So a perfect fit does not say which "
+        "coefficients are right, and new spectra are predicted ever worse.",
+        {"position": 0},
+    ),
+    "together": Lesson(
+        "Regularizing",
+        "Three fits from three random starts disagree. "
+        "Drag γ from “off” to the right. Do they come to agree?",
+        "Yes. At γ = 0, posterior regularization removes what the training spectra leave open, "
+        "and changes none of their predictions. A larger γ also damps what they barely fix, until "
+        "one smooth curve is left. Too large a γ shrinks that as well, and the error grows.",
+        {"position": 0},
+    ),
+    "importance": Lesson(
+        "Large or important",
+        "Only the shaded bands carry the concentration. Are the largest coefficients there? "
+        "Drag to mark more channels.",
+        "Mostly not: a coefficient is large by chance where the data leave it open. After "
+        "regularizing, the sensitivity asks how much the mapped distances depend on each channel. "
+        "Its leading channels lie in the planted bands, and it finds both.",
+        {"position": 7},
+    ),
+}
+LESSONS = ON_CLUSTERS | ON_SPECTRA
+
+
+def for_lesson(key: str) -> Settings:
+    return DEFAULTS | LESSONS[key].settings | {"lesson": key}

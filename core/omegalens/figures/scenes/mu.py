@@ -158,7 +158,7 @@ def _readouts(path: MuPath, frames: Frames) -> list[Part]:
         scene.readout(
             "Held-out accuracy",
             _percent(frames.held_out_accuracy),
-            "The share of the samples kept out of training whose nearest prototype has their class.",
+            "The share of samples kept out of training whose nearest prototype has their class.",
         ),
     ]
     # The theory is about LVQ1 as trained. A good GMLVQ model can lie far from it.

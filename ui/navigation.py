@@ -1,0 +1,75 @@
+"""The pages in their groups, and what stands around each: the mark of an example, the next step."""
+
+from pathlib import Path
+
+import streamlit as st
+
+_PAGES = Path(__file__).resolve().parents[1] / "pages"
+GROUPS = {
+    "Learn": ("playground", "theory"),
+    "Your data": ("data", "prepare"),
+    "Classify samples": ("train", "validate"),
+    "Interpret a linear model": ("regularize", "rank"),
+    "Use the results": ("apply", "report"),
+}
+_NEXT = {
+    "playground": {"theory": "why Λ collapses", "data": "bring your own samples"},
+    "theory": {"playground": "watch it being trained", "data": "bring your own samples"},
+    "data": {"prepare": "exclude rows, fill gaps and preprocess"},
+    "prepare": {"train": "to classify samples", "regularize": "to interpret a linear model"},
+    "train": {"validate": "how well it does on samples that it has not seen"},
+    "validate": {"apply": "predict new samples", "rank": "find the features that matter"},
+    "regularize": {"rank": "find the bands or features that matter"},
+    "rank": {"apply": "predict new samples", "report": "keep all this in one file"},
+    "apply": {"report": "keep all this in one file"},
+    "report": {"data": "begin with other data"},
+}
+# Why a visitor who has chosen nothing sees other data from one page to the next.
+_SUITED = {
+    **dict.fromkeys(("train", "validate"), "with classes"),
+    **dict.fromkeys(("prepare", "regularize", "rank"), "with spectra"),
+}
+# On a wide screen the mark goes into the top bar, where it takes no height from the pictures.
+_MARK_IN_THE_BAR = """<style>@media (min-width: 1340px) {
+div:has(> .st-key-example) { position: fixed; top: 13px; right: 3rem; z-index: 999991; width: auto }
+}</style>"""
+
+
+def chosen_page() -> tuple[str, st.Page]:
+    """Draw the menu, and return the page that is asked for with its name."""
+    first, *rest = (name for names in GROUPS.values() for name in names)
+    pages = {name: st.Page(_file(name), title=name.title()) for name in rest}
+    # The first page lives at the root, and answers to its name too.
+    pages[first] = st.Page(_file(first), title=first.title(), url_path="home", default=True)
+    menu = {group: [pages[name] for name in names] for group, names in GROUPS.items()}
+    alias = st.Page(_file(first), title=first.title(), url_path=first, visibility="hidden")
+    next(iter(menu.values())).append(alias)
+    page = st.navigation(menu, position="top")
+    return page.url_path or first, page
+
+
+def mark_example(name: str = "") -> None:
+    """Say so if the data on the page of that name is not the visitor's own."""
+    from ui.session.sources import SavedSource, UploadSource
+    from ui.session.workspace import workspace
+
+    if name in ("playground", "theory", "data"):
+        return
+    work = workspace()
+    if isinstance(work.source, SavedSource | UploadSource) or work.opened:
+        return
+    why = f" {_SUITED[name]}, for this page" if work.untouched and name in _SUITED else ""
+    st.html(_MARK_IN_THE_BAR)
+    with st.container(key="example", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f":orange-badge[An example{why}]", width="content")
+        st.page_link(_file("data"), label="**Use my data**")
+
+
+def next_steps(name: str) -> None:
+    with st.container(key="next", horizontal=True, vertical_alignment="center"):
+        for page, why in _NEXT[name].items():
+            st.page_link(_file(page), label=f"Next: **{page.title()}**, {why} →")
+
+
+def _file(name: str) -> Path:
+    return _PAGES / f"{name}.py"

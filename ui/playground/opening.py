@@ -1,0 +1,52 @@
+"""The first picture of a cold server, drawn while the libraries still load.
+
+Loading them takes seconds, so each start leaves its opening scene in the user's cache folder for
+the next. Nothing here may import a numerical library: the server is doing so in another thread.
+"""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+import omegalens
+from ui import live
+
+KEY, HEIGHT = "playground", "clamp(340px, 100vh - 345px, 760px)"
+
+
+def store(scene: dict[str, Any]) -> None:
+    with suppress(OSError, RuntimeError):  # without a home to write to, each start is a first one
+        _file().parent.mkdir(parents=True, exist_ok=True)
+        _file().write_text(json.dumps({"sources": _sources(), "scene": scene}), "utf-8")
+
+
+def stored() -> dict[str, Any] | None:
+    """The scene, if these very sources computed it."""
+    with suppress(OSError, RuntimeError, ValueError, KeyError, TypeError):
+        kept = json.loads(_file().read_text("utf-8"))
+        return kept["scene"] if kept["sources"] == _sources() else None
+    return None
+
+
+def show(*, picture: bool) -> None:
+    """Say that the server is starting, above the opening `picture` if that is wanted."""
+    st.caption("omegalens is starting. The rest of this page follows in a few seconds.")
+    if picture and (scene := stored()):
+        st.sidebar.header("Playground")
+        live.draw(scene, KEY, lambda mu: st.query_params.update(mu=str(mu)), height=HEIGHT)
+
+
+def _file() -> Path:
+    folder = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(folder) / "omegalens" / "opening.json"
+
+
+def _sources() -> str:
+    files = sorted(Path(omegalens.__file__).parent.rglob("*.py"))
+    stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()
