@@ -22,12 +22,14 @@ import numpy as np
 from websockets.exceptions import WebSocketException
 
 from benchmarks.visitors import Rerun, visit
+from omegalens.lessons.table import ON_CLUSTERS
 from tests.browser.server import serve
 
 ARRIVAL_SECONDS = 6.0
 PAUSE_SECONDS = (2.0, 6.0)
 POLL_SECONDS = 0.5
 MU = "live_scene"
+LESSONS = [lesson.title for lesson in ON_CLUSTERS.values()]
 # How often each widget is used, by its label.
 MIX = {
     MU: 30,
@@ -63,7 +65,10 @@ async def student(port: int, rng: random.Random, until: float, reruns: list[Reru
         while monotonic() + (pause := rng.uniform(*PAUSE_SECONDS)) < until:
             await asyncio.sleep(pause)
             (label,) = rng.choices(list(MIX), list(MIX.values()))
-            reruns.append(await visitor.change(label, rng))
+            if label == "Lessons":  # those on spectra train nothing, and have none of the widgets
+                reruns.append(await visitor.choose(label, rng.choice(LESSONS)))
+            else:
+                reruns.append(await visitor.change(label, rng))
 
 
 async def researcher(port: int, until: float, polls: list[Rerun]) -> None:

@@ -41,6 +41,7 @@ class Visitor:
         self.query = ""
         self.widgets: dict[str, tuple[str, Any]] = {}
         self.progress_fragment: str | None = None
+        self._fragments: dict[str, str] = {}
         self._cached: dict[str, ForwardMsg] = {}
 
     async def open(self) -> Rerun:
@@ -67,10 +68,10 @@ class Visitor:
             return await self.choose(label, rng.choice(widget.options).content)
         state = WidgetState(id=widget.id)
         if kind == "bidi_component":
-            values = json.loads(widget.json)["scene"]["slider"]["values"]
+            values = json.loads(widget.bytes)["scene"]["slider"]["values"]
             release = {"value": rng.choice(values), "at": perf_counter()}
             state.json_value = json.dumps({"release": release})
-            return await self._rerun(label, state)
+            return await self._rerun(label, state, self._fragments[label])
         steps = rng.randint(0, round((widget.max - widget.min) / widget.step))
         number = round(widget.min + steps * widget.step, 6)
         if kind == "number_input":
@@ -135,7 +136,7 @@ class Visitor:
         elif kind in _WIDGETS:
             widget = getattr(element, kind)
             label = widget.component_name if kind == "bidi_component" else widget.label
-            self.widgets[label] = kind, widget
+            self.widgets[label], self._fragments[label] = (kind, widget), fragment
 
 
 def _errors(element: Element) -> list[str]:

@@ -96,7 +96,7 @@ class Dashboard:
     def go(self, title):
         group = next(group for group, names in GROUPS.items() if title.lower() in names)
         self.page.get_by_test_id("stTopNavSection").filter(has_text=group).last.click()
-        self.page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title).click()
+        self.page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).last.click()
         expect(self.page.get_by_role("heading", name=title, exact=True).first).to_be_attached()
         return self.settle()
 

@@ -22,10 +22,14 @@ _NOT_ON_TRAIN = {
     "rank-one": "Train shows Λ as trained, without the cut to rank one.",
     "regularized": "Train shows Λ as trained. The Regularize page then regularizes it.",
 }
-_SMALL_ON_A_PHONE = """<style>@media (max-width: 500px) {
-.st-key-playground-lesson button { min-height: 26px; height: 26px; padding: 0 7px }
-.st-key-playground-lesson button p { font-size: 12.5px }
-.st-key-playground-lesson [role=radiogroup], .st-key-playground-lesson [role=toolbar] { gap: 3px }
+# The label stands beside the lessons, and gives way on a phone so that all fit above the picture.
+_LESSON_STYLE = """<style>
+.st-key-playground-lesson .stButtonGroup { display: flex; align-items: center; gap: 10px }
+.st-key-playground-lesson label { flex: none; margin: 0 }
+@media (max-width: 500px) {
+  .st-key-playground-lesson label { display: none }
+  .st-key-playground-lesson button { min-height: 26px; height: 26px; padding: 0 7px }
+  .st-key-playground-lesson button p { font-size: 12.5px }
 }</style>"""
 
 
@@ -126,8 +130,8 @@ def folded(title: str, names: Iterable[str]) -> None:
 def lesson_buttons() -> None:
     titles = {key: lesson.title for key, lesson in LESSONS.items()}
     chosen = _settings()["lesson"] if _settings()["lesson"] in titles else None
-    shown = {"options": titles, "format_func": titles.get, "label_visibility": "collapsed"}
-    st.html(_SMALL_ON_A_PHONE)
+    shown = {"options": titles, "format_func": titles.get}
+    st.html(_LESSON_STYLE)
     pills = partial(st.pills, wrap=True, size="small")
     bound(pills, "Lessons", "playground lesson", chosen, partial(change, "lesson"), **shown)
 

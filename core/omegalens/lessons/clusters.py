@@ -79,15 +79,15 @@ def with_candidates(shown: Scene, settings: Settings) -> Scene:
     means = np.array([points[codes == code].mean(axis=0) for code in (0, 1)])
     between = means[1] - means[0]
     least = np.linalg.eigh(np.cov((points - means[codes]).T)).eigenvectors[:, 0]
-    across = least * np.copysign(np.linalg.norm(between), least[1])
+    across = least * np.copysign(0.7 * np.linalg.norm(between), least[1])
     first, second = (
         fixed(means.mean(axis=0) + np.outer([-0.85, 0.85], way)) for way in (between, across)
     )
     plane, *rest = shown["panels"]
-    arrows = [scene.arrow(first, INK, "1", dashed=True), scene.arrow(second, INK, "2")]
+    arrows = [scene.arrow(first, INK, "a", dashed=True), scene.arrow(second, INK, "b")]
     keys = [
-        scene.key("1: class to class", INK, "dots"),
-        scene.key("2: least variance", INK, "dash"),
+        scene.key("a: class to class", INK, "dots"),
+        scene.key("b: least variance", INK, "dash"),
     ]
     plane = plane | {"marks": plane["marks"] + arrows, "legend": plane["legend"] + keys}
     return shown | {"panels": [plane, *rest]}

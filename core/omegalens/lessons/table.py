@@ -66,9 +66,9 @@ def _clusters(classes: int, elongation: float, rotation: int, overlap: float) ->
 ON_CLUSTERS = {
     "collapse": Lesson(
         "Collapse",
-        "At μ = 0, the learned distance Λ will keep one direction alone. Arrow 1 or arrow 2? "
+        "At μ = 0, the learned distance Λ will keep one direction alone. Arrow a or arrow b? "
         "Guess, then press Play.",
-        "Arrow 2, along which each cluster varies least. Distance along the clusters stops "
+        "Arrow b, along which each cluster varies least. Distance along the clusters stops "
         "counting, so each ellipse opens into two parallel lines, and the boundary turns to run "
         "beside them. That direction also separates the classes here, but it won by its small "
         "variance.",

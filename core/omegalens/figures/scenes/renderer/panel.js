@@ -45,7 +45,8 @@ function drawPanel(pen, panel, frame, width, height, colours, { logarithmic, com
   }
   pen.path(rectangle(box.left, box.top, box.width, box.height), { stroke: colours.ink, opacity: 0.25 });
   pen.text(panel.x.title, box.left + box.width / 2, height - (compact ? 3 : 5), { ...faint, anchor: "middle" });
-  pen.text(vertical.title, 11, box.top + box.height / 2, { ...faint, anchor: "middle", angle: -90 });
+  const upright = compact && pen.measure(vertical.title) > box.height + 12 ? vertical.title.split(" ")[0] : vertical.title;
+  pen.text(upright, 11, box.top + box.height / 2, { ...faint, anchor: "middle", angle: -90 });
   const view = { x, y, box, paint, frame };
   pen.clipped(box, () => {
     for (const marks of runsOf(panel.marks)) {
