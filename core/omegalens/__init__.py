@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from omegalens.errors import InputError
 
 if TYPE_CHECKING:
+    from omegalens.analysis.mu_path.estimator_path import mu_path
     from omegalens.dataset import Dataset
     from omegalens.io.reader import read
     from omegalens.lvq.gmlvq.estimator import GMLVQ
@@ -44,6 +45,7 @@ __all__ = [
     "load",
     "make_clusters",
     "make_spectra",
+    "mu_path",
     "read",
     "regularize",
     "sensitivity",
@@ -67,6 +69,7 @@ _MODULES = {
     "load": "record",
     "make_clusters": "synthetic",
     "make_spectra": "synthetic",
+    "mu_path": "analysis.mu_path.estimator_path",
     "read": "io.reader",
     "regularize": "posterior.regularization",
     "sensitivity": "posterior.sensitivities",
