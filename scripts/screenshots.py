@@ -3,9 +3,12 @@
 import io
 import shutil
 
+import numpy as np
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from omegalens.examples import load_example
 from tests.browser.dashboard import Dashboard
 from tests.browser.server import ROOT, serve
 
@@ -53,6 +56,12 @@ def main() -> None:
         save(app.open("regularize"), "regularize")
         save(app.go("Rank"), "rank")
         save(app.go("Prepare"), "prepare")
+        app.go("Data").select("Or take an example", "Tecator meat spectra")
+        save(app.go("Validate"), "calibrate")
+        tilted = load_example("tecator").X[:40] + np.sin(np.arange(100) / 6) / 100
+        rows = pd.DataFrame(tilted, columns=load_example("tecator").feature_names)
+        app.go("Apply").upload("distorted.csv", rows.to_csv(index=False), "Upload new samples")
+        save(app, "apply")
         app.go("Data").select("Or take an example", "Breast cancer")
         save(app.go("Train"), "train")
         save(app.go("Validate"), "validate")

@@ -35,7 +35,9 @@ def test_the_library_examples_run_and_cover_every_public_name(folder):
     code = "\n".join(blocks("library.md", "python"))
     exec(code, {})
     assert (folder / "wine.html").stat().st_size > 0
-    assert all(f"ol.{name}(" in code for name in set(omegalens.__all__) - {"InputError"})
+    types = {"InputError", "MuPath", "Record", "Regularized", "Stationarity", "Validation"}
+    assert all(f"ol.{name}(" in code for name in set(omegalens.__all__) - types)
+    assert all(f"`{name}`" in text_of("library.md") for name in types)
 
 
 def test_the_command_and_recipe_examples_run(folder):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from omegalens.errors import InputError
 
 if TYPE_CHECKING:
+    from omegalens.analysis.mu_path.estimator_path import EstimatorPath as MuPath
     from omegalens.analysis.mu_path.estimator_path import mu_path
     from omegalens.dataset import Dataset
     from omegalens.io.reader import read
@@ -36,6 +37,7 @@ __all__ = [
     "Dataset",
     "InputError",
     "MatrixLVQ1",
+    "MuPath",
     "PosteriorRegularizer",
     "Record",
     "Regularized",
@@ -60,6 +62,7 @@ _MODULES = {
     "Dataset": "dataset",
     "GMLVQ": "lvq.gmlvq.estimator",
     "MatrixLVQ1": "lvq.lvq1.estimator",
+    "MuPath": "analysis.mu_path.estimator_path:EstimatorPath",
     "PosteriorRegularizer": "posterior.regularizer",
     "Record": "record",
     "Regularized": "posterior.shrinkage",
@@ -67,8 +70,8 @@ _MODULES = {
     "Validation": "validation.results",
     "analyze": "record",
     "load": "record",
-    "make_clusters": "synthetic",
-    "make_spectra": "synthetic",
+    "make_clusters": "synthetic:clusters",
+    "make_spectra": "synthetic:spectra",
     "mu_path": "analysis.mu_path.estimator_path",
     "read": "io.reader",
     "regularize": "posterior.regularization",
@@ -82,7 +85,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'omegalens' has no attribute {name!r}")
-    return getattr(import_module(f"omegalens.{_MODULES[name]}"), name.removeprefix("make_"))
+    module, _, own_name = _MODULES[name].partition(":")
+    return getattr(import_module(f"omegalens.{module}"), own_name or name)
 
 
 def __dir__() -> list[str]:

@@ -107,3 +107,25 @@ def test_validation_and_coefficients_reach_the_summary(files):
 def test_bad_input_exits_with_2_and_one_line(line, cause):
     [message] = command(line, 2).splitlines()
     assert cause in message
+
+
+def test_calibrate_saves_a_model_that_predict_judges_and_corrects(files):
+    line = "calibrate nir.csv --target concentration --folds 3 --repeats 1 --no-data"
+    found = command(f"{line} --compare-preprocessing --permutations 1 --out m.omegalens --json")
+    assert [row["model"] for row in found["tables"]["calibration"]] == [
+        "Chosen",
+        "Bands",
+        "PLS",
+        "Ridge",
+    ]
+    assert {"preprocessing", "calibration permutation test"} <= set(found["tables"])
+    table = pd.read_csv("nir.csv")
+    table.iloc[:, 1::2] += 0.5
+    table.to_csv("other.csv", index=False)
+    said = command("predict m.omegalens other.csv --correct c.omegalens --out p.csv")
+    assert "30 of 30 samples are outside the model" in said
+    assert "RMSEP" in said
+    rows = pd.DataFrame(command("predict c.omegalens other.csv --json"))
+    assert not rows["outside model"].any()
+    assert (rows["predicted concentration"] - table["concentration"]).abs().max() < 0.05
+    assert "lacks the saved slope and bias correction" in command("run c.omegalens")

@@ -9,7 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from omegalens import synthetic
-from omegalens.analysis.recipe import ValidationSettings
+from omegalens.analysis.recipe import CalibrationSettings, ValidationSettings
 from omegalens.io.file import File
 from tests.analyses import analysis_of
 from tests.tables import as_csv, as_frame
@@ -61,6 +61,7 @@ def test_no_page_faults(name, monkeypatch, caplog):
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("odd.csv", FILES[name].encode()),)))
     work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))
+    work.change("calibration", CalibrationSettings(folds=2, repeats=1))
     work.change("preparation.gaps", "keep")
     for page in PAGES:
         path = Path(__file__).resolve().parents[2] / "pages" / f"{page}.py"

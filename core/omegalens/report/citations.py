@@ -32,9 +32,9 @@ REFERENCES = {
     "M. Biehl (2008). Regularization in matrix relevance LVQ. Machine Learning Reports 02/2008.",
     "Schneider et al. 2009": "P. Schneider, M. Biehl and B. Hammer (2009). Adaptive relevance "
     "matrices in learning vector quantization. Neural Computation 21(12), 3532–3561.",
-    "Strickert and Seifert 2012": "M. Strickert and M. Seifert (2012). Posterior regularization "
-    "and attribute assessment of under-determined linear mappings. European Symposium on "
-    "Artificial Neural Networks (ESANN).",
+    # The paper itself names neither a venue nor a year.
+    "Strickert and Seifert": "M. Strickert and M. Seifert. Posterior regularization and attribute "
+    "assessment of under-determined linear mappings.",
     "Strickert et al. 2010": "M. Strickert, A. J. Soto and G. E. Vazquez (2010). Adaptive matrix "
     "distances aiming at optimum regression subspaces. European Symposium on Artificial Neural "
     "Networks (ESANN), 93–98.",

@@ -129,7 +129,7 @@ def _methods(recipe: Recipe, facts: Facts) -> list[str]:
     rows = "centred" if recipe.mapping.center else "uncentred"
     kept = "; the intercept was adjusted to keep the mean output" if rows == "centred" else ""
     return [
-        f"It was regularized after fitting (Strickert and Seifert 2012) on the {rows} training "
+        f"It was regularized after fitting (Strickert and Seifert) on the {rows} training "
         f"rows, by {how}{kept}."
     ]
 

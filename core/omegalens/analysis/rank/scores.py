@@ -77,7 +77,7 @@ class AttributeScore:
 SCORES = {
     "sensitivity": AttributeScore(
         "Sensitivity",
-        "sensitivity (Strickert and Seifert 2012)",
+        "sensitivity (Strickert and Seifert)",
         lambda s, progress: sensitivity(s.X, s.omega, s.p, progress=progress),
     ),
     "neighbourhood": AttributeScore(
