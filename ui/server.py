@@ -28,6 +28,8 @@ _DOWNLOAD_SECONDS = 15
 
 # Held while the libraries load, since two threads must not import one package at once.
 _loading = threading.Lock()
+ready = threading.Event()
+"""Set once the libraries are loaded and the opening picture is trained."""
 
 # The theme has no option for the side margins, which would take a sixth of a laptop's width.
 _NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw) }</style>"
@@ -37,7 +39,7 @@ _NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw)
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     memory.budget()  # a bad setting stops the server now, and not a visitor later
     tasks = [asyncio.create_task(each) for each in (_sweep(), _sweep_downloads())]
-    threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=_start, daemon=True).start()
     stop = threading.Event()
     writer = threading.Thread(target=_write_work, args=(stop,), daemon=True)
     if limits.WORK_FOLDER:
@@ -55,8 +57,8 @@ def _warm_up() -> None:
     """Load the libraries and train the opening picture while the first browser loads the page."""
     with _loading:
         gc.disable()  # imports make many objects, and little garbage
-        from ui.playground.paths import scene_for
-        from ui.playground.settings import DEFAULTS
+        from omegalens.lessons.table import DEFAULTS
+        from omegalens.lessons.views import scene_for
         from ui.session import sweep  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
@@ -64,7 +66,16 @@ def _warm_up() -> None:
         # Once frozen, the libraries are not searched for garbage again.
         gc.freeze()
         gc.enable()
-    scene_for(DEFAULTS)
+    from ui.playground import opening
+
+    opening.store(scene_for(DEFAULTS))
+
+
+def _start() -> None:
+    try:
+        _warm_up()
+    finally:
+        ready.set()
 
 
 def _write_work(stop: threading.Event) -> None:
