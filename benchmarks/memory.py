@@ -13,82 +13,33 @@ import asyncio
 import io
 from collections import Counter
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import numpy as np
-import requests
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.Element_pb2 import Element
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.WidgetStates_pb2 import WidgetState
-from websockets.asyncio.client import connect
 
 from benchmarks.classroom import processor_seconds
-from benchmarks.visitors import PATIENCE_SECONDS, Rerun, Visitor
+from benchmarks.visitors import PATIENCE_SECONDS, own_browser
 from tests.browser.server import Server, serve
 
 AT_A_TIME, ROWS, FEATURES, REPORT_EVERY = 4, 1000, 100, 20
 SETTINGS = {"OMEGALENS_ABANDONED_SECONDS": "5", "OMEGALENS_KEPT_MINUTES": "1"}
 
 
-class Uploader(Visitor):
-    def _note(self, element: Element, fragment: str) -> None:
-        super()._note(element, fragment)
-        if element.HasField("file_uploader"):
-            self.widgets[element.file_uploader.label] = "file_uploader", element.file_uploader
-
-    async def upload(self, http: requests.Session, address: str, content: bytes) -> Rerun:
-        request = BackMsg(file_urls_request={"request_id": "1", "file_names": ["mine.csv"]})
-        await self.socket.send(request.SerializeToString())
-        message = ForwardMsg()
-        while not message.HasField("file_urls_response"):
-            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
-        (urls,) = message.file_urls_response.file_urls
-        response = await asyncio.to_thread(
-            http.put,
-            address + urls.upload_url,
-            files={"file": ("mine.csv", content)},
-            headers={"X-Xsrftoken": http.cookies["_streamlit_xsrf"]},
-            timeout=PATIENCE_SECONDS,
-        )
-        response.raise_for_status()
-        state = WidgetState(id=self._id("Upload a table or spectra"))
-        state.file_uploader_state_value.uploaded_file_info.add(
-            name="mine.csv", size=len(content), file_id=urls.file_id, file_urls=urls
-        )
-        return await self._rerun("upload", state)
-
-
-def table(seed: int) -> bytes:
-    X = np.random.default_rng(seed).normal(size=(ROWS, FEATURES))
-    header = ",".join([*(f"f{k}_a" for k in range(FEATURES)), "class"])
+def table(seed: int, rows: int = ROWS, features: int = FEATURES) -> bytes:
+    X = np.random.default_rng(seed).normal(size=(rows, features))
+    header = ",".join([*(f"f{k}_a" for k in range(features)), "class"])
     text = io.BytesIO()
-    rows = np.column_stack([X, np.arange(ROWS) % 3])
-    np.savetxt(text, rows, "%.6g", ",", header=header, comments="")
+    cells = np.column_stack([X, np.arange(rows) % 3])
+    np.savetxt(text, cells, "%.6g", ",", header=header, comments="")
     return text.getvalue()
 
 
 async def come_and_go(address: str, seed: int) -> list[str]:
     """What became of one visit."""
-    with requests.Session() as http:
-        http.trust_env = False
-        for path in ("/", "/_stcore/health"):  # each sets a cookie
-            await asyncio.to_thread(http.get, address + path, headers={"Accept": "text/html"})
-        cookies = "; ".join(f"{name}={value}" for name, value in http.cookies.items())
-        async with connect(
-            f"ws://{urlsplit(address).netloc}/_stcore/stream",
-            additional_headers={"Cookie": cookies},
-            proxy=None,
-            max_size=None,
-            open_timeout=PATIENCE_SECONDS,
-        ) as socket:
-            visitor = Uploader(socket, "")
-            reruns = [await visitor.open(), await visitor.enter("Seed", seed)]
-            visitor.page, visitor.query = "data", ""
-            reruns += [await visitor.open(), await visitor.upload(http, address, table(seed))]
-            visitor.page = "train"
-            reruns.append(await visitor.open())
-            reruns.append(await visitor.enter("Epochs", visitor.widgets["Epochs"][1].max))
+    async with own_browser(address) as visitor:
+        reruns = [await visitor.open(), await visitor.enter("Seed", seed)]
+        reruns += [await visitor.go("data"), await visitor.upload(table(seed))]
+        reruns.append(await visitor.go("train"))
+        reruns.append(await visitor.enter("Epochs", visitor.widgets["Epochs"][1].max))
     errors = [error for rerun in reruns for error in rerun.errors if not error.startswith("Stale")]
     return [*errors, "left a job running" if visitor.progress_fragment else "left no job"]
 

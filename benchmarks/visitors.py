@@ -8,7 +8,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
+from urllib.parse import urlsplit
 
+import requests
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.Element_pb2 import Element
@@ -18,7 +20,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 PATIENCE_SECONDS = 60
 _CACHED_MESSAGES = 8
-_WIDGETS = ("slider", "number_input", "button_group", "bidi_component")
+_WIDGETS = ("slider", "number_input", "button_group", "bidi_component", "button", "file_uploader")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,13 @@ class Visitor:
         state = WidgetState(id=self._id(label))
         state.string_array_value.data.append(option)
         return await self._rerun(label, state)
+
+    async def press(self, label: str) -> Rerun:
+        return await self._rerun(label, WidgetState(id=self._id(label), trigger_value=True))
+
+    async def go(self, page: str) -> Rerun:
+        self.page, self.query = page, ""
+        return await self.open()
 
     async def change(self, label: str, rng: random.Random) -> Rerun:
         """Give a widget a random value from its whole range."""
@@ -139,6 +148,35 @@ class Visitor:
             self.widgets[label], self._fragments[label] = (kind, widget), fragment
 
 
+class Uploader(Visitor):
+    """A visitor with cookies, which uploads need."""
+
+    def __init__(self, socket: ClientConnection, http: requests.Session, address: str) -> None:
+        super().__init__(socket, "")
+        self.http, self.address = http, address
+
+    async def upload(self, content: bytes) -> Rerun:
+        request = BackMsg(file_urls_request={"request_id": "1", "file_names": ["mine.csv"]})
+        await self.socket.send(request.SerializeToString())
+        message = ForwardMsg()
+        while not message.HasField("file_urls_response"):
+            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
+        (urls,) = message.file_urls_response.file_urls
+        response = await asyncio.to_thread(
+            self.http.put,
+            self.address + urls.upload_url,
+            files={"file": ("mine.csv", content)},
+            headers={"X-Xsrftoken": self.http.cookies["_streamlit_xsrf"]},
+            timeout=PATIENCE_SECONDS,
+        )
+        response.raise_for_status()
+        state = WidgetState(id=self._id("Upload a table or spectra"))
+        state.file_uploader_state_value.uploaded_file_info.add(
+            name="mine.csv", size=len(content), file_id=urls.file_id, file_urls=urls
+        )
+        return await self._rerun("upload", state)
+
+
 def _errors(element: Element) -> list[str]:
     if element.HasField("exception"):
         return [f"{element.exception.type}: {element.exception.message}"]
@@ -158,3 +196,22 @@ async def visit(port: int, page: str = "") -> AsyncIterator[Visitor]:
         ping_interval=None,
     ) as socket:
         yield Visitor(socket, page)
+
+
+@asynccontextmanager
+async def own_browser(address: str) -> AsyncIterator[Uploader]:
+    """A visitor of the server at this loopback address, in a browser of their own."""
+    with requests.Session() as http:
+        http.trust_env = False
+        for path in ("/", "/_stcore/health"):  # each sets a cookie
+            await asyncio.to_thread(http.get, address + path, headers={"Accept": "text/html"})
+        cookies = "; ".join(f"{name}={value}" for name, value in http.cookies.items())
+        async with connect(
+            f"ws://{urlsplit(address).netloc}/_stcore/stream",
+            additional_headers={"Cookie": cookies},
+            proxy=None,
+            max_size=None,
+            open_timeout=PATIENCE_SECONDS,
+            ping_interval=None,
+        ) as socket:
+            yield Uploader(socket, http, address)

@@ -10,9 +10,9 @@ from omegalens.kernels import compile_all
 from omegalens.lessons.table import DEFAULTS
 from omegalens.lessons.views import scene_for
 from omegalens.lvq.lvq1.kernels import lambda_steps, lambda_steps_simd, omega_steps
-from omegalens.posterior.pair_kernel import pair_gradients
+from omegalens.posterior.pair_kernel import add_pairs
 
-KERNELS = (lambda_steps_simd, lambda_steps, omega_steps, pair_gradients)
+KERNELS = (lambda_steps_simd, lambda_steps, omega_steps, add_pairs)
 DOUBLING = """
 from omegalens.compiling import kernel
 

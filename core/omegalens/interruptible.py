@@ -17,7 +17,8 @@ from omegalens.progress import checkpoint, is_cancellable
 
 T = TypeVar("T")
 
-_BRIEF, _LONG = 1e7, 1.5e9  # about 5 ms and 1 s of LAPACK
+_BRIEF, _LONG = 1e7, 2e9  # about 5 ms and 1 s of LAPACK
+_THIN = 200  # thin matrices are bound by the speed of memory, as if they were this much thicker
 _CHILD = """
 import pickle, sys, warnings
 warnings.simplefilter("ignore")
@@ -32,9 +33,8 @@ pickle.dump(outcome, sys.stdout.buffer, 5)
 
 def decomposed(function: Callable[..., T], matrices: Floats, **options: Any) -> T:
     """A function of `numpy.linalg` on a matrix, or on a stack of them."""
-    return interruptible(
-        partial(function, matrices, **options), matrices.size * min(matrices.shape[-2:])
-    )
+    work = matrices.size * (min(matrices.shape[-2:]) + _THIN)
+    return interruptible(partial(function, matrices, **options), work)
 
 
 def interruptible(call: Callable[[], T], work: float) -> T:

@@ -61,8 +61,8 @@ def this_tab() -> Tab:
         assert context
         known_sessions.add(context.session_id)
         tab = arrived(browser_key(), tab_key(), context.session_id)
-        tab.work = st.session_state.get("workspace", tab.work)
-        st.session_state.update(tab=tab, workspace=tab.work)
+        tab.work = st.session_state.get("workspace", tab.work)  # a test of a page gives its own
+        st.session_state["tab"] = tab
     return st.session_state["tab"]
 
 

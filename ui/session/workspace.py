@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import streamlit as st
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
@@ -273,10 +272,10 @@ def workspace(example: str | None = None) -> Workspace:
 
     `example` is what the calling page shows to a visitor who has not begun any work.
     """
-    work: Workspace | None = st.session_state.get("workspace")
+    from ui.session.tabs import this_tab  # which builds on this module
+
+    work = (tab := this_tab()).work
     if work is None or (work.untouched and example and work.source != ExampleSource(example)):
-        work = st.session_state["workspace"] = on_example(example or "wine")
-        if tab := st.session_state.get("tab"):
-            tab.work = work
+        work = tab.work = on_example(example or "wine")
     work.collect()
     return work

@@ -32,4 +32,4 @@ def read_out(Z: Floats, target: Floats, center: bool = True) -> tuple[Floats, Fl
     """The target as the outputs predict it by least squares, and itself: (n, c), both centred."""
     Z, target = (centred(Z), centred(target)) if center else (Z, target)
     leading = principal(Z)
-    return leading @ np.linalg.lstsq(leading, target)[0], target
+    return leading @ decomposed(np.linalg.lstsq, leading, b=target)[0], target

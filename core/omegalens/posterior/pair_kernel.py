@@ -19,12 +19,12 @@ def pair_gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
     D, samples, size = np.zeros_like(Z), Z.shape[2], max(1, _TERMS_A_CALL // Z.size)
     for first in range(1, samples, size):
         checkpoint()
-        _add_pairs(D, Z, tolerances, p, first, min(first + size, samples))
+        add_pairs(D, Z, tolerances, p, first, min(first + size, samples))
     return D
 
 
 @kernel(error_model="numpy", fastmath={"reassoc", "contract"})
-def _add_pairs(D: Floats, Z: Floats, tolerances: Floats, p: float, first: int, stop: int) -> None:
+def add_pairs(D: Floats, Z: Floats, tolerances: Floats, p: float, first: int, stop: int) -> None:
     """Add the pairs (i, j) with j < i, for i from `first` to `stop`.
 
     Each inner loop runs from zero over adjacent samples, which lets the compiler vectorise it.

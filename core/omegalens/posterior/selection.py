@@ -24,7 +24,7 @@ from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
 from omegalens.posterior.outputs import Reference, principal, read_out
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, checkpoint, silent
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
@@ -228,8 +228,14 @@ class ChannelSelection(Selection):
 
     def _lasso(self, outputs: Floats, rows: Ints, alphas: Floats) -> Floats:
         """The coefficients (alphas, F, u) on these rows, for X scaled to a mean square of 1."""
+        memory.require(
+            3 * len(alphas) * max(self._X.shape) * outputs.shape[1],
+            f"The lasso for {outputs.shape[1]:,} outputs",
+            "Use a mapping with fewer outputs, such as a Λ of lower rank, or fewer classes.",
+        )
         X, paths = centred(self._X[rows]) / self._scale, []
         for z in _LASSO_SCALE * centred(outputs[rows]).T:
+            checkpoint()
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # neighbours are collinear
                 search = partial(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED, Mapped
 from omegalens.analysis.mapping.regularization import REGULARIZED, noun_of, whole_mapping
@@ -91,7 +92,7 @@ def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) ->
     else:
         shown = np.column_stack([prepared.rows + 1, outputs])
     return (
-        mapping.omega[:, :_MOST_OUTPUTS],
+        mapping.omega[:, :_MOST_OUTPUTS].copy(),  # a view would hold on to all outputs
         mapping.squared_norm,
         _relative(trained - given, given - given.mean(axis=0)),
         _relative(pair_distances(trained) - distances, distances),
@@ -139,6 +140,11 @@ def _run(analysis: Analysis, progress: Progress) -> RegularizationPath:
     # Finer steps where few are kept.
     spaced = (np.linspace(0, 1, _SHARES) ** 1.5 * (len(selection.counts) - 1)).astype(int)
     counts = np.unique([*selection.counts[spaced], *named])
+    memory.require(
+        len(counts) * result.omega.size,
+        f"A slider of {len(counts)} models with {mapped.mapping.omega.shape[1]:,} outputs",
+        "Keep all channels, or use a mapping with fewer outputs, such as a Λ of lower rank.",
+    )
     models = [selection.on(selection.bands(each), each) for each in reporting(counts)]
     place, automatic_place = np.searchsorted(counts, named).tolist()
     return RegularizationPath(
