@@ -9,10 +9,11 @@ from omegalens import MatrixLVQ1, sensitivity
 from omegalens.kernels import compile_all
 from omegalens.lessons.table import DEFAULTS
 from omegalens.lessons.views import scene_for
-from omegalens.lvq.lvq1.kernels import lambda_steps, lambda_steps_simd, omega_steps
+from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
+from omegalens.lvq.lvq1.lane_kernels import lambda_steps_simd, omega_steps_simd
 from omegalens.posterior.pair_kernel import pair_gradients
 
-KERNELS = (lambda_steps_simd, lambda_steps, omega_steps, pair_gradients)
+KERNELS = (lambda_steps_simd, lambda_steps, omega_steps_simd, omega_steps, pair_gradients)
 DOUBLING = """
 from omegalens.compiling import kernel
 
@@ -33,7 +34,8 @@ def test_after_compiling_ahead_nothing_is_left_to_compile():
         model = MatrixLVQ1(mu=1, local=True, update=update, epochs=2, prototype_rate=1)
         model.fit(X, list("abc") * 10)
     sensitivity(X, np.ones(4), p=1)
-    scene_for(DEFAULTS)
+    for update in ("lambda", "symmetric"):
+        scene_for(DEFAULTS | {"update": update, "dimensions": 3}, replayed=True)
     assert [set(kernel.signatures) for kernel in KERNELS] == compiled
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omegalens.lvq.lvq1.estimator import MatrixLVQ1
+from omegalens.lvq.lvq1.estimator import MatrixLVQ1, schedule_of
 from omegalens.posterior.sensitivities import sensitivity
 
 
@@ -11,6 +11,7 @@ def compile_all() -> None:
     X, y = np.random.default_rng(0).normal(size=(12, 3)), np.arange(12) % 2
     for features, update in ((2, "lambda"), (3, "lambda"), (3, "omega")):
         MatrixLVQ1(update=update, epochs=1, random_state=0).fit(X[:, :features], y)
+    schedule_of(MatrixLVQ1(update="omega", epochs=1), X, y)[1].train(np.linspace(0, 1, 48))
     sensitivity(X, np.eye(3, 2))
 
 

@@ -10,6 +10,7 @@ from omegalens.analysis.mu_path.plane import class_plane, feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
 from omegalens.errors import InputError
+from omegalens.lvq.lvq1.estimator import schedule_of
 from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.synthetic import clusters
 from tests.analyses import analysis_of, changed
@@ -72,10 +73,9 @@ def test_frames_and_replays_describe_the_estimators_models(data, settings):
         assert_allclose(frames.forms[t] @ (a * a, a * b, b * b, a, b, 1), distances, atol=1e-7)
 
         snapshots = replay(path, frames.mu[t])
-        history = model.history_
-        _, ours, its = np.intersect1d(snapshots.epochs, history.epochs, return_indices=True)
-        assert len(ours) > 2
-        assert_allclose(snapshots.eigenvalues[ours], history.eigenvalues[its], atol=1e-8)
+        steps = np.round(snapshots.epochs * path.steps_an_epoch).astype(int).tolist()
+        states = schedule_of(model, X, y)[1].run(frames.mu[[t]], steps)
+        assert_allclose(snapshots.eigenvalues, [s.eigenvalues[0] for s in states], atol=1e-8)
         assert_allclose(snapshots.theory[0], frames.theory[t], atol=1e-7)
         assert snapshots.sentences[-1] == frames.sentences[t]
         for name in (field.name for field in fields(frames) if field.name != "sentences"):

@@ -1,6 +1,7 @@
 """What a model costs to train, from which a path knows how many it can afford.
 
 The costs are fixed estimates and never timings, so that a link gives everyone the same picture.
+Those of models in SIMD lanes are generous, which leaves room for a narrower processor or a crowd.
 """
 
 from omegalens.lvq.gmlvq.solver import Solver

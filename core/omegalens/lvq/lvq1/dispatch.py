@@ -1,35 +1,40 @@
 """Choose the kernel for a batch of models, and hold their state. Import lazily: it loads Numba."""
 
 from functools import partial
+from math import prod
 
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.lvq1.kernels import lambda_steps, lambda_steps_simd, omega_steps
+from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
+from omegalens.lvq.lvq1.lane_kernels import lambda_steps_simd, omega_steps_simd
+from omegalens.lvq.lvq1.lanes import LANES
 
-_SIMD_MOST_DIMENSIONS = 10  # beyond this, one model fills the registers by itself
-_SIMD_FEWEST_MODELS = 16
+_SIMD_FEWEST_MODELS = 6
+_CACHE_LINE = 64  # bytes
 
 
 class Trainer:
     """T models in training, with `mu` and `eta` (T,), from the Euclidean model `start`.
 
-    With `simd` they take the "lambda" rule all at once, one in each lane; else one after another.
+    With `simd` they learn side by side, one in each lane; else one after another.
     """
 
     def __init__(
         self, start: ModelBatch, update: str, mu: Floats, eta: Floats, *, simd: bool
     ) -> None:
         self._initial_prototypes, self._labels = start.prototypes[0], start.labels
-        self._update, self._mu, self._eta, self._simd = update, mu, eta, simd
+        self._update, self._count, self._simd = update, len(mu), simd
         metrics, r = start.matrices[0], start.matrices.shape[-1]
         if update != "lambda":  # these rules hold Ωᵀ
             metrics = np.broadcast_to(np.eye(r) / r**0.5, metrics.shape)
-        axis = -1 if simd else 0  # that of the models
-        self._prototypes, self._metrics = (
-            np.expand_dims(each, axis).repeat(len(mu), axis)
-            for each in (self._initial_prototypes, metrics)
+        prototypes, metrics = (
+            each[None].repeat(len(mu), 0) for each in (*start.prototypes, metrics)
+        )
+        arrays = mu, eta, prototypes, metrics
+        self._mu, self._eta, self._prototypes, self._metrics = (
+            map(_in_lanes, arrays) if simd else arrays
         )
 
     def train(
@@ -37,11 +42,16 @@ class Trainer:
     ) -> None:
         """Take one step for each entry of `order`, with the rates scaled by its `decay`."""
         drift_limit = (self._initial_prototypes, max_drift)
+        r, symmetric = Z.shape[1], self._update == "symmetric"
         if self._simd:
             state = (Z, codes, order, self._prototypes, self._labels, self._metrics)
-            lambda_steps_simd(*state, decay, eta_w, self._eta, self._mu, *drift_limit)
+            given = (*state, decay, eta_w, self._eta, self._mu, *drift_limit, _zeros(4, r, LANES))
+            if self._update == "lambda":
+                lambda_steps_simd(*given)
+            else:
+                omega_steps_simd(*given, _zeros(3, r, r, LANES), symmetric)
             return
-        on_omega = partial(omega_steps, symmetric=self._update == "symmetric")
+        on_omega = partial(omega_steps, symmetric=symmetric)
         steps, rates = lambda_steps if self._update == "lambda" else on_omega, eta_w * decay
         for t, mu in enumerate(self._mu):
             state = (Z, codes, order, self._prototypes[t], self._labels, self._metrics[t])
@@ -51,7 +61,8 @@ class Trainer:
         """Copies of the prototypes (T, K, r) and of each Λ (T, M, r, r)."""
         prototypes, metrics = self._prototypes, self._metrics
         if self._simd:
-            prototypes, metrics = prototypes.transpose(2, 0, 1), metrics.transpose(3, 0, 1, 2)
+            blocks, lanes = np.divmod(np.arange(self._count), LANES)
+            prototypes, metrics = prototypes[blocks, ..., lanes], metrics[blocks, ..., lanes]
         matrices = metrics.copy() if self._update == "lambda" else metrics.mT @ metrics
         return prototypes.copy(), matrices
 
@@ -59,6 +70,20 @@ class Trainer:
 def use_simd(update: str, r: int, n_models: int) -> bool:
     """Whether so many models in r dimensions train faster in SIMD lanes."""
     # In two dimensions even a lone model takes a lane, so that one compiled loop serves for all.
-    return update == "lambda" and (
-        r <= 2 or (r <= _SIMD_MOST_DIMENSIONS and n_models >= _SIMD_FEWEST_MODELS)
-    )
+    return n_models >= _SIMD_FEWEST_MODELS or (update == "lambda" and r <= 2)
+
+
+def _in_lanes(values: Floats) -> Floats:
+    """(T, ...) as blocks (B, ..., LANES). Copies of the last model fill the spare lanes."""
+    blocks = -(-len(values) // LANES)
+    models = np.minimum(np.arange(blocks * LANES), len(values) - 1).reshape(blocks, LANES)
+    laid_out = _zeros(blocks, *values.shape[1:], LANES)
+    laid_out[:] = np.moveaxis(values[models], 1, -1)
+    return laid_out
+
+
+def _zeros(*shape: int) -> Floats:
+    """Zeros that begin on a cache line: a vector that lies across two takes twice as long."""
+    room = np.zeros(prod(shape) + _CACHE_LINE // 8)
+    first = -room.ctypes.data % _CACHE_LINE // 8
+    return room[first : first + prod(shape)].reshape(shape)
