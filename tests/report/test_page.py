@@ -3,6 +3,7 @@ import csv
 import io
 import json
 from collections import defaultdict
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -19,6 +20,7 @@ class Report(HTMLParser):
     def __init__(self, saved):
         super().__init__()
         self.tags, self.figures, self.text, self.inside = defaultdict(list), [], "", None
+        self.views = []
         self.feed(report_html(saved))
         self.downloads = {
             link["download"]: base64.b64decode(link["href"].partition(",")[2])
@@ -31,7 +33,9 @@ class Report(HTMLParser):
 
     def handle_data(self, data):
         if self.inside == "application/json":
-            self.figures.append(json.loads(data))
+            content = json.loads(data)
+            self.views += content.get("scenes", [])
+            self.figures += [] if "scenes" in content else [content]
         elif self.inside not in ("script", "style"):
             self.text += data
 
@@ -53,11 +57,30 @@ def test_names_stay_text(odd, report):
         assert name in report.text
     assert "img" not in report.tags
     assert all(link["href"].startswith("data:") for link in report.tags["a"])
-    assert len(report.tags["script"]) == len(report.figures) + 2
-    assert len(report.tags["button"]) == len(report.figures) > 20
+    assert len(report.tags["script"]) == len(report.figures) + len(report.views) + 3
+    saving = [button for button in report.tags["button"] if button.get("class") == "download"]
+    assert len(saving) == len(report.figures) > 20
     drawn = json.dumps(report.figures)
     assert "&lt;a href" in drawn
     assert not any(markup in drawn for markup in ("<a ", "<img", "$x$", ' %{x}"'))
+
+
+def test_the_sliders_open_on_the_reports_own_results(odd, report):
+    training, strength = report.views
+    place, accuracy = training["slider"]["index"], odd.results["train"].accuracy.training
+    assert training["slider"]["values"][place] == 0.02
+    assert training["replays"][0]["place"] == place
+    assert training["readouts"][1]["values"][place] == f"{accuracy:.1%}"
+    assert strength["slider"]["name"] == "γ"
+    assert "differs from the saved result" not in report.text
+    assert "This file holds data" in report.text
+
+
+def test_the_report_opens_on_a_picture_and_says_if_a_slider_shows_another_model():
+    saved = saved_after(load_example("iris"), "train", training__epochs=3)
+    page = report_html(replace(saved, recipe=saved.recipe.changed("training.epochs", 1)))
+    assert page.index('class="live-view"') < page.index("<h2>Methods")
+    assert "differs from the saved result" in page
 
 
 def test_formulas_are_disarmed_and_negative_numbers_stay_numbers(report):
@@ -72,6 +95,7 @@ def test_without_the_data_there_are_tables_only(odd, report):
     bare = Report(odd.without_data())
     assert "script" not in bare.tags
     assert "saved without its data" in bare.text
+    assert "This file holds data" not in bare.text
     assert len(bare.tags["table"]) == len(report.tags["table"]) == len(odd.tables) + 1
 
 

@@ -5,21 +5,25 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
+from omegalens.analysis.step import Chart
 from omegalens.analysis.steps import STEPS, TABLES
+from omegalens.figures.scenes.offline import holds, templates
 from omegalens.io.csv_export import csv_bytes
 from omegalens.report.citations import cited_in
+from omegalens.report.live import Live, live_views
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import DATA_FILE, python_script, side_files
-from omegalens.report.sections import headlines, sections, settings_table
+from omegalens.report.sections import Section, headlines, sections, settings_table
 from omegalens.saving.saved import Saved
 
 _MOST_ROWS, _MOST_WHOLE_ROWS, _MOST_COLUMNS = 15, 5000, 9
 _MOST_ENCLOSED_VALUES = 200_000
+# The report opens on the picture of the first of these steps that was run.
+_LEADING = ("bands", "calibrate", "validate", "regularize", "train", "prepare")
 _LIBRARIES = "omegalens numpy scipy scikit-learn pandas numba chemotools plotly"
 
 
@@ -29,9 +33,7 @@ def _cell(value: object) -> object:
     return value
 
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("omegalens.report", "."), autoescape=True, trim_blocks=True
-)
+_TEMPLATES = templates("omegalens.report")
 _TEMPLATES.filters |= {"cell": _cell, "base64": lambda content: base64.b64encode(content).decode()}
 _TEMPLATES.policies["json.dumps_kwargs"] = {"cls": PlotlyJSONEncoder}
 
@@ -42,13 +44,18 @@ def report_html(saved: Saved) -> str:
         files.pop(DATA_FILE, None)
     libraries = (f"{name} {version(name)}" for name in _LIBRARIES.split())
     caption = "The recipe, including the settings of steps that were not run."
+    analysis, parts = saved.analysis(), sections(saved)
+    views = {STEPS[n].title: view for n, view in (live_views(analysis) if analysis else {}).items()}
     return _TEMPLATES.get_template("report.html").render(
         name=saved.data_name,
         steps=[STEPS[step].title for step in saved.steps],
         headlines=headlines(saved),
         verdict=saved.all_facts().get("verdict"),
         methods=methods,
-        sections=sections(saved),
+        sections=parts,
+        views=views,
+        leading=_leading(parts, views),
+        holds=analysis and holds(saved.data_name),
         tables={
             name: _shown(table.frame(), TABLES[name].caption, TABLES[name].whole)
             for name, table in saved.tables.items()
@@ -61,6 +68,16 @@ def report_html(saved: Saved) -> str:
         references=cited_in(methods),
         plotly=get_plotlyjs,
     )
+
+
+def _leading(parts: list[Section], views: dict[str, Live]) -> Live | Chart | None:
+    charts = {section.title: section.charts for section in parts}
+    for title in (STEPS[name].title for name in _LEADING):
+        if title in views and views[title].scene:
+            return views[title]
+        if charts.get(title):
+            return charts[title][0]
+    return None
 
 
 def _shown(frame: pd.DataFrame, caption: str, whole: bool) -> dict[str, Any]:
