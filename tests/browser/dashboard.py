@@ -93,10 +93,14 @@ class Dashboard:
         assert "fault in omegalens" not in self.main.inner_text()
         return self
 
-    def go(self, title):
+    def leave_for(self, title):
+        """Choose a page from the menu, and do not wait for it."""
         group = next(group for group, names in GROUPS.items() if title.lower() in names)
         self.page.get_by_test_id("stTopNavSection").filter(has_text=group).last.click()
         self.page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).last.click()
+
+    def go(self, title):
+        self.leave_for(title)
         expect(self.page.get_by_role("heading", name=title, exact=True).first).to_be_attached()
         return self.settle()
 

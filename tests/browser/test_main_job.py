@@ -14,6 +14,7 @@ from omegalens.analysis.rank.ranking import RANKED
 from omegalens.analysis.recipe import default_recipe
 from tests.browser.server import serve
 from tests.tables import as_csv
+from ui.navigation import GROUPS
 
 
 def test_uploaded_wine_spectra_are_regularized_and_ranked(app, shared):
@@ -111,7 +112,8 @@ def test_every_page_opens_on_a_picture_by_deep_link_from_a_cold_server(visitor):
             picture.wait_for()
             box = picture.bounding_box()
             assert path == "report" or box["y"] + box["height"] <= 768, path
-            assert app.page.get_by_test_id("stTopNavLink").count() >= len(PAGES)
+            assert app.page.get_by_test_id("stTopNavSection").count() >= len(GROUPS)
+            assert app.main.get_by_role("link", name="Next:").count() > 0
             assert app.page.get_by_role("dialog").count() == 0
 
 

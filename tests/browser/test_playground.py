@@ -3,7 +3,8 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from ui.playground.lessons import LESSONS
+from omegalens.lessons.table import LESSONS
+from tests.browser.phone import PHONE, assert_fits_a_phone, box
 from ui.playground.settings import CONTROLS
 
 
@@ -14,13 +15,13 @@ def query(app):
 def test_the_pictures_follow_the_drag_and_the_link_repeats_them(visitor):
     app = visitor().open()
     assert set(query(app)) == set(CONTROLS)
-    box = app.page.get_by_role("slider", name="μ", exact=True).bounding_box()
-    mouse, middle, before = app.page.mouse, box["y"] + box["height"] / 2, query(app)["mu"]
-    mouse.move(box["x"] + 3, middle)
+    track = app.page.get_by_role("slider", name="μ", exact=True).bounding_box()
+    mouse, middle, before = app.page.mouse, track["y"] + track["height"] / 2, query(app)["mu"]
+    mouse.move(track["x"] + 3, middle)
     mouse.down()
     seen = []
     for share in (0.0, 0.5, 0.7):
-        mouse.move(box["x"] + 3 + share * box["width"], middle, steps=4)
+        mouse.move(track["x"] + 3 + share * track["width"], middle, steps=4)
         app.page.evaluate("() => new Promise(requestAnimationFrame)")
         seen.append((float(app.readout("Effective rank")), *map(app.picture, range(3))))
     assert seen[0][0] == 1 < seen[1][0] < seen[2][0]
@@ -54,6 +55,7 @@ def test_training_replays_to_its_collapse_and_figures_download(app):
 
     svg = ElementTree.parse(app.download("SVG")).getroot()
     assert "Samples and decision regions (μ = 0)" in svg.itertext()
+    assert '"replays":[{"first"' in app.download("Save this view").read_text("utf-8")
     assert app.download("PNG").read_bytes().startswith(b"\x89PNG")
 
 
@@ -65,14 +67,45 @@ def test_a_garbled_link_falls_back_and_a_lesson_takes_one_click(app):
     lesson = LESSONS["wide"]
     app.click(lesson.title).shows(lesson.question[:30])
     assert float(app.readout("Λ on the data").rstrip("%")) < 20
-    app.click("Regularized")
-    assert app.readout("Λ on the data") == "100.0%"
     app.click("Answer").shows(lesson.answer[:30])
+    app.page.locator(".switch").get_by_text("Regularized").click()
+    app.shows("Train shows Λ as trained")
+    assert app.settle().readout("Λ on the data") == "100.0%"
+    assert query(app)["afterwards"] == "regularized"
+    answer, readouts, panels = (box(app, name) for name in (".answer", ".readouts", ".panels"))
+    assert answer["bottom"] <= readouts["top"] < panels["bottom"] <= 768
+
+    app.click("Collapse").shows("Before training")
+    app.click("Large or important").press("Marked", "Home")
+    assert query(app) == {"lesson": "importance", "position": "0", "seed": "0"}
 
 
-def test_on_a_phone_a_touch_moves_the_slider_and_nothing_overflows(visitor):
-    app = visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True).open()
+def test_the_keyboard_reaches_mu_and_the_words_and_my_data_has_an_address(app):
+    app.open("?lesson=spreading").page.keyboard.press("Tab")
+    expect(app.page.get_by_role("slider", name="μ", exact=True)).to_be_focused()
+    app.page.get_by_role("button", name="the ellipse").press("Enter")
+    app.shows("Two parallel lines are a collapsed ellipse")
+    app.page.get_by_role("button", name="Effective rank").press("Space")
+    app.shows("How many directions Λ really uses")
+
+    app.click("My data").shows("Wine cultivars")
+    app.page.reload()
+    app.shows("Wine cultivars")
+    assert "This file holds data" in app.settle().download("holds this data").read_text("utf-8")
+    app.page.go_back()
+    app.shows(LESSONS["spreading"].question[:30])
+
+    app.settle().go("Train").shows("An example with classes")
+    app.click("Use my data").shows("Next: Prepare")
+
+
+def test_on_a_phone_all_lessons_the_slider_and_two_pictures_are_in_view(visitor):
+    app = visitor(**PHONE).open()
     slider = app.page.get_by_role("slider", name="μ", exact=True)
     slider.tap(position={"x": slider.bounding_box()["width"] - 2, "y": 15})
     expect(app.page.locator(".readouts")).to_contain_text("Effective rank 2.00")
+    for lesson in LESSONS.values():
+        expect(app.page.get_by_text(lesson.title, exact=True).first).to_be_in_viewport(ratio=1)
+        app.settle().click(lesson.title).shows(lesson.question[:30])
+        assert_fits_a_phone(app)
     assert app.main.evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -17,7 +17,7 @@ def test_a_long_job_survives_a_touch_a_page_switch_and_a_reload_until_it_is_canc
     app.shows("Stale")
     page.get_by_text("Weigh classes equally").click()
     for title in ("Theory", "Validate"):
-        page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+        app.leave_for(title)
         expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
     page.reload()
     cancel.click()

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
-from ui.playground.lessons import LESSONS
-from ui.playground.paths import path_for
 
+from omegalens.analysis.mu_path.path import replay
 from omegalens.figures.scenes.scene import nearest_place
+from omegalens.lessons.clusters import path_for
+from omegalens.lessons.table import ON_CLUSTERS, for_lesson
+from omegalens.lessons.views import scene_for
 from omegalens.lvq.theory import effective_rank
-from ui.playground.settings import CONTROLS, checked, for_lesson
+from tests.lessons.scenes import numbers, readout
 
 every_seed = pytest.mark.parametrize("seed", range(5))
 
@@ -32,22 +34,7 @@ def degrees_apart(first, second):
 
 
 def test_the_lessons_come_in_teaching_order():
-    assert " ".join(LESSONS) == "collapse spreading mahalanobis local mixed rank-one wide"
-
-
-@pytest.mark.parametrize("key", LESSONS)
-def test_a_lesson_fits_the_page_and_its_controls(key):
-    lesson = LESSONS[key]
-    assert len(lesson.title) <= 16
-    assert len(lesson.question) <= 120
-    assert len(lesson.answer) <= 300
-    for name, value in lesson.settings.items():
-        allowed = checked(CONTROLS[name], value)
-        assert (allowed, type(allowed)) == (value, type(value))
-    if lesson.switch:
-        control = CONTROLS[lesson.switch]
-        others = set(control.options) - {for_lesson(key)[lesson.switch]}
-        assert any(f"switch to {control.options[other]}" in lesson.question for other in others)
+    assert " ".join(ON_CLUSTERS) == "collapse spreading mahalanobis local mixed rank-one wide"
 
 
 @every_seed
@@ -59,7 +46,39 @@ def test_collapse_picks_the_short_axis_and_not_the_line_between_the_classes(seed
     assert degrees_apart(leading, for_lesson("collapse")["rotation"]) < 5
     assert degrees_apart(leading, np.degrees(np.arctan2(up, across))) > 40
     assert frames.training_accuracy[at] > 0.97
-    assert "collapsed on a direction that separates the classes" in frames.sentences[at]
+    assert "collapsed on a direction that has little variance, and" in frames.sentences[at]
+    plane = scene_for(for_lesson("collapse") | {"seed": seed})["panels"][0]
+    arrows = {m["label"]: numbers(m["ends"]) for m in plane["marks"] if m["kind"] == "arrow"}
+    turns = {name: np.degrees(np.arctan2(d - b, c - a)) for name, (a, b, c, d) in arrows.items()}
+    assert degrees_apart(leading, turns["b"]) < 3 < 40 < degrees_apart(leading, turns["a"])
+
+
+@every_seed
+def test_most_of_the_replay_is_spent_while_lambda_collapses(seed):
+    largest = replay(shown("collapse", seed)[0], 0.0).eigenvalues[:, 0, 0]
+    assert largest[0] == 0.5
+    assert np.mean(largest < 0.99) > 0.5
+
+
+@pytest.mark.parametrize("key", ON_CLUSTERS)
+def test_the_far_right_is_euclidean_and_a_sentence_quotes_its_readout(key):
+    for seed in range(5):
+        spectrum = shown(key, seed)[1].eigenvalues[-1, 0]
+        assert spectrum[-1] > 0.85 * spectrum[0]
+    scene = scene_for(for_lesson(key) | {"metric": "local"}, replayed=True)
+    for sentence, value in zip(
+        scene["sentences"], readout(scene, "Training accuracy"), strict=True
+    ):
+        assert "classified correctly" not in sentence or f"{value} of the training" in sentence
+
+
+@pytest.mark.parametrize(("choice", "words"), [("rank-one", "rank one"), ("regularized",) * 2])
+def test_after_postprocessing_no_figure_calls_the_model_trained(choice, words):
+    for key in ("rank-one", "wide"):
+        for panel in scene_for(for_lesson(key) | {"afterwards": choice})["panels"]:
+            labels = [panel["title"], *(entry["label"] for entry in panel["legend"])]
+            assert any(words in label for label in labels)
+            assert all("trained" not in label or "theory" in label for label in labels)
 
 
 @every_seed
@@ -106,7 +125,8 @@ def test_local_metrics_turn_to_their_clusters_and_beat_the_global_one(seed):
     assert each.training_accuracy[at_each] > one.training_accuracy[at_one] + 0.1
     assert each.held_out_accuracy[at_each] > one.held_out_accuracy[at_one] + 0.05
     assert one.sentences[at_one].startswith("Λ has not collapsed")
-    assert "Each Λ has collapsed on a direction that separates" in each.sentences[at_each]
+    assert each.sentences[at_each].startswith("Each Λ has collapsed")
+    assert "separates the classes:" in each.sentences[at_each]
 
 
 @every_seed
@@ -141,5 +161,8 @@ def test_on_wide_data_lambda_drifts_off_and_regularization_brings_it_back(seed):
     assert back.training_accuracy[at] == drifted.training_accuracy[at]
     assert drifted.relevances[at, 0, 0] < 2 * drifted.relevances[at, 0].mean()
     assert back.relevances[at, 0, 0] > 3 * back.relevances[at, 0, 1:].max()
+    scene = scene_for(for_lesson("wide") | {"seed": seed, "afterwards": "regularized"})
+    features = scene["panels"][2]
+    assert features["x"]["ticks"][numbers(features["marks"][0]["y"])[at].argmax()][1] == "x1"
     assert "directions with no data" in drifted.sentences[at]
     assert "back to the data" in back.sentences[at]

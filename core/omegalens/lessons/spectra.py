@@ -96,9 +96,10 @@ def same_fit(case: Case) -> Scene:
     panels = [_coefficients(case, marks, legend, limits), _predictions(case, points)]
     moved = np.abs(added @ case.X.T)
     sentences = [
-        f"No training prediction has moved by more than {np.max(m[:_TRAINING]):.6f}, "
-        f"and those for new spectra by up to {np.max(m[_TRAINING:]):.3f}."
-        for m in moved
+        f"With coefficients {amount:.1f} times as long added to the shortest fit, predictions move "
+        f"by at most {m[:_TRAINING].max():.3f} in training, and {m[_TRAINING:].max():.3f} for new "
+        "spectra."
+        for amount, m in zip(amounts, moved, strict=True)
     ]
     sentences[0] = "This is the shortest of all coefficients that fit the training spectra exactly."
     labels = [f"{amount:.1f} ×" for amount in amounts]

@@ -160,7 +160,7 @@ ON_SPECTRA = {
         "Large or important",
         "Only the shaded bands carry the concentration. Are the largest coefficients there? "
         "Drag to mark more channels.",
-        "Mostly not: a coefficient is large by chance where the data leave it open. After "
+        "Many are not: a coefficient can be large by chance where the data leave it open. After "
         "regularizing, the sensitivity asks how much the mapped distances depend on each channel. "
         "Its leading channels lie in the planted bands, and it finds both.",
         {"position": 7},

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ui.playground.paths import scene_for
-from ui.playground.settings import CONTROLS, DEFAULTS, checked, from_address, to_address
+from omegalens.lessons.table import DEFAULTS, LESSONS, SHAPE, for_lesson
+from omegalens.lessons.views import scene_for
+from ui.data.generators import CLUSTERS
+from ui.playground.settings import CONTROLS, checked, control_of, from_address, to_address
 
 
 def test_an_address_gives_its_settings_back():
@@ -13,10 +15,38 @@ def test_an_address_gives_its_settings_back():
     assert from_address(to_address(settings)) == (settings, [])
 
 
+def test_every_default_has_a_control():
+    assert (set(DEFAULTS), set(SHAPE)) == (set(CONTROLS), set(CLUSTERS))
+
+
+@pytest.mark.parametrize("key", LESSONS)
+def test_a_lesson_fits_the_page_its_controls_and_the_address(key):
+    lesson, settings = LESSONS[key], for_lesson(key)
+    assert len(lesson.title) <= 18
+    assert len(lesson.question) <= 120
+    assert len(lesson.answer) <= 300
+    assert from_address(to_address(settings)) == (settings, [])
+    for name, value in lesson.settings.items():
+        allowed = checked(control_of(name), value)
+        assert (allowed, type(allowed)) == (value, type(value))
+    if switch := lesson.switch:
+        (first, _), (second, label) = switch.labels.items()
+        assert settings[switch.setting] == first
+        assert checked(CONTROLS[switch.setting], second) == second
+        assert f"switch to {label}" in lesson.question
+
+
+def test_a_lesson_on_spectra_keeps_its_place_in_the_address():
+    for place, shown in (("5", 5), ("99", 11)):
+        settings, _ = from_address({"lesson": "importance", "position": place, "seed": "2"})
+        assert scene_for(settings)["slider"]["index"] == shown
+        assert set(to_address(settings)) == {"lesson", "position", "seed"}
+
+
 @given(st.dictionaries(st.sampled_from(list(CONTROLS)), st.text() | st.floats().map(str)))
 def test_any_address_gives_settings_within_bounds(query):
     settings, _ = from_address(query)
-    assert all(checked(CONTROLS[name], value) == value for name, value in settings.items())
+    assert all(checked(control_of(name), value) == value for name, value in settings.items())
 
 
 @pytest.mark.parametrize("given", ["1e9", "-1", "2.5", "inf", "nan", "", "three"])

@@ -58,6 +58,9 @@ class View {
     this.slider.disabled = slider.labels.length < 2;
     this.slider.setAttribute("aria-label", slider.name);
     this.part("name").textContent = slider.name;
+    // Room for the longest value, or the track would move under the hand.
+    const letters = slider.name.length + 2.5 + Math.max(...slider.labels.map(({ length }) => length));
+    this.part("setting").style.width = `${1.05 * letters}ch`;
     this.part("landmark").textContent = slider.landmark?.label ?? "";
     this.part("landmark").style.setProperty("--at", slider.landmark?.index / this.slider.max);
     this.part("replay").hidden = this.part("play").hidden = !replays;

@@ -1,0 +1,17 @@
+"""A phone of 390 × 844, less the browser's own bars."""
+
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+
+
+def box(app, selector):
+    return app.page.locator(selector).evaluate("node => node.getBoundingClientRect().toJSON()")
+
+
+def assert_fits_a_phone(app):
+    """The slider and the first two pictures are in view, without scrolling."""
+    slider, first, second = (
+        box(app, name) for name in (".slider", *(f".panels > :nth-child({k})" for k in (1, 2)))
+    )
+    assert 0 < slider["top"] < first["top"] < second["top"]
+    assert second["bottom"] <= PHONE["viewport"]["height"], app.page.url
+    assert second["right"] <= PHONE["viewport"]["width"]
