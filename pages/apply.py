@@ -86,7 +86,7 @@ if sentence := " ".join(filter(None, said)):
 if is_complete or predictor.correction:
     for caution in predictor.cautions():
         st.caption(f":orange-badge[Note] {plain(caution)}")
-if not work.opened and work.analysis.latest(CORRECTED) and not predictor.correction:
+if not work.opened and CORRECTED.name in work.analysis.results and not predictor.correction:
     st.caption(":orange-badge[Note] The model has changed, so its correction no longer applies.")
 if predictor.correction:
     st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(None,))

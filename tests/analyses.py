@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import default_recipe
+from omegalens.analysis.steps import STEPS
 
 
 def changed(analysis, **settings):
@@ -15,3 +16,9 @@ def changed(analysis, **settings):
 
 def analysis_of(data, **settings):
     return changed(Analysis(data, default_recipe(data)), **settings)
+
+
+def steps_for(kind):
+    """Every step that a target of "classes" or "values" can take."""
+    measured = ("calibrate", "compare preprocessing", "intervals")
+    return [step for step in STEPS if kind == "values" or step not in measured]

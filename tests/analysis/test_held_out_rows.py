@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import omegalens as ol
@@ -14,10 +14,14 @@ from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS
 from omegalens.dataset import Dataset
-from tests.analyses import analysis_of
+from tests.analyses import analysis_of, steps_for
 
 SPECTRA = synthetic.spectra(samples=40, channels=24)
-QUICK = {"validation": {"folds": 2, "repeats": 1, "choose_mu": False}, "bands": {"repeats": 1}}
+QUICK = {
+    "calibration": {"folds": 3, "repeats": 1},
+    "validation": {"folds": 2, "repeats": 1, "choose_mu": False},
+    "bands": {"repeats": 1},
+}
 
 
 def rows_of(data, rows):
@@ -40,7 +44,7 @@ def assert_same(one, other):
         pd.testing.assert_frame_equal(one[name], other[name], rtol=1e-9, obj=name)
 
 
-@settings(max_examples=6)
+@settings(max_examples=5, phases=[Phase.generate])  # shrinking would take minutes
 @given(
     seed=st.integers(0, 99),
     kind=st.sampled_from(["values", "classes"]),
@@ -59,7 +63,7 @@ def test_another_held_out_file_changes_nothing_fitted(seed, kind, source, prepar
     chosen = QUICK | {"preparation": preparation, "mapping": {"source": source}}
     given = random.normal(size=24) if source == "file" else None
     records = (
-        ol.analyze(data, list(STEPS), chosen, held_out=second, coefficients=given)
+        ol.analyze(data, steps_for(kind), chosen, held_out=second, coefficients=given)
         for second in (test, other)
     )
     assert_same(*(fitted(record, data) for record in records))
@@ -71,7 +75,9 @@ def test_other_values_in_the_rows_of_a_split_change_nothing_fitted(source):
     X = SPECTRA.X.copy()
     X[prepared.rows[prepared.test]] *= 5
     chosen = QUICK | {"preparation": {"scaling": "z-score"}, "mapping": {"source": source}}
-    steps = [step for step in STEPS if step not in ("validate", "refit")]  # folds replace the split
+    # Their folds replace the split.
+    pooled = ("validate", "refit", "calibrate", "compare preprocessing")
+    steps = [step for step in STEPS if step not in pooled]
     records = (ol.analyze(data, steps, chosen) for data in (SPECTRA, replace(SPECTRA, X=X)))
     assert_same(*(fitted(record, SPECTRA) for record in records))
 

@@ -1,10 +1,10 @@
 import pytest
 
-from omegalens.analysis.steps import STEPS
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_with
 from omegalens.saving.saved import Origin
+from tests.analyses import steps_for
 from tests.report.odd_names import FILE, GROUP, TARGET, odd_table
 from tests.report.saved import saved_after
 
@@ -15,7 +15,7 @@ def odd():
     options = ReadOptions(target=TARGET, group=GROUP)
     return saved_after(
         read_with(File(FILE, odd_table().encode()), options),
-        *STEPS,
+        *steps_for("classes"),
         origin=Origin((FILE,), options),
         training__local=True,
         training__epochs=5,

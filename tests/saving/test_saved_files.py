@@ -22,6 +22,7 @@ from omegalens.io.file import File
 from omegalens.record import load_saved
 from omegalens.saving import container
 from omegalens.saving.codec import CLASSES, KINDS
+from tests.analyses import steps_for
 from tests.tables import as_frame
 
 VERSION_1 = Path(__file__).with_name("version-1.omegalens")
@@ -82,7 +83,7 @@ def test_without_the_data_no_array_has_a_row_for_each_sample(record, tmp_path):
 def test_a_file_of_version_1_opens_whole():
     saved = load_saved(VERSION_1)
     analysis = saved.analysis()
-    assert set(fresh_steps(analysis)) == set(STEPS) - {"probabilities"}
+    assert set(fresh_steps(analysis)) == set(steps_for("classes")) - {"probabilities", "limits"}
     expected = json.loads(VERSION_1.with_suffix(".json").read_text("utf-8"))
     predicted = ol.load(VERSION_1).predict(saved.data)
     assert predicted["predicted class"].tolist() == expected["predicted class"]

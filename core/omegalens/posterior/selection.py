@@ -169,7 +169,7 @@ class BandSelection(Selection):
         carried = self._variances * np.linalg.norm(self._X.T @ leading, axis=1)
         prior, carried = (each / (each.sum() or 1.0) for each in (self._variances, carried))
         self._order = np.argsort(-np.maximum(prior, carried / 2), kind="stable")
-        self.counts = np.arange(1, max(np.count_nonzero(self.frequency), 1) + 1)
+        self.counts = np.arange(1, max(int(np.count_nonzero(self.frequency)), 1) + 1)
 
     @cached_property
     def automatic(self) -> int:  # type: ignore[override]

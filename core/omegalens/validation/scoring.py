@@ -52,7 +52,7 @@ def chance_limit(codes: Ints, groups: Ints | None) -> float:
     classes = int(codes.max()) + 1
     shares = 1 / (classes * np.bincount(codes)[codes])
     if groups is not None:
-        shares = np.bincount(groups * classes + codes, weights=shares)
+        shares = np.asarray(np.bincount(groups * classes + codes, weights=shares))
     chance = 1 / classes
     return min(1.0, float(chance + _CHANCE_Z * np.sqrt(chance * (1 - chance) * np.sum(shares**2))))
 

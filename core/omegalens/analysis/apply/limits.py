@@ -45,7 +45,7 @@ class Limits:
         passed = np.column_stack([~(distances <= 1), gaps > self.most_missing])
         kinds, kind = np.unique(passed, axis=0, return_inverse=True)
         reasons = np.array(["; ".join(np.array(_REASONS)[each]) for each in kinds])
-        found = {OUTSIDE: passed.any(axis=1), "reason": reasons[kind.ravel()]}
+        found = {OUTSIDE: np.asarray(passed.any(axis=1)), "reason": reasons[kind.ravel()]}
         return found | dict(zip(DISTANCES, distances.T, strict=True))
 
 

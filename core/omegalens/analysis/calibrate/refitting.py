@@ -5,12 +5,12 @@ A fold is an analysis of its own, so it makes every choice as the pages do, and 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from omegalens.analysis.apply.projector import projector_of
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import Prepared
@@ -80,7 +80,7 @@ class Samples:
         for k, model in enumerate(models):
             recipe = model.recipe.updated({"preparation": {"held_out": 0.0, "excluded": ()}})
             step = portion(progress, k / len(models), (k + 1) / len(models))
-            stage = REGULARIZED if model.is_regularized else MAPPED
+            stage: Stage[Any] = REGULARIZED if model.is_regularized else MAPPED
             analysis = replace(analysis, recipe=recipe).computed(stage, step)
             projector = projector_of(analysis[MAPPED], analysis[stage].mapping)
             found.append(projector.values(data.X[test]))

@@ -131,7 +131,8 @@ class Judge:
         gains = [guess - losses for losses in (small, whole)]
         if any(_is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains):
             return True
-        return explained >= _LEAST_EXPLAINED and (not len(guess) or max(map(np.mean, gains)) > 0)
+        is_better = not len(guess) or bool(max(map(np.mean, gains)) > 0)
+        return explained >= _LEAST_EXPLAINED and is_better
 
 
 def _is_clear(differences: Floats, errors: float = _BEYOND_NOISE) -> bool:

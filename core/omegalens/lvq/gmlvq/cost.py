@@ -162,7 +162,7 @@ class Cost:
         if self.diagonal:
             return 1 / omega
         if omega.shape[1] == omega.shape[2]:
-            return np.linalg.inv(omega).mT
+            return np.asarray(np.linalg.inv(omega).mT)
         omega = omega.astype(np.float64)
         return omega @ np.linalg.inv(omega.mT @ omega)
 
