@@ -4,8 +4,6 @@ import os
 
 from joblib import cpu_count
 
-from omegalens.analysis.engine import Workers
-
 
 def _setting(name: str, default: int) -> int:
     value = os.environ.get(f"OMEGALENS_{name}", str(default))
@@ -22,5 +20,6 @@ ABANDONED_SECONDS = _setting("ABANDONED_SECONDS", 120)
 KEPT_BROWSERS = _setting("KEPT_BROWSERS", 50)
 KEPT_MINUTES = _setting("KEPT_MINUTES", 60)
 
+FOLD_PROCESSES = _setting("FOLD_PROCESSES", 1)
 # The scheduler is the deployer's to name: a visitor must not make the server call other hosts.
-WORKERS = Workers(_setting("FOLD_PROCESSES", 1), os.environ.get("OMEGALENS_SCHEDULER") or None)
+SCHEDULER = os.environ.get("OMEGALENS_SCHEDULER") or None

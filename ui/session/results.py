@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from omegalens.analysis.engine import Stage
+from omegalens.analysis.engine import Stage, Workers
 from omegalens.errors import InputError
 from omegalens.progress import Progress
 from ui.session import limits
@@ -66,7 +66,7 @@ def begin(stage: Stage[Any]) -> Job:
             f"You have {limits.JOBS_PER_USER} jobs running: {', '.join(work.jobs)}. "
             "Wait for one, or cancel it on its page."
         )
-    analysis = replace(work.analysis, workers=limits.WORKERS)
+    analysis = replace(work.analysis, workers=Workers(limits.FOLD_PROCESSES, limits.SCHEDULER))
 
     def new_results(progress: Progress) -> object:
         results = analysis.computed(stage, progress).results

@@ -23,8 +23,8 @@ def test_the_opening_scene_is_kept_only_for_the_sources_that_made_it(tmp_path, m
     assert opening.stored() is None
 
 
-def test_a_cold_server_draws_it_without_a_numerical_library():
-    script = "import sys, ui.navigation, ui.playground.opening; print(*sys.modules)"
+def test_a_cold_server_draws_it_before_the_slow_libraries_load():
+    script = "import sys, ui.navigation, ui.server, ui.playground.opening; print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "ui.live" in run.stdout.split(), run.stderr
-    assert {"numpy", "pandas", "scipy"}.isdisjoint(run.stdout.split())
+    assert {"numba", "pandas", "scipy", "sklearn"}.isdisjoint(run.stdout.split())
