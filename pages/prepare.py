@@ -17,8 +17,10 @@ with st.sidebar:
     if has_spectra:
         preparation_controls.ranges()
         settings.show("preparation", "spectra")
-    settings.show("preparation", "front")
-    with st.expander("Logarithm and gaps", expanded=not has_spectra):
+    with st.expander("More preprocessing") if has_spectra else st.container():
+        if has_spectra:
+            settings.show("preparation", "more for spectra")
+        settings.show("preparation", "front")
         settings.show("preparation")
     with st.expander("Held-out rows"):
         preparation_controls.held_out()
@@ -28,6 +30,7 @@ display.notices(work.notices, "held out")
 inspected = results.result(INSPECTED, "Preparing the data")
 if inspected:
     display.data_line(inspected.prepared)
+    st.markdown(inspected.verdict())
     preparation_views.before_and_after(inspected)
     preparation_views.outliers(inspected)
 else:

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
+from omegalens.analysis.steps import FOR_MEASUREMENTS, STEPS, TABLES, fresh_steps
 from omegalens.record import NO_MODEL
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.page import report_html
 from omegalens.report.script import python_script, side_files
+from omegalens.report.sections import headlines, leading_chart
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
 from ui.apply.safeguards import add_safeguards
@@ -20,7 +21,9 @@ work = workspace()
 
 
 def show_steps(saved: Saved) -> None:
-    absent = [step for step in STEPS if step not in saved.steps]
+    is_measured = saved.recipe.preparation.target_kind == "values"
+    offered = (step for step in STEPS if is_measured or step not in FOR_MEASUREMENTS)
+    absent = [step for step in offered if step not in saved.steps]
     stale = [step for step in absent if not work.opened and work.analysis.latest(STEPS[step])]
     states = {
         ":blue-badge[In the report]": saved.steps,
@@ -33,6 +36,27 @@ def show_steps(saved: Saved) -> None:
         if steps
     )
     st.markdown("  \n".join(lines))
+
+
+def show_results(saved: Saved) -> None:
+    if verdict := saved.all_facts().get("verdict"):
+        st.markdown(f"**{plain(verdict)}**")
+    picture, numbers = st.columns([3, 2], gap="medium")
+    if chart := leading_chart(saved):
+        with picture:
+            display.chart(chart.figure, "leading", 400)
+            st.caption(plain(chart.caption))
+    with numbers if chart else picture:
+        lines = (f"{plain(label)}: **{plain(value)}**" for label, value in headlines(saved).items())
+        st.markdown("\n\n".join(lines))
+        if saved.data is None:
+            st.caption("It was saved without its data, so it has tables but no figures.")
+
+
+def show_methods(saved: Saved) -> None:
+    methods = methods_paragraph(saved)
+    st.caption("Copy it with the button in the corner.")
+    st.code("\n\n".join([methods, "\n".join(cited_in(methods))]).strip(), None, wrap_lines=True)
 
 
 def show_tables(saved: Saved) -> None:
@@ -86,10 +110,6 @@ with st.sidebar:
     saving.open_controls()
 
 st.caption(f"The analysis of **{plain(saved.data_name)}**. Each page adds its steps to it.")
+views = {"Results": show_results, "Methods": show_methods, "Tables": show_tables}
+display.tabs(views | {"Show as Python": show_script}, saved, key="report view")
 show_steps(saved)
-methods = methods_paragraph(saved)
-st.markdown("**Methods**, to copy with the button in the corner")
-st.code(
-    "\n\n".join([methods, "\n".join(cited_in(methods))]).strip(), None, wrap_lines=True, height=200
-)
-display.tabs({"Tables": show_tables, "Show as Python": show_script}, saved, key="report view")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import default_recipe
-from omegalens.analysis.steps import STEPS
+from omegalens.analysis.steps import FOR_MEASUREMENTS, STEPS
 
 
 def changed(analysis, **settings):
@@ -20,5 +20,4 @@ def analysis_of(data, **settings):
 
 def steps_for(kind):
     """Every step that a target of "classes" or "values" can take."""
-    measured = ("calibrate", "compare preprocessing", "intervals")
-    return [step for step in STEPS if kind == "values" or step not in measured]
+    return [step for step in STEPS if kind == "values" or step not in FOR_MEASUREMENTS]

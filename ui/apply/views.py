@@ -24,7 +24,8 @@ _MOST_OFFERED = 2000
 
 
 def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
-    titles = [predictor.measurement or "predicted class", "probability", "lower", "upper"]
+    titles = [predictor.measurement or "predicted class", "lower", "upper"]
+    titles += ["probability" if "probability" in table else "margin"]
     titles += [] if predictor.classifier else ["class by the mapping"]
     # The columns that fit beside the picture. The download has all.
     first = table.filter(["sample", *titles, OUTSIDE])
@@ -39,11 +40,12 @@ def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
             "Lower to upper holds the true value for about 95% of the samples that are inside the "
             "model. For those outside, it promises nothing."
         )
-    if "margin" in table:
-        calibrated = "The probability is calibrated out of fold, and holds inside the model."
+    if "probability" in table:
+        st.caption("The probability is calibrated out of fold, and holds inside the model.")
+    elif "margin" in table:
         st.caption(
-            "The margin runs from 0, on a border between classes, to 1, on a prototype. "
-            + (calibrated if "probability" in table else "There are no calibrated probabilities.")
+            "The margin runs from 0, on a border between classes, to 1, on a prototype. This model "
+            "has no calibrated probabilities."
         )
 
 

@@ -62,7 +62,7 @@ def sensitivity() -> None:
 def comparison() -> None:
     if not (compared := after_bands(COMPARED, "Computing the other scores")):
         return
-    where, agreement = st.columns([3, 2], gap="medium")
+    where, agreement = st.columns([6, 5], gap="medium")
     with where:
         display.chart(ranking.all_scores(compared), "scores", height=380)
     with agreement:

@@ -21,6 +21,8 @@ def _defined() -> dict[str, Step[Any]]:
 STEPS = _defined()
 """The names are those of recipes and saved files, and so can never change."""
 
+FOR_MEASUREMENTS = ("calibrate", "compare preprocessing", "intervals")
+
 TABLES: dict[str, Table[Any]] = {n: t for step in STEPS.values() for n, t in step.tables.items()}
 
 

@@ -16,6 +16,9 @@ PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY)
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 DIVERGING = [[0, BLUE], [0.5, "#F2F2F2"], [1, VERMILION]]
 
+_LONGEST_ENTRY = 28  # characters
+_ROW, _NARROWEST, _MOST_ROWS = 19, 390, 4  # of a legend; the first two in pixels
+
 
 def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
@@ -34,22 +37,41 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": text(title), "standoff": 14}, "automargin": True, **more}
 
 
+def _entry(name: str) -> str:
+    """Long names often differ only at their ends, so it is the middle that goes."""
+    words, half = html.unescape(name), _LONGEST_ENTRY // 2
+    return (
+        name if len(words) <= _LONGEST_ENTRY else text(f"{words[: half + 2]}…{words[3 - half :]}")
+    )
+
+
+def _legend_rows(names: list[str]) -> int:
+    """In half a page's width. Plotly wraps entries into equal columns, and scrolls the rest."""
+    widths = [44 + 5.2 * len(html.unescape(name)) for name in names]
+    if sum(widths) <= _NARROWEST:
+        return min(len(names), 1)
+    return min(-(-len(names) // int(_NARROWEST // max(widths))), _MOST_ROWS)
+
+
 def figure(
     title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any
 ) -> Figure:
-    legend = any(trace.get("name") and trace.get("showlegend", True) for trace in traces)
+    traces = [
+        trace | {"name": _entry(trace["name"])} if trace.get("name") else trace for trace in traces
+    ]
+    rows = _legend_rows([t["name"] for t in traces if t.get("name") and t.get("showlegend", True)])
     layout = {
         "title": {"text": text(title), "font": {"size": 15}, "x": 0, "y": 0.99, "yanchor": "top"},
         "xaxis": x,
         "yaxis": y,
-        "margin": {"l": 10, "r": 10, "t": 58 if legend else 32, "b": 10},
-        "showlegend": legend,
+        "margin": {"l": 10, "r": 10, "t": 39 + _ROW * rows if rows else 32, "b": 10},
+        "showlegend": rows > 0,
         "legend": {
             "orientation": "h",
             "x": 0,
             "y": 1,
             "yanchor": "bottom",
-            "maxheight": 30,
+            "maxheight": 11 + _ROW * rows,
             "font": {"size": 11},
         },
         **more,

@@ -34,14 +34,14 @@ class Steps(Section):
         "Baseline",
         "A polynomial removes offset, slope and bend. The other follows the foot of the peaks.",
         options=labels("baseline"),
-        group="spectra",
+        group="more for spectra",
     )
     baseline_degree: int = setting(
         2,
         "Baseline degree",
         "Of the polynomial; 1 is a line.",
         bounds=(0, 20),
-        group="spectra",
+        group="more for spectra",
         when=lambda recipe: recipe.preparation.baseline == "polynomial",
     )
     baseline_stiffness: float = setting(
@@ -50,7 +50,7 @@ class Steps(Section):
         "The logarithm of the roughness penalty. Higher gives a straighter baseline.",
         bounds=(0, 12),
         slider=(1.0, 9.0, 0.5),
-        group="spectra",
+        group="more for spectra",
         when=lambda recipe: recipe.preparation.baseline == "asls",
     )
     scatter: str = setting(
@@ -73,7 +73,7 @@ class Steps(Section):
         "An odd number of channels. Wider is smoother.",
         bounds=(1, 10_001),
         slider=(3, 61, 2),
-        group="spectra",
+        group="more for spectra",
         when=lambda recipe: recipe.preparation.filter != "none",
     )
     filter_degree: int = setting(
@@ -81,7 +81,7 @@ class Steps(Section):
         "Degree",
         "Of the filter's polynomial. Lower is smoother.",
         bounds=(0, 20),
-        group="spectra",
+        group="more for spectra",
         when=lambda recipe: recipe.preparation.filter != "none",
     )
     scaling: str = setting(

@@ -17,13 +17,11 @@ from omegalens.report.citations import cited_in
 from omegalens.report.live import Live, live_views
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import DATA_FILE, python_script, side_files
-from omegalens.report.sections import Section, headlines, sections, settings_table
+from omegalens.report.sections import LEADING, Section, headlines, sections, settings_table
 from omegalens.saving.saved import Saved
 
 _MOST_ROWS, _MOST_WHOLE_ROWS, _MOST_COLUMNS = 15, 5000, 9
 _MOST_ENCLOSED_VALUES = 200_000
-# The report opens on the picture of the first of these steps that was run.
-_LEADING = ("bands", "calibrate", "validate", "regularize", "train", "prepare")
 _LIBRARIES = "omegalens numpy scipy scikit-learn pandas numba chemotools plotly"
 
 
@@ -72,7 +70,7 @@ def report_html(saved: Saved) -> str:
 
 def _leading(parts: list[Section], views: dict[str, Live]) -> Live | Chart | None:
     charts = {section.title: section.charts for section in parts}
-    for title in (STEPS[name].title for name in _LEADING):
+    for title in (STEPS[name].title for name in LEADING):
         if title in views and views[title].scene:
             return views[title]
         if charts.get(title):

@@ -14,6 +14,9 @@ from omegalens.report.methods import credit
 from omegalens.saving.saved import Saved
 from omegalens.wording import counted
 
+LEADING = ("bands", "calibrate", "validate", "regularize", "train", "prepare")
+"""A report opens on the picture of the first of these steps that was run."""
+
 _MOST_CLASSES = 30
 
 
@@ -38,6 +41,13 @@ def sections(saved: Saved) -> list[Section]:
         if notes or charts or tables:
             found.append(Section(step.title, notes, charts, tables))
     return found
+
+
+def leading_chart(saved: Saved) -> Chart | None:
+    if (analysis := saved.analysis()) is None:
+        return None
+    steps = (STEPS[name] for name in LEADING if name in saved.steps)
+    return next((chart for step in steps for chart in step.charts(analysis[step], analysis)), None)
 
 
 def headlines(saved: Saved) -> dict[str, str]:

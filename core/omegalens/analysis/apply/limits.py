@@ -20,7 +20,7 @@ from omegalens.validation.domain import FEWEST_UNITS, Domain, fit_domain
 from omegalens.validation.folds import measured_folds
 from omegalens.wording import counted
 
-OUTSIDE, DISTANCES = "outside model", ("T² over limit", "Q over limit")
+OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
 _FOLDS = 5
 _SHARE_MISSING = 0.25
 _REASONS = (

@@ -12,7 +12,7 @@ from omegalens.arrays import Ints
 from omegalens.errors import InputError
 from omegalens.preprocessing.outliers import FEWEST_ROWS, Outliers, find_outliers
 from omegalens.progress import Progress
-from omegalens.wording import quoted
+from omegalens.wording import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,17 @@ class Inspected:
         if self.outliers is None:
             return np.empty(0, dtype=np.intp)
         return np.argsort(-self.outliers.excess)[: self.outliers.flagged.sum()]
+
+    def verdict(self) -> str:
+        samples, count = counted(len(self.prepared.X), "sample"), len(self.flagged)
+        if self.outliers is None:
+            return "There are too few training rows to look for outliers."
+        if not count:
+            return f"None of the {samples} stands out from the rest after this preparation."
+        verb = "stands" if count == 1 else "stand"
+        return (
+            f"{count:,} of {samples} {verb} out from the rest. None is excluded until you say so."
+        )
 
     def table(self) -> pd.DataFrame:
         """One row a flagged sample, numbered from 1."""

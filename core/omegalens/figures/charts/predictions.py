@@ -7,7 +7,6 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.figures.charts.samples import dots, evenly, sampled
 from omegalens.figures.features import feature_axis, feature_trace
-from omegalens.figures.scenes.scene import shortened
 from omegalens.figures.theme import GREY, VERMILION, Figure, Trace, axis, figure, text
 
 _MOST_POINTS = 3000
@@ -17,7 +16,7 @@ _USUAL = 3.0  # root mean squares
 
 
 def _named(part: pd.DataFrame, x: str, y: str, name: str, code: int) -> Trace:
-    trace = dots(part[[x, y]].to_numpy(), shortened(name, 24), code, size=7, opacity=0.8)
+    trace = dots(part[[x, y]].to_numpy(), name, code, size=7, opacity=0.8)
     names = [text(str(sample)) for sample in part["sample"]]
     return trace | {"hovertext": names, "showlegend": bool(name)}
 
@@ -53,7 +52,7 @@ def predictions(table: pd.DataFrame) -> Figure:
 
 def distances(table: pd.DataFrame) -> Figure:
     """Each sample's T² and Q, over their limits."""
-    x, y, shown = "T² over limit", "Q over limit", table.iloc[evenly(len(table), _MOST_POINTS)]
+    x, y, shown = "T² / limit", "Q / limit", table.iloc[evenly(len(table), _MOST_POINTS)]
     shown = shown.assign(**{name: shown[name].clip(1e-3) for name in (x, y)})
     line = {"type": "line", "line": {"color": GREY, "dash": "dash", "width": 1}}
     limits = [
@@ -63,8 +62,8 @@ def distances(table: pd.DataFrame) -> Figure:
     return figure(
         "Distance from the training samples" + sampled(len(shown), len(table)),
         [_named(shown, x, y, "", 0), *_rings(shown, x, y)],
-        axis("Within their pattern: T² over its limit", type="log", dtick=1),
-        axis("Off it: Q over its limit", type="log", dtick=1),
+        axis("Within their pattern: T² / limit", type="log", dtick=1),
+        axis("Off it: Q / limit", type="log", dtick=1),
         shapes=limits,
     )
 

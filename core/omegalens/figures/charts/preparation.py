@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from omegalens.analysis.prepare.preparation import Prepared
 
 _MOST_MARKED = 10
+_LABEL_SIZE = (0.07, 0.1)  # as shares of the axes
 _MOST_POINTS = 3000
 _MOST_COLUMNS = 30
 _MOST_BOX_ROWS = 500
@@ -77,7 +78,10 @@ def outlier_map(inspected: Inspected) -> Figure:
     usual = np.flatnonzero(~outliers.flagged)
     usual = usual[evenly(len(usual), _MOST_POINTS)]
     flagged = flagged[:_MOST_POINTS]
-    labels = [str(row + 1) for row in prepared.rows[flagged[:_MOST_MARKED]]]
+    points = np.sqrt(np.column_stack([outliers.t2, outliers.q]))
+    labels = _apart(
+        points[flagged[:_MOST_MARKED]] / np.maximum(points.max(axis=0), 1), prepared.rows[flagged]
+    )
     marks = (("within the limits", usual, BLUE, "circle"), ("flagged", flagged, VERMILION, "x"))
     traces: list[Trace] = [
         {
@@ -88,7 +92,7 @@ def outlier_map(inspected: Inspected) -> Figure:
             "y": np.sqrt(outliers.q[which]),
             "customdata": (prepared.rows[which] + 1).tolist(),
             "text": labels if which is flagged else [],
-            "textposition": ["top center", "middle right"] * (_MOST_MARKED // 2),
+            "textposition": "top center",
             "cliponaxis": False,
             "hovertext": _descriptions(prepared, which),
             "hoverinfo": "text",
@@ -106,6 +110,15 @@ def outlier_map(inspected: Inspected) -> Figure:
         shapes=[limit],
         dragmode="select",
     )
+
+
+def _apart(points: Floats, rows: Ints) -> list[str]:
+    """The row numbers of points in the unit square, but none that would cover an earlier one."""
+    labelled: list[int] = []
+    for k, point in enumerate(points):
+        if not (np.abs(points[labelled] - point) < _LABEL_SIZE).all(axis=1).any():
+            labelled.append(k)
+    return [str(rows[k] + 1) if k in labelled else "" for k in range(len(points))]
 
 
 def _descriptions(prepared: Prepared, which: Ints) -> list[str]:

@@ -98,19 +98,23 @@ def all_scores(compared: Compared) -> Figure:
 
 
 def rank_correlations(compared: Compared) -> Figure:
+    numbers = list(range(1, len(compared.names) + 1))
     trace = {
         "type": "heatmap",
-        "x": list(compared.names),
-        "y": list(compared.names),
+        "x": numbers,
+        "y": [f"{name} ({k})" for k, name in zip(numbers, compared.names, strict=True)],
         "z": compared.correlations(),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": theme.DIVERGING,
+        "colorscale": [[0, theme.SKY], [0.5, "#F2F2F2"], [1, ORANGE]],  # light, under dark digits
+        "textfont": {"color": "#111111", "size": 12},
         "showscale": False,
         "texttemplate": "%{z:.2f}",
-        "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>",
+        "hovertemplate": "%{y} and (%{x}): %{z:.3f}<extra></extra>",
     }
-    return figure("Spearman's rank correlation", [trace], axis(""), axis("", autorange="reversed"))
+    return figure(
+        "Spearman's rank correlation", [trace], axis("", dtick=1), axis("", autorange="reversed")
+    )
 
 
 def refit(refitted: Refitted, noun: str) -> Figure:
