@@ -5,8 +5,6 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from omegalens.analysis.engine import Workers
-
 
 def _setting(name: str, default: int) -> int:
     value = os.environ.get(f"OMEGALENS_{name}", str(default))
@@ -28,5 +26,6 @@ WORK_FOLDER = Path(_folder).expanduser().absolute() if _folder else None
 WORK_FOLDER_MB = _setting("WORK_FOLDER_MB", 2000)
 WORK_FOLDER_DAYS = _setting("WORK_FOLDER_DAYS", 14)
 
+FOLD_PROCESSES = _setting("FOLD_PROCESSES", 1)
 # The scheduler is the deployer's to name: a visitor must not make the server call other hosts.
-WORKERS = Workers(_setting("FOLD_PROCESSES", 1), os.environ.get("OMEGALENS_SCHEDULER") or None)
+SCHEDULER = os.environ.get("OMEGALENS_SCHEDULER") or None

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from omegalens.analysis.engine import Stage
+from omegalens.analysis.engine import Stage, Workers
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.errors import InputError
 from omegalens.progress import Progress
@@ -67,7 +67,7 @@ def begin(stage: Stage[Any]) -> Job:
             earlier.cancel()
     if len(titles_of(browser)) >= limits.JOBS_PER_USER:
         cancel_jobs_of_closed_tabs(browser)
-    analysis = replace(work.analysis, workers=limits.WORKERS)
+    analysis = replace(work.analysis, workers=Workers(limits.FOLD_PROCESSES, limits.SCHEDULER))
 
     def new_results(progress: Progress) -> object:
         results = analysis.computed(stage, progress).results

@@ -168,7 +168,7 @@ class Cost:
         if self.diagonal:
             return 1 / omega
         if omega.shape[1] == omega.shape[2]:
-            return decomposed(np.linalg.inv, omega).mT
+            return np.asarray(decomposed(np.linalg.inv, omega).mT)
         omega = omega.astype(np.float64)
         return omega @ decomposed(np.linalg.inv, omega.mT @ omega)
 
