@@ -79,7 +79,7 @@ def arrived(browser: str | None, said: TabKey, session: str) -> Tab:
         tab.work = other.work.copy()
         if not other.is_connected:  # nobody else could see its jobs, or cancel them
             tab.work.jobs, other.work.jobs = other.work.jobs, {}
-    elif browser and (said.work or not said.earlier):
+    elif browser:
         tab.work = _from_folder(browser, said.earlier)
     if tab.own_work is None:
         tab.lost = said.work
@@ -133,14 +133,14 @@ def show_notices() -> None:
         return
     with st.container():  # stays, so that what follows keeps its place on the page
         if tab.lost:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.warning(
-                    plain(
-                        f"Your work on {tab.lost} was lost: the server restarted, or gave it up "
-                        "while you were away. An example is shown in its place. Upload the data "
-                        "again, or open a saved analysis on the Report page."
-                    )
+            words, button = st.columns([10, 1], vertical_alignment="center")
+            words.warning(
+                plain(
+                    f"Your work on {tab.lost} was lost: the server restarted, or gave it up "
+                    "while you were away. An example is shown in its place. Upload the data "
+                    "again, or open a saved analysis on the Report page."
                 )
-                st.button("Dismiss", on_click=setattr, args=(tab, "lost", ""))
+            )
+            button.button("Dismiss", on_click=setattr, args=(tab, "lost", ""))
         if tab.unwritten:
             st.warning(plain(f"This work will not outlast a restart. {tab.unwritten}"))

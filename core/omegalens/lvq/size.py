@@ -24,18 +24,22 @@ def require_memory(
     of_metrics = M * (r * (8 * columns + history * min(rank or r, columns)) + 4 * F * columns)
     of_prototypes, of_samples = K * (6 * n + 100 * F), 7 * n * F
 
-    per_class = ["fewer prototypes a class (prototypes_per_class)"] * (classes < K)
+    per_class = ["use fewer prototypes a class (prototypes_per_class)"] * (classes < K)
     if of_metrics >= max(of_prototypes, of_samples):
         subject = f"Training {f'{M:,} local metrics' if local else 'a metric'} in {r:,} dimensions"
         cures = [
-            *['no directions without data (null_space="drop")'] * (keep_null_space and n < F),
-            *["a global metric (local=False)", *per_class] * local,
-            *["GMLVQ's diagonal Λ (diagonal=True)"] * (not diagonal),
-            "fewer features",
+            *['leave out the directions without data (null_space="drop")']
+            * (keep_null_space and n < F),
+            *["use a global metric (local=False)", *per_class] * local,
+            *["use GMLVQ's diagonal Λ (diagonal=True)"] * (not diagonal),
+            "use fewer features",
         ]
     elif of_prototypes >= of_samples:
         subject = f"Training {K:,} prototypes of {classes:,} classes on {n:,} samples"
-        cures = [*per_class, "a target with fewer classes"]
+        cures = [*per_class, "use a target with fewer classes"]
     else:
-        subject, cures = f"Training on {n:,} × {F:,} values", ["fewer samples or features"]
-    memory.require(of_metrics + of_prototypes + of_samples, subject, f"Use {', or '.join(cures)}.")
+        subject, cures = f"Training on {n:,} × {F:,} values", ["use fewer samples or features"]
+    cure = ", or ".join(cures)
+    memory.require(
+        of_metrics + of_prototypes + of_samples, subject, f"{cure[0].upper()}{cure[1:]}."
+    )

@@ -72,7 +72,7 @@ def _automatic_mus(model: PrototypeClassifier, study: Study) -> tuple[float, ...
     # Preprocessing may ask for labels, so it gets some that tell it nothing.
     blind = np.random.default_rng(0).permutation(np.sort(study.codes))
     X = replace(study, codes=blind).whole().train
-    variances = decomposed(np.linalg.svd, X - X.mean(axis=0), compute_uv=False)[::-1] ** 2 / len(X)
+    variances = decomposed(np.linalg.svdvals, X - X.mean(axis=0))[::-1] ** 2 / len(X)
     variances = variances[variances > _NULL_VARIANCE * variances[-1]]
     if len(variances) < 2:
         return (0.0,)  # a single direction leaves μ nothing to change

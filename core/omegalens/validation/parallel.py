@@ -118,7 +118,12 @@ def _in_processes(
     with TemporaryDirectory(prefix="omegalens-") as folder:
         wanted = Path(folder, "wanted")
         wanted.touch()
-        Thread(target=lambda: stop.wait() and wanted.unlink(missing_ok=True), daemon=True).start()
+
+        def withdraw() -> None:
+            stop.wait()
+            wanted.unlink(missing_ok=True)
+
+        Thread(target=withdraw, daemon=True).start()
         due = takewhile(lambda _: not stop.is_set(), tasks)
         try:
             yield from parallel(delayed(_in_worker)(task, sharing, wanted.exists) for task in due)
