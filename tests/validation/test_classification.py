@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from omegalens import InputError, MatrixLVQ1, validate
 from omegalens.lvq.gmlvq.estimator import GMLVQ
-from omegalens.validation import parallel
+from omegalens.validation import cluster
 from omegalens.validation.duplicates import duplicate_note
 from omegalens.validation.folds import class_folds, measured_folds, permuted
 from tests.browser.server import free_port
@@ -79,8 +79,8 @@ def test_processes_and_dask_give_the_serial_result():
     backends = set()
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        address = cluster.scheduler_address
+    ) as local:
+        address = local.scheduler_address
         remote = quick(
             scheduler=address,
             progress=lambda done: backends.add(type(get_active_backend()[0]).__name__),
@@ -165,7 +165,7 @@ def test_real_replicates_are_found(shared):
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.2)
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         quick(scheduler=f"tcp://127.0.0.1:{free_port()}")
 

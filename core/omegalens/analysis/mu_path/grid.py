@@ -35,7 +35,8 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     if np.mean(labels[winners[0]] != codes) > _MANY_ERRORS:
         # The prototypes will move far, and C can become as uneven as one class's own scatter.
         own = c_matrices(Z, codes, prototypes[None], labels, winners[1:], local=True)
-        high = max(high, (changing_range(np.linalg.eigvalsh(own)) or (0.0, 0.0))[1])
+        c = decomposed(np.linalg.eigvalsh, own).astype(np.float64)
+        high = max(high, (changing_range(c) or (0.0, 0.0))[1])
     return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
 
 
