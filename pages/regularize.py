@@ -56,11 +56,8 @@ def show_export(path: RegularizationPath) -> None:
     if path.noun:
         use += " This is the small model: all its other coefficients are 0."
     st.caption(plain(use))
-    left, right = st.columns([2, 3])
-    with left:
-        display.table(export.table, "coefficients", 300)
-    with right:
-        display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 300)
+    display.table(export.table, "coefficients", 240)
+    display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 240)
 
 
 def keep_control() -> None:

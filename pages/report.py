@@ -47,7 +47,10 @@ def show_results(saved: Saved) -> None:
             display.chart(chart.figure, "leading", 400)
             st.caption(plain(chart.caption))
     with numbers if chart else picture:
-        lines = (f"{plain(label)}: **{plain(value)}**" for label, value in headlines(saved).items())
+        lines = (
+            f"{plain(label[0].upper() + label[1:])}: **{plain(value)}**"
+            for label, value in headlines(saved).items()
+        )
         st.markdown("\n\n".join(lines))
         if saved.data is None:
             st.caption("It was saved without its data, so it has tables but no figures.")

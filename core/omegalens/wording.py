@@ -26,3 +26,18 @@ def counted(count: int, noun: str) -> str:
 def joined(words: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def shortened(words: str, most: int) -> str:
+    """Long names often differ only at their ends, so it is the middle that goes."""
+    tail = most // 3
+    return words if len(words) <= most else f"{words[: most - tail - 1]}…{words[-tail:]}"
+
+
+def number(value: float) -> str:
+    return f"{value:.3g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def measured(measure: str, value: float) -> str:
+    """A plain accuracy in per cent, and any other value to three digits."""
+    return f"{value:.1%}" if "accuracy" in measure.lower() else number(value)

@@ -93,7 +93,10 @@ def features(validation: Validation) -> None:
         "Top frequency is the share of folds in which a feature is among the best five. "
         "Its stand-in is the feature that correlates with it most: the two may share their weight."
     )
-    display.table(validation.relevance_table(), "fold relevances", 320)
+    table = validation.relevance_table()
+    display.table(
+        table, "fold relevances", 320, table.drop(columns=table.filter(regex="sd$").columns)
+    )
     display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
 
 

@@ -11,7 +11,7 @@ from omegalens.arrays import Bools
 from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
 from omegalens.posterior.selection import SUBSAMPLES
-from omegalens.wording import quoted
+from omegalens.wording import measured, quoted
 from ui.mapping.ranking import STAND_IN, after_bands, subsample_note
 from ui.session import results
 from ui.session.workspace import workspace
@@ -142,8 +142,8 @@ def _effect(banded: Banded, held_out: Bools) -> None:
             rows, old, new = "training", before.training, after.training
         readout.metric(
             f"{after.name}, {rows} rows",
-            f"{new:.3g}" if np.isfinite(new) else "none",
-            f"{old:.3g} with all columns" if held_out.any() else None,
+            measured(after.name, new) if np.isfinite(new) else "none",
+            f"{measured(after.name, old)} with all columns" if held_out.any() else None,
             delta_color="off",
             delta_arrow="off",
         )
@@ -181,7 +181,7 @@ def _table(banded: Banded) -> None:
         st.caption(
             f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun}. **Without "
             f"it** is the held-out {small.measure} when it is dropped and the others are refitted: "
-            f"near the {small.score:.3g} of all {noun}s, it is replaceable."
+            f"near the {measured(small.measure, small.score)} of all {noun}s, it is replaceable."
         )
     if found:
         st.caption(
@@ -203,5 +203,5 @@ def _in_short(banded: Banded, table: pd.DataFrame) -> pd.DataFrame:
     assert banded.small
     short = pd.DataFrame({"rank": table["rank"], banded.noun: _names(banded, 5)})
     short["frequency"] = banded.small.frequency.round(2)
-    short["without it"] = [float(f"{value:.3g}") for value in banded.small.without]
+    short["without it"] = [measured(banded.small.measure, v) for v in banded.small.without]
     return short.join(table.filter(["stability"]))

@@ -13,6 +13,8 @@ from ui.widgets.text import plain
 
 T = TypeVar("T")
 
+_LONGEST_CELL = 36  # characters
+
 
 def chart(figure: Figure, key: str, height: int = 300) -> None:
     config = {
@@ -30,6 +32,10 @@ def table(
     shown = frame if shown is None else shown
     numbers = st.column_config.NumberColumn(format="%.5g")
     formats = {str(column): numbers for column in shown.select_dtypes("float")}
+    # Long names would push the numbers out of sight. A double click shows one whole.
+    for column, cells in shown.select_dtypes(["object", "string"]).items():
+        if len(cells) and cells.astype(str).str.len().max() > _LONGEST_CELL:
+            formats[str(column)] = st.column_config.TextColumn(width=130)
     st.dataframe(
         shown, hide_index=True, height=height or "auto", column_config=formats, placeholder=""
     )

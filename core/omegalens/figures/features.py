@@ -9,6 +9,7 @@ from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.figures.scenes import scene
 from omegalens.figures.theme import Trace, axis, text
+from omegalens.wording import shortened
 
 _MOST_NAMED = 40
 _QUANTITIES = {"nm": "Wavelength", "µm": "Wavelength", "cm⁻¹": "Wavenumber"}
@@ -82,4 +83,4 @@ def _breaks(data: Dataset) -> list[int]:
 
 
 def _ticks(data: Dataset) -> list[str]:
-    return [scene.shortened(name, 18) for name in data.feature_names]
+    return [shortened(name, 18) for name in data.feature_names]

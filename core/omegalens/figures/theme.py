@@ -6,6 +6,8 @@ Figures are plain dictionaries in Plotly's schema, which are quicker to build th
 import html
 from typing import Any
 
+from omegalens.wording import shortened
+
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
@@ -37,43 +39,46 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": text(title), "standoff": 14}, "automargin": True, **more}
 
 
-def _entry(name: str) -> str:
-    """Long names often differ only at their ends, so it is the middle that goes."""
-    words, half = html.unescape(name), _LONGEST_ENTRY // 2
-    return (
-        name if len(words) <= _LONGEST_ENTRY else text(f"{words[: half + 2]}…{words[3 - half :]}")
-    )
-
-
 def _legend_rows(names: list[str]) -> int:
     """In half a page's width. Plotly wraps entries into equal columns, and scrolls the rest."""
     widths = [44 + 5.2 * len(html.unescape(name)) for name in names]
     if sum(widths) <= _NARROWEST:
         return min(len(names), 1)
-    return min(-(-len(names) // int(_NARROWEST // max(widths))), _MOST_ROWS)
+    return min(-(-len(names) // int(0.85 * _NARROWEST // max(widths))), _MOST_ROWS)
 
 
 def figure(
     title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any
 ) -> Figure:
-    traces = [
-        trace | {"name": _entry(trace["name"])} if trace.get("name") else trace for trace in traces
-    ]
-    rows = _legend_rows([t["name"] for t in traces if t.get("name") and t.get("showlegend", True)])
     layout = {
         "title": {"text": text(title), "font": {"size": 15}, "x": 0, "y": 0.99, "yanchor": "top"},
         "xaxis": x,
         "yaxis": y,
-        "margin": {"l": 10, "r": 10, "t": 39 + _ROW * rows if rows else 32, "b": 10},
-        "showlegend": rows > 0,
         "legend": {
             "orientation": "h",
             "x": 0,
             "y": 1,
             "yanchor": "bottom",
-            "maxheight": 11 + _ROW * rows,
             "font": {"size": 11},
         },
         **more,
     }
-    return {"data": traces or [{"type": "scatter"}], "layout": layout}
+    return with_traces({"data": [], "layout": layout}, traces or [{"type": "scatter"}])
+
+
+def with_traces(drawn: Figure, more: list[Trace]) -> Figure:
+    """With room in the legend for all names."""
+    traces, layout = [*drawn["data"], *map(_with_short_name, more)], drawn["layout"]
+    rows = _legend_rows([t["name"] for t in traces if t.get("name") and t.get("showlegend", True)])
+    room = {
+        "margin": {"l": 10, "r": 10, "t": 39 + _ROW * rows if rows else 32, "b": 10},
+        "showlegend": rows > 0,
+        "legend": layout["legend"] | {"maxheight": 11 + _ROW * max(rows, 1)},
+    }
+    return {"data": traces, "layout": layout | room}
+
+
+def _with_short_name(trace: Trace) -> Trace:
+    words = html.unescape(trace.get("name", ""))
+    is_long = len(words) > _LONGEST_ENTRY
+    return trace | {"name": text(shortened(words, _LONGEST_ENTRY))} if is_long else trace

@@ -15,6 +15,7 @@ from omegalens.figures.scenes.strength import limits_of
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.posterior.sensitivities import sensitivity
 from omegalens.posterior.shrinkage import Shrinkage
+from omegalens.wording import number
 
 _TRAINING, _NEW, _CHANNELS, _NOISE = 40, 40, 120, 0.02
 _PLACES, _MOST_MARKED = 41, 12
@@ -137,7 +138,7 @@ def together(case: Case) -> Scene:
     help = "How far the fits' coefficients lie from their mean, as a share of their size."
     readouts = [scene.readout("Disagreement", [f"{share:.1%}" for share in apart], help)]
     landmark = (1 + int(np.searchsorted(strengths, automatic)), "automatic")
-    slider = _slider("γ", ["off", *map(scene.number, strengths)], landmark)
+    slider = _slider("γ", ["off", *map(number, strengths)], landmark)
     return _scene(slider, panels, readouts + _errors(training, new), sentences, 4)
 
 

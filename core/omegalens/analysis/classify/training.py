@@ -24,6 +24,7 @@ from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.theory import effective_rank
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score, accuracy
+from omegalens.wording import measured
 
 _MOST_CHARTED = 4
 
@@ -190,7 +191,7 @@ def _notes(trained: Trained) -> Iterator[str | None]:
 def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     mean = " (mean)" if recipe.training.local else ""
     return {
-        measure: f"{value:.2f}{mean}" if measure == "effective rank" else f"{value:.3g}"
+        measure: f"{value:.2f}{mean}" if measure == "effective rank" else measured(measure, value)
         for measure, value in facts["training"].items()
         if value is not None
     }

@@ -18,7 +18,7 @@ from omegalens.posterior.outputs import Reference
 from omegalens.posterior.selection import SUBSAMPLES
 from omegalens.posterior.shrinkage import Regularized, Shrinkage
 from omegalens.progress import Progress, silent
-from omegalens.wording import counted
+from omegalens.wording import counted, measured
 
 _UNCHANGED = 1e-6
 
@@ -138,8 +138,8 @@ def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     changes = facts["before and after"]
     is_tested = any(measure.endswith(", held out") for measure in changes)
     return {
-        f"{measure}: before → after regularizing": f"{before:.3g} → {after:.3g}"
-        for measure, (before, after) in changes.items()
+        f"{measure}, before → after regularizing": " → ".join(measured(measure, v) for v in pair)
+        for measure, pair in changes.items()
         if not (is_tested and measure.endswith(", training"))
     }
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from omegalens.figures.charts.samples import evenly, sampled
-from omegalens.figures.scenes.scene import shortened
 from omegalens.figures.theme import BLUE, GREY, ORANGE, Figure, Trace, axis, figure, text
+from omegalens.wording import shortened
 
 _MOST_POINTS = 3000
 _NAMED = 3

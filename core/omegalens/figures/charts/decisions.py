@@ -10,8 +10,19 @@ from scipy.stats import beta
 
 from omegalens.figures.charts.metric import projection
 from omegalens.figures.features import feature_axis, feature_trace
-from omegalens.figures.scenes.scene import shortened
-from omegalens.figures.theme import BLUE, GREY, PINK, VERMILION, Figure, Trace, axis, figure, text
+from omegalens.figures.theme import (
+    BLUE,
+    GREY,
+    PINK,
+    VERMILION,
+    Figure,
+    Trace,
+    axis,
+    figure,
+    text,
+    with_traces,
+)
+from omegalens.wording import shortened
 
 if TYPE_CHECKING:
     from omegalens.analysis.classify.decision import Decision
@@ -34,7 +45,9 @@ def mistakes(result: OutOfFold, metric: int, picked: int) -> Figure:
         marker = {"symbol": symbol, "size": size, "color": shade, "line": {"width": size / 8}}
         hover = [text(str(names[row])) for row in rows]
         trace = {"x": x, "y": y, "mode": "markers", "name": name, "marker": marker}
-        picture["data"].append(trace | {"hovertext": hover, "showlegend": name != "picked"})
+        picture = with_traces(
+            picture, [trace | {"hovertext": hover, "showlegend": name != "picked"}]
+        )
     return picture
 
 

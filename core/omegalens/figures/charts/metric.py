@@ -19,6 +19,7 @@ from omegalens.figures.theme import (
     figure,
     symbol,
     text,
+    with_traces,
 )
 
 if TYPE_CHECKING:
@@ -86,18 +87,16 @@ def projection(trained: Trained, metric: int) -> Figure:
         "size": 18,
         "line": {"color": GREY, "width": 2.5},
     }
-    picture["data"].append(
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": x,
-            "y": y,
-            "name": "prototypes",
-            "hovertext": [text(trained.target.classes[label]) for label in labels],
-            "marker": marker,
-        }
-    )
-    return picture
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": "prototypes",
+        "hovertext": [text(trained.target.classes[label]) for label in labels],
+        "marker": marker,
+    }
+    return with_traces(picture, [trace])
 
 
 def spectrum(trained: Trained, index: int) -> Figure:

@@ -11,7 +11,17 @@ from omegalens.arrays import Bools, Floats, Ints
 from omegalens.dataset import Dataset
 from omegalens.figures.charts.samples import curves, evenly, sampled, spectra, spectra_by_class
 from omegalens.figures.features import feature_axis, positions
-from omegalens.figures.theme import BLUE, GREY, VERMILION, Figure, Trace, axis, figure, text
+from omegalens.figures.theme import (
+    BLUE,
+    GREY,
+    VERMILION,
+    Figure,
+    Trace,
+    axis,
+    figure,
+    text,
+    with_traces,
+)
 
 if TYPE_CHECKING:
     from omegalens.analysis.prepare.inspection import Inspected
@@ -66,8 +76,7 @@ def after(inspected: Inspected) -> Figure:
         return _boxes(prepared.data, prepared.X, title, prepared.unit)
     drawn = spectra(prepared, title)
     at, kept = positions(prepared.whole), prepared.preprocessing.kept
-    drawn["data"] += _flagged_curves(inspected, prepared.X, at, kept)
-    return drawn
+    return with_traces(drawn, _flagged_curves(inspected, prepared.X, at, kept))
 
 
 def outlier_map(inspected: Inspected) -> Figure:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from omegalens.figures.features import feature_axis, feature_trace
-from omegalens.figures.scenes.scene import shortened
 from omegalens.figures.theme import GREY, Figure, axis, colour, figure, symbol, text
+from omegalens.wording import shortened
 
 if TYPE_CHECKING:
     from omegalens.analysis.classify.training import Trained

@@ -10,8 +10,8 @@ from omegalens.arrays import Floats, Ints
 from omegalens.axis import stretches
 from omegalens.dataset import Dataset
 from omegalens.figures.features import feature_axis, positions
-from omegalens.figures.scenes.scene import shortened
 from omegalens.figures.theme import Figure, Trace, axis, colour, figure, symbol, text
+from omegalens.wording import shortened
 
 if TYPE_CHECKING:
     from omegalens.analysis.prepare.preparation import Prepared

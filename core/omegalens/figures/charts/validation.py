@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from omegalens.arrays import Floats
-from omegalens.figures.scenes import scene
 from omegalens.figures.theme import (
     BLUE,
     DIVERGING,
@@ -19,6 +18,7 @@ from omegalens.figures.theme import (
     text,
 )
 from omegalens.validation.results import PermutationTest, Validation
+from omegalens.wording import number, shortened
 
 _BALANCED = "Balanced accuracy (held out)"
 _MOST_FEATURES = 15
@@ -71,7 +71,7 @@ def roc(validation: Validation, positive: int) -> Figure:
         line, band = _curve(grid, spread, colour(k), name=method.method, mode="lines", line=style)
         traces += [line, band] if k == 0 else [line]
     traces.append(chance | {"line": {"color": GREY, "width": 1}, "hoverinfo": "skip"})
-    title = f"ROC of {scene.shortened(validation.classes[positive], 30)}"
+    title = f"ROC of {shortened(validation.classes[positive], 30)}"
     limits = {"range": [-0.02, 1.02]}
     return figure(title, traces, axis("1 − specificity", **limits), axis("Sensitivity", **limits))
 
@@ -103,7 +103,7 @@ def against_mu(validation: Validation) -> Figure:
     chosen: Trace = {"type": "bar", "x": places, "y": table["chosen"].to_numpy(), "yaxis": "y2"}
     chosen |= {"name": "chosen inside the folds", "marker": {"color": ORANGE}, "opacity": 0.4}
     traces = [*_curve(places, table, name="held-out score"), chosen]
-    x = axis("μ", **_named_ticks(tuple(scene.number(mu) for mu in mus)))
+    x = axis("μ", **_named_ticks(tuple(number(mu) for mu in mus)))
     right = axis("Share of the folds", overlaying="y", side="right", range=[0, 1], showgrid=False)
     y2 = right | {"tickmode": "auto"}
     return figure("Score against μ", traces, x, axis(_BALANCED), yaxis2=y2)
@@ -175,5 +175,5 @@ def mean_lambda(validation: Validation) -> Figure:
 
 
 def _named_ticks(names: tuple[str, ...]) -> dict[str, object]:
-    labels = [text(scene.shortened(name, 22)) for name in names]
+    labels = [text(shortened(name, 22)) for name in names]
     return {"tickvals": list(range(len(names))), "ticktext": labels}

@@ -16,6 +16,7 @@ from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREY, colour, symbol
 from omegalens.lvq.theory import effective_rank
+from omegalens.wording import number, shortened
 
 if TYPE_CHECKING:
     from omegalens.analysis.mu_path.frames import Frames
@@ -112,9 +113,7 @@ def _moments(path: MuPath, replayed: Frames) -> list[str]:
     if path.settings.algorithm == "gmlvq":
         return [f"iteration {iteration:.0f}" for iteration in replayed.epochs]
     return [
-        f"step {epoch * path.steps_an_epoch:.0f}"
-        if 0 < epoch < 1
-        else f"epoch {scene.number(epoch)}"
+        f"step {epoch * path.steps_an_epoch:.0f}" if 0 < epoch < 1 else f"epoch {number(epoch)}"
         for epoch in replayed.epochs.tolist()
     ]
 
@@ -183,7 +182,7 @@ def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
         return [scene.readout("Λ on the data", _percent(frames.on_data), help)]
     if path.settings.algorithm == "gmlvq":  # its C is no scatter
         return []
-    lowest = [scene.number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
+    lowest = [number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
     return [scene.readout("Lowest eigenvalue of C", lowest, _TERMS["the matrix C"])]
 
 
@@ -218,7 +217,7 @@ def _plane(path: MuPath, frames: Frames) -> Part:
     legend.append(scene.key("equal distance", PAPER, "circle", outline=GREY))
     x_axis, y_axis = (
         scene.scale(
-            f"{scene.shortened(name, 30)} ({prepared.unit})",
+            f"{shortened(name, 30)} ({prepared.unit})",
             fixed([low[k] - 0.05 * size, high[k] + 0.05 * size]),
         )
         for k, name in enumerate(plane.names)
@@ -329,7 +328,7 @@ def _eigenvalue_scale(path: MuPath) -> Part:
     smallest = drawn[drawn > _ROUNDING].min()
     decades = int(np.clip(np.ceil(-np.log10(smallest / 2)), 2, _MOST_DECADES))
     powers = range(0, -decades - 1, -1 if decades < 4 else -2)
-    ticks = [(10.0**power, scene.number(10.0**power)) for power in powers]
+    ticks = [(10.0**power, number(10.0**power)) for power in powers]
     limits = fixed([10.0**-decades, 10 ** (0.06 * decades)])
     return linear | {"logarithmic": scene.scale(f"{_SHARE} (log)", limits, ticks)}
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omegalens.arrays import Floats
+from omegalens.wording import number, shortened
 
 Scene = dict[str, Any]
 Part = dict[str, Any]
@@ -154,14 +155,6 @@ def scene(
     view = {"slider": slider, "panels": panels, "layout": layout, "logarithmic": logarithmic}
     words = {"readouts": readouts, "sentences": sentences, "terms": terms}
     return view | words | {"replays": replays, "data": data}
-
-
-def number(value: float) -> str:
-    return f"{value:.3g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-
-
-def shortened(words: str, most: int) -> str:
-    return words if len(words) <= most else words[: most - 1] + "…"
 
 
 def log_places(values: Floats, grid: Floats) -> Floats:

@@ -12,6 +12,7 @@ from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.validation.quality import Score
+from omegalens.wording import number, shortened
 
 if TYPE_CHECKING:
     from omegalens.analysis.mapping.slider import Candidates, RegularizationPath
@@ -103,7 +104,7 @@ def sample_panel(path: RegularizationPath, shown: Candidates) -> Part:
         limits[1] = low, high  # a wild prediction leaves the picture rather than squash it
         marks.append(scene.line(fixed([low, high]), fixed([low, high]), GREY, width=1))
         title = "Predicted against measured"
-        titles = (f"Measured {scene.shortened(target.name, 24)}", "Predicted")
+        titles = (f"Measured {shortened(target.name, 24)}", "Predicted")
     elif target is not None:
         names, codes = target.classes, target.codes[path.rows]  # type: ignore[assignment]
         shades = [colour(code) for code in range(len(names))]
@@ -121,12 +122,12 @@ def sample_panel(path: RegularizationPath, shown: Candidates) -> Part:
 def _format(score: Score, value: float) -> str:
     if score.name == "Accuracy":
         return f"{value:.1%}"
-    return scene.number(value if value > 1e-6 * (score.held_out or 0) else 0)
+    return number(value if value > 1e-6 * (score.held_out or 0) else 0)
 
 
 def _readouts(path: RegularizationPath, shown: Candidates) -> list[Part]:
-    given = scene.number(path.mapped.mapping.squared_norm)
-    norms = [f"{given} → {scene.number(norm)}" for norm in shown.squared_norm]
+    given = number(path.mapped.mapping.squared_norm)
+    norms = [f"{given} → {number(norm)}" for norm in shown.squared_norm]
     changes = [f"{change:.1%}" for change in shown.distance_change]
     help = "How much the distances between mapped training samples have changed."
     return [

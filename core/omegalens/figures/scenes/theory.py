@@ -10,6 +10,7 @@ from omegalens.figures.scenes.scene import INK, Scene, fixed, framed
 from omegalens.figures.scenes.theory_cases import SpectraCase, rule_variants
 from omegalens.figures.theme import BLUE, GREY, colour
 from omegalens.lvq import theory
+from omegalens.wording import number
 
 _MUS = np.array([0.0, *(float(f"{mu:.3g}") for mu in np.geomspace(0.003, 30, 49))])
 
@@ -72,7 +73,7 @@ def shrinkage(case: SpectraCase) -> Scene:
     panel = scene.panel(
         "shrinkage", "Coefficients", feature_scale(case.data), y_axis, marks, legend
     )
-    norms = [scene.number(norm) for norm in np.sum(shrunk**2, axis=1)]
+    norms = [number(norm) for norm in np.sum(shrunk**2, axis=1)]
     readouts = [scene.readout("‖ω‖²", norms, "The sum of the squared coefficients.")]
     return scene.scene(scene.slider("γ", case.strengths, 20), [panel], readouts, layout="row")
 
