@@ -32,6 +32,11 @@ def _classifier(recipe: Recipe) -> list[str]:
     weights = ", with all classes weighted equally" if settings.balanced else ""
     sentences += [f"The classifier was {name}, with {prototypes} per class and {matrix}."]
     sentences += [f"{how}{weights}.", _gmlvq_cost(settings) if is_gmlvq else _lvq1_cost(settings)]
+    if is_gmlvq and settings.local:
+        sentences.append(
+            "If there were fewer samples for each local matrix than dimensions, all started from "
+            "one that was trained globally."
+        )
     if settings.null_space == "keep":
         sentences.append("Λ could keep weight in directions in which the data do not vary.")
     return sentences
