@@ -4,10 +4,11 @@ import time
 import urllib.request
 
 import numpy as np
-import pandas as pd
 from playwright.sync_api import expect
 
+import omegalens as ol
 from omegalens import synthetic
+from omegalens.dataset import Dataset
 from omegalens.io.file import File
 from omegalens.saving import container
 from tests.browser.dashboard import Dashboard
@@ -63,29 +64,30 @@ def test_after_a_kill_the_folder_brings_work_back_and_the_rest_is_named(visitor,
     for name in ("signal", "random"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit('the wrong module')")
     port, folder = free_port(), tmp_path / "work"
-    numbers = np.random.default_rng(0).normal(size=(2000, 60)).round(4)
-    large = pd.DataFrame(numbers, columns=[*(f"m{k}_a" for k in range(59)), "target"])
 
     def saved():
         return {container.read(file).data_name: file for file in folder.glob("*.omegalens")}
 
-    with serve("--work-folder=work", port=port, cwd=tmp_path, OMEGALENS_FILE_MB="1") as server:
-        kept = visitor(server.address).open("data").upload("lab.csv", large.to_csv(index=False))
-        content = kept.go("Report").download("Save the analysis").read_bytes()
-        lost = new_tab(kept).open("data").upload("*cohort*.csv", table(3))
+    with serve("--work-folder=work", port=port, cwd=tmp_path) as server:
+        kept = visitor(server.address).open("data").upload("lab.csv", table(3)).go("Report")
+        lost = new_tab(kept).open("data").upload("*cohort*.csv", table(4))
         deadline = time.monotonic() + 60
-        while len(files := saved()) < 2 or len(container.read(files["lab.csv"]).steps) < 2:
+        while len(files := saved()) < 2 or "train" not in container.read(files["lab.csv"]).steps:
             assert time.monotonic() < deadline
             time.sleep(0.2)
     files["*cohort*.csv"].unlink()
+    before = container.read(files["lab.csv"]).predictor.classifier.model
 
     with serve(port=port, OMEGALENS_WORK_FOLDER=str(folder), OMEGALENS_FILE_MB="1"):
         kept.shows("is back from the server's folder")  # without a touch
         again = container.read(kept.settle().download("Save the analysis"))
-        assert (again.data_name, again.steps) == ("lab.csv", ("prepare", "map", "regularize"))
+        assert again.data_name == "lab.csv"
+        np.testing.assert_array_equal(again.predictor.classifier.model.root, before.root)
         lost.shows('Your work on "*cohort*.csv" was lost')
 
-        assert len(content) > 2**20  # more than a data file may have
-        lost.settle().go("Report").upload("lab.omegalens", content, label="Open a saved")
-        lost.shows("The analysis of lab.csv")
-        expect(lost.page.get_by_text("was lost")).to_have_count(0)
+        X, large = np.random.default_rng(0).normal(size=(2000, 60)), tmp_path / "large.omegalens"
+        ol.analyze(Dataset(X, tuple(f"f{k}" for k in range(60)), name="large"), "prepare").save(
+            large
+        )
+        assert large.stat().st_size > 2**20  # more than a data file may have
+        kept.upload(large, label="Open a saved").shows("The analysis of large")
