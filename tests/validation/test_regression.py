@@ -109,3 +109,9 @@ def test_one_wild_training_row_does_not_widen_the_limits():
     Z = rng.normal(size=(60, 100))
     Z[7] *= 100
     assert (domain_of(Z).distances(2 * rng.normal(size=(20, 100)))[:, 1] > 1).all()
+
+
+def test_a_target_with_one_rare_value_has_a_finite_spread():
+    measured = np.append(np.full(29, 0.1), 1.5)
+    scores = CrossValidated(("m",), measured, np.full((1, 1, 30), 0.15), np.arange(30))
+    assert scores.table()["R² sd"][0] < 0.2

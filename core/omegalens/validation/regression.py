@@ -68,6 +68,8 @@ class CrossValidated:
             weights = np.bincount(random.integers(count, size=count), minlength=count)[self.units]
             rows, own = weights.sum(), errors[:, draw % errors.shape[1]]
             variance = (centred**2 @ weights) / rows - (centred @ weights / rows) ** 2
+            if variance <= 1e-12 * centred.var():  # it missed the only other value
+                variance = np.nan
             found.append(_measures(own**2 @ weights / rows, own @ weights / rows, variance, rows))
         return np.stack(found, axis=2)
 

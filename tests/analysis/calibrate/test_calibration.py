@@ -193,3 +193,8 @@ def test_both_steps_are_saved_reported_and_scripted(tmp_path):
         assert "RMSECV" in (tmp_path / "a.html").read_text("utf-8")
     assert "['regularize', 'calibrate', 'compare preprocessing']" in python_script(record._saved)
     assert {"predicted-against-measured", "residuals", "preprocessing"} <= set(record.figures)
+
+
+def test_too_few_samples_for_nested_folds_are_named():
+    with pytest.raises(ol.InputError, match="6 samples are too few for folds inside 3 folds"):
+        quick(ol.Dataset(DATA.X[:6], y=DATA.y[:6])).computed(CHAINS)

@@ -22,7 +22,7 @@ from omegalens.wording import counted
 
 OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
 _FOLDS = 5
-_SHARE_MISSING = 0.25
+_SHARE_MISSING = 0.05
 _REASONS = (
     "more extreme than the training samples (T²)",
     "a pattern that the training samples lack (Q)",

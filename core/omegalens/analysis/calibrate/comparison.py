@@ -138,6 +138,11 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
     plan = [
         (r, pair, np.isin(row, pair)) for r, row in enumerate(folds.assignment) for pair in pairs
     ]
+    if min(np.sum(~held) for _, _, held in plan) < 3:
+        raise InputError(
+            f"{counted(len(samples.units), 'sample')} are too few for folds inside {folds.count} "
+            "folds. Add samples, or take more folds."
+        )
     tasks = [
         partial(samples.predict, models, np.flatnonzero(~held), np.flatnonzero(held))
         for _, _, held in plan

@@ -9,7 +9,7 @@ from omegalens.validation.regression import CrossValidated
 
 def decimals_of(value: float) -> int:
     """The decimals that give it three significant digits."""
-    return min(max(2 - math.floor(math.log10(value)), 0), 12) if 0 < value < math.inf else 3
+    return min(max(2 - math.floor(math.log10(value)), 0), 20) if 0 < value < math.inf else 3
 
 
 def against_noise(scores: CrossValidated, first: int, second: int) -> tuple[str, str, str]:
