@@ -27,7 +27,7 @@ async def validation(address: str, rows: int) -> float:
     """Its seconds. A table this small is validated as soon as the page is opened."""
     async with own_browser(address) as visitor, asyncio.timeout(LONGEST_SECONDS):
         await visitor.go("data")
-        await visitor.upload(table(0, rows, 20))
+        await visitor.upload(table(0, rows, 12))
         began = perf_counter()
         assert not (errors := (await visitor.go("validate")).errors), errors
         await finished(visitor)
@@ -35,7 +35,7 @@ async def validation(address: str, rows: int) -> float:
 
 
 async def measure(address: str, rows: int) -> None:
-    await validation(address, 60)  # so that no import is timed
+    await validation(address, 30)  # so that no import is timed
     print(f"alone: {await validation(address, rows):.1f} s", flush=True)
     async with own_browser(address) as trainer:
         await trainer.go("train")
@@ -52,7 +52,7 @@ async def measure(address: str, rows: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time validations beside an endless training.")
-    parser.add_argument("--rows", type=int, default=150, help="30 to 1,000; 150 by default")
+    parser.add_argument("--rows", type=int, default=60, help="30 to 1,000; 60 by default")
     rows = parser.parse_args().rows
     if not 30 <= rows <= 1000:
         parser.error("give 30 to 1,000 rows")

@@ -246,7 +246,9 @@ class ChannelSelection(Selection):
                     alpha_min=_LASSO_SCALE * alphas[-1],
                     max_iter=_MOST_LASSO_STEPS,
                 )
-                knots, _, path = interruptible(search, X.size * min(_MOST_LASSO_STEPS, *X.shape))
+                steps = min(_MOST_LASSO_STEPS, *X.shape)
+                knots, _, path = interruptible(search, 3 * X.size * steps)
+            checkpoint()
             # The path is linear between its knots.
             place = np.interp(-_LASSO_SCALE * alphas, -knots, np.arange(len(knots)))
             before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
