@@ -15,6 +15,18 @@ _FEWEST_CHANNELS = 20
 _NEIGHBOUR_CORRELATION = 0.8
 
 
+@dataclass(frozen=True)
+class Question:
+    """A doubtful guess. Each of `answers` names a value of `option`, a keyword of `read`.
+
+    The first answer is the one that was taken.
+    """
+
+    text: str
+    option: str
+    answers: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A table of samples.
@@ -30,6 +42,7 @@ class Dataset:
     metadata : the other columns by name, each (n,) and typed like `y`.
     understood : how the file was read, by the keyword of `read` that overrides it, and "format".
     sheets : the sheets, matrices or blocks that the file offers, if there are several.
+    questions : the guesses that the file leaves in doubt.
     """
 
     X: Floats
@@ -47,6 +60,7 @@ class Dataset:
     value_unit: str = ""
     understood: Mapping[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     @cached_property
     def fingerprint(self) -> str:

@@ -25,7 +25,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "origin": {"held_out_options": None},
-    "read options": {"expected": ()},
+    "read options": {"expected": (), "extras": None, "na": None},
+    "dataset": {"questions": ()},
     "predictor": {"sample_id": None},
     "classifier": {"warning": None, "inverse_temperature": None},
     "validation": {"chance_limit": None},
