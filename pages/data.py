@@ -38,6 +38,7 @@ with right.container(gap="xsmall"):
     if work.data.y is None:
         st.caption("No target yet: choose its column in the sidebar, or add reference values.")
 upload.problem()
+upload.questions()
 
 kind = work.recipe.preparation.target_kind
 account = account_of(work.data, kind == "classes")

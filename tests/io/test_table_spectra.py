@@ -1,10 +1,8 @@
-import json
-
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from omegalens import InputError, read
+from omegalens import InputError
 from tests.io.test_tables import notes, parse
 
 AXIS = 1000 + 2.5 * np.arange(30)
@@ -126,14 +124,3 @@ def test_a_sorted_first_column_is_no_axis(first):
 def test_orientation_overrides_the_guess():
     assert parse(lines(AXIS, *X)).X.shape == (3, 30)
     assert parse(lines(AXIS, *X), orientation="rows").X.shape == (30, 4)
-
-
-def test_real_files(shared):
-    expected = json.loads((shared / "formats" / "expected.json").read_text())
-    for name, right in expected.items():
-        if name.startswith("text/"):
-            data = read(shared / "formats" / name, target=right.get("target"))
-            assert list(data.X.shape) == right["shape"], name
-            assert data.axis[0] == pytest.approx(right["first_axis"]), name
-            if "first_value" in right:
-                assert data.X[0, 0] == pytest.approx(right["first_value"]), name

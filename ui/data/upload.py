@@ -18,7 +18,10 @@ from ui.widgets.binding import bound
 from ui.widgets.text import plain
 
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
-    "orientation": ("Samples lie in", {"rows": "Rows", "columns": "Columns"}),
+    "orientation": (
+        "Samples lie in",
+        {"rows": "Rows", "columns": "Columns", "long": "One line a point"},
+    ),
     "separator": (
         "Separator",
         {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
@@ -28,6 +31,8 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
         "Encoding",
         {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")},
     ),
+    "extras": ("Totals and references", {"keep": "Keep as samples", "drop": "Leave out"}),
+    "na": ("NA among labels", {"missing": "A missing value", "label": "A label"}),
     "sheet": ("Sheet", {}),
     "sample_id": ("Sample names", {}),
     "axis_unit": ("Unit of the axis", {unit: unit for unit in ("nm", "cm⁻¹", "µm", "ppm", "m/z")}),
@@ -69,7 +74,10 @@ def uploader() -> None:
         except InputError as error:
             work.problem = error.with_traceback(None)
 
-    help = "Text, Excel, MATLAB, NumPy, Parquet, JCAMP-DX, OPUS, SPC or a ZIP; or a saved analysis."
+    help = (
+        "Text, Excel, MATLAB, NumPy, Parquet, ARFF, GEO, JCAMP-DX, OPUS, OMNIC or SPC, also as a "
+        "ZIP or gzip; or a saved analysis."
+    )
     drop_zone("Upload a table or spectra", help, take, st.session_state.get("whole folder", False))
     st.toggle("A whole folder", key="whole folder")
 
@@ -120,6 +128,32 @@ def problem() -> None:
             st.button("Stay with the previous data", on_click=work.ask_for, args=(None,))
 
 
+def questions() -> None:
+    """Ask about each doubtful guess, with a button for each answer."""
+    work, source = workspace(), _editable()
+    with st.container():
+        if source is None or work.wanted:
+            return
+        for place, question in enumerate(work.data.questions):
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**Please check.** {plain(question.text)}", width="stretch")
+                for rank, (label, value) in enumerate(question.answers.items()):
+                    st.button(
+                        plain(label if rank else f"{label} (as now)"),
+                        key=f"answer {place} {rank}",
+                        on_click=work.ask_for,
+                        args=(_answered(source, question.option, value, not rank),),
+                    )
+
+
+def _answered(source: UploadSource, option: str, answer: str, confirms: bool) -> UploadSource:
+    """Confirming a guess leaves the columns as they are, and so their roles."""
+    value: Any = (answer,) if option == "features" else answer
+    if confirms:
+        return replace(source, options=replace(source.options, **{option: value}))
+    return source.changed(option, value)
+
+
 def reading_controls() -> None:
     """A control for each of the reader's guesses. An empty one leaves the guess as it is."""
     work, source = workspace(), _editable()
@@ -138,6 +172,11 @@ def reading_controls() -> None:
         if "header" in found:
             line = {"min_value": 0, "value": None, "placeholder": found["header"] or "As guessed"}
             _bound(st.number_input, "Line of the header", "header", help="0 for none.", **line)
+        if "header" in found or source.options.extras or (data and data.sheets):
+            help = "Rows of means or totals, and dark or reference spectra."
+            _menu("extras", "By their numbers", help=help)
+        if "header" in found:
+            _menu("na", "By its quotes", help="R writes a missing label as NA without quotes.")
         if data:
             _column_controls(source)
 

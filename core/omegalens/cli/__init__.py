@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperGroup
 
 from omegalens.cli import analysing, inspecting, launcher
-from omegalens.cli.output import reporting_bad_input
+from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
 
 _WITH_SETTINGS = {
     "train": (analysing.train, ("preparation", "training", "validation")),
@@ -38,4 +38,5 @@ for command in (analysing.predict, analysing.run):
 
 def main() -> None:
     """The entry point of the installed command."""
+    spell_what_cannot_be_encoded()
     app(prog_name="omegalens")

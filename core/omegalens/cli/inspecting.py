@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from omegalens.cli.output import say, say_json
+from omegalens.cli.output import as_line, say, say_json
 from omegalens.cli.reading import AsJson, Files, with_reading_options
 from omegalens.io.options import ReadOptions
 
@@ -32,6 +32,7 @@ def inspect(files: Files, options: ReadOptions, as_json: AsJson = False) -> None
         "Classes": [f"{label}: {count}" for label, count in account.classes.items()],
         "Assumed or left out": account.notes,
         "Warnings": account.warnings,
+        "Questions": list(map(as_line, account.questions)),
     }
     for title, lines in sections.items():
         if lines:

@@ -1,23 +1,52 @@
 """What the commands print."""
 
+import codecs
+import io
 import json
 import re
+import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from typing import TYPE_CHECKING, ParamSpec
 
 import typer
 
 from omegalens.errors import InputError
 
+if TYPE_CHECKING:
+    from omegalens.dataset import Question
+
 P = ParamSpec("P")
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SPELLINGS = {"μ": "mu", "γ": "gamma", "Λ": "Lambda", "Ω": "Omega", "⁻": "-", "−": "-"}
+_SPELLINGS |= {"¹": "1", "²": "2", "×": "x", "…": "...", "±": "+-", "≥": ">=", "≤": "<="}
 
 
 def say(text: str = "", err: bool = False) -> None:
     """Print text, in which a name from a file cannot steer the terminal."""
     typer.echo(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), err=err)
+
+
+def as_line(question: "Question") -> str:
+    """The question, the answer that was taken, and the options that answer it."""
+    (taken, _), flag = next(iter(question.answers.items())), f"--{question.option}"
+    options = " or ".join(f"{flag} {value}" for value in question.answers.values())
+    return f"{question.text} Taken: {taken}. Answer with {options}."
+
+
+def spell_what_cannot_be_encoded() -> None:
+    """A Windows pipe writes cp1252, which has neither μ nor ⁻."""
+    codecs.register_error("omegalens", _spelt_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="omegalens")
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    characters = error.object[error.start : error.end]
+    return "".join(_SPELLINGS.get(c) or ascii(c)[1:-1] for c in characters), error.end
 
 
 def say_json(content: object) -> None:

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
+from omegalens.wording import listed
 
 Files = Annotated[
     list[Path],
@@ -17,27 +19,41 @@ Files = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 _OPTIONS: dict[str, tuple[Any, str]] = {
-    "target": (str, "The column to predict."),
+    "target": (list[str], "The column to predict."),
     "group": (str, "The column that names the patient or specimen; its rows stay together."),
     "sample_id": (str, "The column that names the samples."),
     "ignore": (list[str], "A column to leave out. May be repeated."),
     "features": (list[str], "A column to use although it looks like an id. May be repeated."),
     "encode": (list[str], "A text column to use as features. May be repeated."),
     "merge_labels": (bool, "Merge labels that differ only in case or spaces."),
-    "orientation": (Literal["rows", "columns"], "Where the samples lie."),
+    "orientation": (
+        Literal["rows", "columns", "long"],
+        "Where the samples lie; long: one line a point.",
+    ),
     "header": (int, "The line of the column names; 0 for none."),
     "separator": (str, "Between the cells of a text file; 'tab' for a tab."),
     "decimal": (Literal[".", ","], "The decimal mark."),
     "encoding": (str, "Of a text file, such as cp1252."),
     "sheet": (str, "The sheet, matrix or block."),
     "axis_unit": (str, "Such as nm."),
+    "extras": (Literal["keep", "drop"], "What may be no sample: totals, dark, reference."),
+    "na": (Literal["missing", "label"], "What NA is among labels."),
 }
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command all the reader's options, which it receives together as `options`."""
     added = [_parameter(name, *described) for name, described in _OPTIONS.items()]
-    return with_parameters(command, "options", added, ReadOptions)
+    return with_parameters(command, "options", added, _read_options)
+
+
+def _read_options(target: tuple[str, ...] = (), **others: Any) -> ReadOptions:
+    """Typer would silently take the last of several targets."""
+    if len(set(target)) > 1:
+        raise InputError(
+            f"There are several targets: {listed(target)}. Give one, and run again for each other."
+        )
+    return ReadOptions(target=target[0] if target else None, **others)
 
 
 def with_parameters(

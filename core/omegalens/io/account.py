@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omegalens.arrays import Floats, Ints
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, Question
 from omegalens.io.names import names_an_id
 from omegalens.io.stacking import as_text
 from omegalens.wording import counted, listed, quoted
@@ -34,6 +34,7 @@ class Account:
     classes: dict[str, int]
     warnings: list[str]
     notes: list[str]
+    questions: list[Question]
 
 
 def account_of(data: Dataset, as_classes: bool | None = None) -> Account:
@@ -53,6 +54,7 @@ def account_of(data: Dataset, as_classes: bool | None = None) -> Account:
         classes=classes if len(classes) <= _MOST_CLASSES else {},
         warnings=_target_warnings(data, classes),
         notes=list(data.notes),
+        questions=list(data.questions),
     )
 
 
@@ -67,7 +69,8 @@ def _facts(data: Dataset) -> dict[str, str]:
     if "header" in found:
         facts["Header"] = "none" if found["header"] == "0" else f"line {found['header']}"
     if "orientation" in found:
-        facts["Samples lie in"] = found["orientation"]
+        way = found["orientation"]
+        facts["Samples lie in"] = "a long table, one line a point" if way == "long" else way
     facts["Axis"] = "none"
     if data.axis is not None:
         unit = data.axis_unit or "(unit not given)"

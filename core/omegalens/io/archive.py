@@ -1,5 +1,6 @@
-"""The files in a ZIP archive, unpacked in memory and within the limits."""
+"""The files in a ZIP or gzip archive, unpacked in memory and within the limits."""
 
+import gzip
 import io
 import zipfile
 import zlib
@@ -64,6 +65,23 @@ def unpack(file: File) -> list[File]:
     for entry in entries:
         limits.FILE_MB.check(entry.file_size / limits.MEGABYTE, entry.filename)
     return [File(entry.filename, member(archive, entry, file)) for entry in entries]
+
+
+def gunzipped(file: File) -> File:
+    """What a gzip file holds, under the same name. Any other file is given back."""
+    if not file.content.startswith(b"\x1f\x8b"):
+        return file
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(file.content)) as stream:
+            # The size that gzip declares is only a remainder, so the bytes are counted.
+            while unpacked.write(stream.read(limits.MEGABYTE)):
+                if unpacked.tell() > limits.UNPACKED_MB.value * limits.MEGABYTE:
+                    break
+    except _FAULTS as error:
+        raise _damaged(file, error) from error
+    limits.UNPACKED_MB.check(unpacked.tell() / limits.MEGABYTE, file.name)
+    return File(file.name, unpacked.getvalue())
 
 
 def _damaged(file: File, error: Exception) -> DamagedArchive:

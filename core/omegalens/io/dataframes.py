@@ -33,7 +33,7 @@ def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         table = pd.concat([pd.DataFrame(added), table], axis=1)
     settled = replace(
         options,
-        orientation="rows",
+        orientation="long" if options.orientation == "long" else "rows",
         sample_id=options.sample_id or (None if row_names in roles else row_names),
         ignore=(*options.ignore, *(name for name in added if name not in roles)),
         axis_unit=options.axis_unit or axis_unit(spell(frame.columns.name)) or options.axis_unit,

@@ -1,4 +1,4 @@
-"""What the name of a column says about its role."""
+"""What the name of a column or row says about its role."""
 
 import re
 
@@ -9,6 +9,30 @@ _LABEL_WORDS = frozenset(
 _LABEL_NAMES = frozenset({"condition", "grade", "group", "stage", "status", "type", "variety", "y"})
 _ID_NAMES = frozenset({"file", "filename", "index", "name", "patient", "sample", "subject"})
 _ID_ENDINGS = frozenset({"id", "name", "no", "nr", "number"})
+_TIME = re.compile(r"time|year|day|date|week|month|visit|\bage|hour|\bt\b", re.I)
+_SUMMARIES = {
+    "sum": r"(grand |col(umn)? )?totals?|sum(me)?|gesamt",
+    "mean": r"mean|average|avg|mittelwert",
+    "median": "median",
+    "min": "min(imum)?",
+    "max": "max(imum)?",
+    "sd": r"s\.?d|st(d|andard)?\.? ?(dev(iation)?)?",
+    "sem": r"s\.?e\.?m?|st(d|andard)\.? ?err(or)?",
+    "variance": "var(iance)?",
+    "cv": r"%? ?(cv|rsd) ?\(?%?\)?",
+    "count": "count",
+}
+
+
+def summary_named(name: str) -> str:
+    """The statistic that "Total" or "Std. dev." names, or ""."""
+    bare = name.rstrip(".: ")
+    return next((key for key, words in _SUMMARIES.items() if re.fullmatch(words, bare, re.I)), "")
+
+
+def names_a_time(name: str) -> bool:
+    """True for "time (s)", "Year" and the like."""
+    return _TIME.search(name) is not None
 
 
 def names_a_label(name: str) -> bool:

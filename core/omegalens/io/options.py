@@ -5,6 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from omegalens.errors import InputError
+from omegalens.wording import listed
+
+_CHOICES = {
+    "orientation": ("rows", "columns", "long"),
+    "extras": ("keep", "drop"),
+    "na": ("missing", "label"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,26 +25,28 @@ class ReadOptions:
     features: tuple[str, ...] = ()
     encode: tuple[str, ...] = ()
     merge_labels: bool = False
-    orientation: Literal["rows", "columns"] | None = None
+    orientation: Literal["rows", "columns", "long"] | None = None
     header: int | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
     axis_unit: str | None = None
+    extras: Literal["keep", "drop"] | None = None
+    na: Literal["missing", "label"] | None = None
     numbers_needed: bool = True
     """False for a table of reference values, which may hold names and labels alone."""
     expected: tuple[str, ...] = ()
     """The features of a first file. A few rows cannot show which columns these are."""
 
     def __post_init__(self) -> None:
-        for keyword in ("orientation", "separator", "decimal", "encoding", "axis_unit"):
+        for keyword in (*_CHOICES, "separator", "decimal", "encoding", "axis_unit"):
             if not isinstance(value := getattr(self, keyword), str | None):
                 raise InputError(f"{keyword} is {value!r:.60}. Give text, or None for a guess.")
-        if self.orientation not in (None, "rows", "columns"):
-            raise InputError(
-                f'The orientation is {self.orientation!r}. Choose "rows" or "columns".'
-            )
+            if keyword in _CHOICES and value not in (None, *_CHOICES[keyword]):
+                raise InputError(
+                    f"{keyword} is {value!r:.60}. Choose from {listed(_CHOICES[keyword])}."
+                )
         if str(self.header).isdecimal():  # `understood` gives it as text
             object.__setattr__(self, "header", int(str(self.header)))
         elif self.header is not None:

@@ -37,13 +37,15 @@ def read(
     features: Sequence[str] = (),
     encode: Sequence[str] = (),
     merge_labels: bool = False,
-    orientation: Literal["rows", "columns"] | None = None,
+    orientation: Literal["rows", "columns", "long"] | None = None,
     header: int | None = None,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     axis_unit: str | None = None,
+    extras: Literal["keep", "drop"] | None = None,
+    na: Literal["missing", "label"] | None = None,
 ) -> Dataset:
     """Read a table or spectra from a file, several files, a folder, a ZIP or a DataFrame.
 
@@ -59,15 +61,18 @@ def read(
     ignore, features : columns to leave out, and number columns to use although they look like ids.
     encode : text columns to use as features, with one column of 0 and 1 for each value.
     merge_labels : take labels that differ only in case or spaces for one class.
-    orientation : whether the samples lie in "rows" or in "columns".
+    orientation : whether the samples lie in "rows" or in "columns", or "long": one line a point.
     header : the line of the column names, from 1, or 0 for none.
     separator, decimal, encoding : of a text file.
     sheet : the sheet, matrix or block to read, by name.
     axis_unit : such as "nm".
+    extras : "keep" or "drop" what may be no sample: totals, means, dark and reference spectra.
+    na : whether NA among labels is "missing" or a "label".
 
     Returns
     -------
-    A `Dataset`, whose `notes` list what was assumed or left out.
+    A `Dataset`, whose `notes` list what was assumed or left out, and whose `questions` are the
+    guesses in doubt.
 
     Raises
     ------
@@ -90,6 +95,8 @@ def read(
         encoding=encoding,
         sheet=_name(sheet, "sheet"),
         axis_unit=axis_unit,
+        extras=extras,
+        na=na,
     )
     if isinstance(source, pd.DataFrame):
         data = read_with(source, options)
@@ -116,16 +123,21 @@ def read_with(source: Readable, options: ReadOptions) -> Dataset:
         return read_dataframe(source, options)
     given = load_files(source)
     files: list[File] = []
+    size = 0
     for file in given:
-        if archive.is_zip(file) and reader_for(file) is None:
-            files += archive.unpack(file)
+        if len(given) > 1 and is_litter(file.name) and not archive.is_zip(file):
+            continue
+        file = archive.gunzipped(file)
+        packed = archive.is_zip(file) and reader_for(file) is None
+        for each in map(archive.gunzipped, archive.unpack(file)) if packed else [file]:
+            files.append(each)
+            size += len(each.content)
             limits.FILES.check(len(files), "The selection")
-            size = sum(len(each.content) for each in files)
             limits.UNPACKED_MB.check(size / limits.MEGABYTE, "The selection")
-        elif len(given) == 1 or not is_litter(file.name):
-            files.append(file)
     if len(files) <= 1:
         return _read_one((files or given)[0], options)
+    # Reference values name a file as it was before it was packed.
+    files = [replace(file, name=file.name.removesuffix(".gz")) for file in files]
     return read_collection(files, options, _read_one)
 
 
@@ -133,7 +145,8 @@ def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -
     """Samples for a model whose data was read with `first`, which holds as far as it fits them."""
     files = source if isinstance(source, pd.DataFrame) else load_files(source)
     given = replace(given, expected=first.expected)
-    given = replace(given, merge_labels=given.merge_labels or first.merge_labels)
+    kept = ("merge_labels", "extras", "na")
+    given = replace(given, **{name: getattr(given, name) or getattr(first, name) for name in kept})
     named = replace(given, sample_id=given.sample_id or first.sample_id)
     attempts = [
         replace(options, decimal=given.decimal or decimal)
@@ -161,6 +174,11 @@ def _names(names: object, keyword: str) -> tuple[str, ...]:
 
 def _name(name: object, keyword: str) -> str | None:
     """A channel or a sheet may be named by its number, but is saved as text."""
+    if isinstance(name, list | tuple | set) and len(name) > 1:
+        raise InputError(
+            f"{keyword} names several at once: {name!r:.60}. Give one name, and read the data "
+            "again for each of the others."
+        )
     if not isinstance(name, str | Real | None):
         raise InputError(f"{keyword} is {name!r:.60}. Give one name, as text.")
     return None if name is None else str(name)

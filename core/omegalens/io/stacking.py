@@ -3,12 +3,13 @@
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from omegalens.arrays import Floats, Labels
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, Question
 from omegalens.errors import InputError
 from omegalens.io import limits
 from omegalens.wording import counted, listed, quoted
@@ -42,6 +43,7 @@ def stack(parts: Sequence[Dataset]) -> Dataset:
         axis_unit=axis_unit,
         value_unit=_unit(parts, "value_unit"),
         understood={"format": f"{counted(len(parts), 'file')}: {', '.join(formats)}"},
+        questions=_gathered_questions(parts),
     )
 
 
@@ -131,6 +133,16 @@ def as_text(column: Labels) -> Labels:
     if column.dtype.kind == "U":
         return column
     return np.array(["" if np.isnan(value) else f"{value:.15g}" for value in column])
+
+
+def _gathered_questions(parts: Sequence[Dataset]) -> tuple[Question, ...]:
+    """The first about each option, since an answer holds for all files."""
+    first: dict[str, Question] = {}
+    for part in parts:
+        for question in part.questions:
+            text = f"In {quoted(part.name)}: {question.text}"
+            first.setdefault(question.option, replace(question, text=text))
+    return tuple(first.values())
 
 
 def _gathered_notes(parts: Sequence[Dataset]) -> list[str]:

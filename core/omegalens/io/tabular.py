@@ -15,7 +15,7 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.limits import CELLS
 from omegalens.io.names import names_an_id
-from omegalens.io.options import ReadOptions
+from omegalens.io.options import Ambiguous, ReadOptions
 from omegalens.io.tables import bulk
 from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
@@ -24,10 +24,12 @@ from omegalens.io.tables.columns import type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
+from omegalens.io.tables.long import spread_long
 from omegalens.io.tables.numbers import Notation, find_notation
+from omegalens.io.tables.orientation import find_turned
 from omegalens.io.tables.roles import assign_roles
 from omegalens.io.tables.splitting import find_separator, separator_between, split
-from omegalens.io.tables.upright import find_upright
+from omegalens.io.tables.summaries import without_summaries
 
 
 def from_text(file: File, options: ReadOptions) -> Dataset:
@@ -37,7 +39,13 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
     if given is None and options.expected:
         given = separator_between(content, options.expected)
     separator = find_separator(content, given)
-    layout, notation = _lay_out_text(file.name, content, separator, options)
+    try:
+        layout, notation = _lay_out_text(file.name, content, separator, options)
+    except InputError as error:
+        if options.encoding or not encoding.startswith("utf-16-"):
+            raise
+        cure = f"The text was taken for {encoding}: if it is not, set the encoding."
+        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", "cp1252")) from error
     data = _interpret(layout, notation, options)
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
     guessed = options.encoding is None and not encoding.startswith("utf")
@@ -68,6 +76,8 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     if frame.empty:
         raise InputError(f"{name} is empty. Choose a file that holds a table.")
     CELLS.check(frame.size, name)
+    # A frame tells its gaps from its labels, and has no footer.
+    options = replace(options, extras=options.extras or "keep", na=options.na or "label")
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     names = ["" if unnamed else spell(label) for label in frame.columns]
     columns = [column for _, column in frame.items()]
@@ -94,7 +104,7 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         layout = Layout(names, body, 0, parsed_places=tuple(floats), parsed=parsed)
     # A bare matrix has no words to tell an axis from a sorted first feature.
     elif source.filled.any(axis=1).all() and (any(names) or options.orientation or width == 2):
-        layout = find_upright(source, notation, replace(options, header=None))
+        layout = find_turned(source, notation, replace(options, header=None))[0]
     data = _interpret(layout or Layout(names, body, 0), notation, options)
     understood = {key: value for key, value in data.understood.items() if key != "header"}
     return replace(data, understood={"format": "table", **understood})
@@ -113,7 +123,7 @@ def _lay_out_text(
         with suppress(InputError):
             layout, notation = lay_out(part)
             roles = assign_roles(type_columns(layout, notation, options.expected), options)
-            numeric = {column.place for column in roles.features if not names_an_id(column.name)}
+            numeric = {c.place for c in roles.features if c.place >= 0 and not names_an_id(c.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
                 if whole is not None:
@@ -122,14 +132,38 @@ def _lay_out_text(
 
 
 def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
-    by_names = options.expected and options.header is None and options.orientation != "columns"
+    by_names = options.expected and options.header is None and options.orientation in (None, "rows")
     if by_names and (line := line_naming(grid, options.expected)):
-        return find_layout(grid, notation, line)
-    return find_upright(grid, notation, options) or find_layout(grid, notation, options.header)
+        return find_layout(grid, notation, line, options.extras)
+    turned, questions = find_turned(grid, notation, options)
+    layout = turned or find_layout(grid, notation, options.header, options.extras)
+    return layout.asking(*questions)
 
 
 def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
-    table = type_columns(layout, notation, options.expected)
+    """A fault may come from a doubtful orientation, so its message offers the other."""
+    try:
+        return _dataset(layout, notation, options)
+    except InputError as error:
+        doubt = next((each for each in layout.questions if each.option == "orientation"), None)
+        if doubt is None or isinstance(error, Ambiguous):
+            raise
+        taken, other = doubt.answers.values()
+        cure = f'The samples were taken to lie in {taken}: if not, set orientation to "{other}".'
+        raise Ambiguous(f"{error} {cure}", "orientation", (taken, other)) from error
+
+
+def _dataset(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
+    table = type_columns(layout, notation, options.expected, options.na)
+    layout = spread_long(table, options)
+    if layout.orientation == "long":
+        notation, options = replace(notation, given=True), replace(options, features=())
+    else:
+        layout = without_summaries(replace(table, layout=layout), options.extras)
+    if layout.body is table.body:
+        table = replace(table, layout=layout)
+    else:
+        table = type_columns(layout, notation, options.expected, options.na)
     roles = assign_roles(table, options)
     data = assemble(table, roles, options)
     understood = {"header": str(layout.header), "orientation": layout.orientation}

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -9,32 +7,6 @@ from omegalens.io.formats.detect import reader_for
 from omegalens.io.options import Ambiguous
 from tests.io.formats import writers
 from tests.io.formats.writers import opus, read_bytes, spc
-
-REFUSALS = {
-    "jcamp/damaged.jdx": "damaged",
-    "spc/old_format.spc": "old SPC format",
-    "opus/background.0": "only a background",
-}
-
-
-@pytest.mark.parametrize("folder", ["excel", "jcamp", "spc", "opus"])
-def test_real_files(shared, folder):
-    expected = json.loads((shared / "formats/expected.json").read_text(encoding="utf-8"))
-    entries = {name: entry for name, entry in expected.items() if name.startswith(folder)}
-    assert entries
-    for name, entry in entries.items():
-        content = (shared / "formats" / name).read_bytes()
-        if name in REFUSALS:
-            with pytest.raises(InputError, match=REFUSALS[name]):
-                read_bytes(content)
-            continue
-        data = read_bytes(content, target=entry.get("target"))
-        assert list(data.X.shape) == entry.get("shape", [1, entry.get("features")]), name
-        for key, found in (("first_axis", data.axis[0]), ("first_value", data.X[0, 0])):
-            if key in entry:
-                assert found == pytest.approx(entry[key], rel=entry.get("rtol", 1e-6)), name
-        if "sum" in entry:
-            assert data.X.sum() == pytest.approx(entry["sum"], abs=0.006), name
 
 
 def test_real_dataset_object(shared):

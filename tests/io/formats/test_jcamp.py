@@ -107,8 +107,17 @@ def test_blocks_on_one_axis_are_samples():
     assert read_bytes(content, sheet="rape").X.tolist() == [[3, 4]]
 
 
-def test_dark_and_reference_blocks_are_left_out():
-    content = linked(jcamp("1AB", 2, "Dark"), jcamp("1CD", 2), jcamp("1FG", 2, "Reference"))
+def test_blocks_called_dark_or_reference_may_be_samples():
+    content = linked(jcamp("1AB", 2, "dark"), jcamp("1CD", 2, "milk"), jcamp("1FG", 2, "white"))
+    assert [question.option for question in read_bytes(content).questions] == ["extras"]
+    assert read_bytes(content).sample_ids.tolist() == ["dark", "milk", "white"]
+    assert read_bytes(content, extras="drop").sample_ids.tolist() == ["milk", "white"]
+    assert not read_bytes(content, extras="keep").questions
+
+
+def test_dark_and_reference_blocks_are_left_out_beside_their_result():
+    result = jcamp("1CD", 2, "Processed spectrum")
+    content = linked(jcamp("1AB", 2, "Dark"), result, jcamp("1FG", 2, "Reference"))
     data = read_bytes(content)
     assert data.X.tolist() == [[3, 4]]
     assert 'left out "Dark", "Reference"' in data.notes[0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, Question
 from omegalens.io.options import Ambiguous
 from omegalens.wording import listed, quoted
 
@@ -15,6 +15,7 @@ class Choice:
     name: str
     offered: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     def recorded(self, dataset: Dataset, file_format: str) -> Dataset:
         """`dataset` with an account of the format and of this choice."""
@@ -22,6 +23,7 @@ class Choice:
         return replace(
             dataset,
             notes=(*self.notes, *dataset.notes),
+            questions=(*self.questions, *dataset.questions),
             understood={**dataset.understood, "format": file_format, **sheet},
             sheets=self.offered if len(self.offered) > 1 else (),
         )

@@ -8,12 +8,17 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.archive import DamagedArchive, is_zip, open_zip
 from omegalens.io.file import File
+from omegalens.io.formats import renishaw
+from omegalens.io.formats.arff import read_arff
+from omegalens.io.formats.geo import read_geo
 from omegalens.io.formats.jcamp import read_jcamp
 from omegalens.io.formats.matlab import read_matlab
 from omegalens.io.formats.numpy_files import read_npy, read_npz
+from omegalens.io.formats.omnic import read_omnic
 from omegalens.io.formats.opus import read_opus
 from omegalens.io.formats.parquet import read_parquet
 from omegalens.io.formats.spc import read_spc
+from omegalens.io.formats.unread import OLE, refusal
 from omegalens.io.formats.workbook import read_workbook
 from omegalens.io.options import ReadOptions
 from omegalens.wording import quoted
@@ -24,11 +29,12 @@ _HEAD = 8192
 _SIGNATURES: dict[bytes, tuple[str, Reader]] = {
     b"\x0a\x0a\xfe\xfe": ("Bruker OPUS", read_opus),
     b"\x93NUMPY": ("npy", read_npy),
-    b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": ("an xls workbook", partial(read_workbook, "xls")),
+    b"Spectral Data File\r\n\0": ("Thermo OMNIC", read_omnic),
     b"PAR1\x15": ("Parquet", read_parquet),
 }
 _MATLAB_VERSIONS = (b"\0\x01IM", b"\0\x02IM", b"\x01\0MI", b"\x02\0MI")
 _JCAMP_START = re.compile(r"\s*(\$\$[^\r\n]*[\r\n]\s*)*##[^=\r\n]*=")
+_ARFF_START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\b", re.IGNORECASE)
 _JCAMP_LABEL = re.compile(r"##(JCAMP(DX)?|XYDATA|XYPOINTS|NTUPLES|PEAKTABLE)=", re.IGNORECASE)
 
 
@@ -49,13 +55,27 @@ def _format_of(file: File) -> tuple[str, Reader] | None:
         return "MATLAB", read_matlab
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return "Parquet", read_parquet
+    if (error := refusal(file)) is not None:
+        return "", partial(_refuse, error)
+    if content.startswith(OLE):
+        return "an xls workbook", partial(read_workbook, "xls")
     # SPC has no signature but a version byte. Text never holds three zero bytes in a row.
     if content[1:2] in (b"K", b"L", b"M") and b"\0\0\0" in content[:256]:
         return "SPC", read_spc
     head = content[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
     if _JCAMP_START.match(head) and _JCAMP_LABEL.search(re.sub(r"[ \t_/-]", "", head)):
         return "JCAMP-DX", read_jcamp
+    if head.lstrip('"\r\n').startswith(("!Series_", "!Sample_", "!series_matrix")):
+        return "a GEO series matrix", read_geo
+    if renishaw.HEADER.match(content):
+        return "a Renishaw export", renishaw.read_renishaw
+    if _ARFF_START.match(head.encode("latin-1") + content[_HEAD : 2**20]):
+        return "ARFF", read_arff
     return None
+
+
+def _refuse(error: InputError, file: File, options: ReadOptions) -> Dataset:
+    raise error
 
 
 def _zipped_format(file: File) -> tuple[str, Reader] | None:

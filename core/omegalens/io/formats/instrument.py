@@ -1,7 +1,7 @@
 """Spectra as an instrument saved them, and the Dataset they make."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -11,6 +11,7 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import runs_one_way
+from omegalens.io.tables.repeats import straightened
 from omegalens.wording import counted, listed, quoted
 
 
@@ -37,10 +38,13 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
     if not np.isfinite(spectra.values).any() or np.isinf(spectra.values).any():
         raise InputError(f"{file_name} holds infinite values or none. Export it again.")
     if not is_monotonic(spectra.axis):
-        raise InputError(
-            f"The axis of {file_name} repeats a position or turns back. "
-            "Export the spectrum with one value at each position, in order."
-        )
+        if (mended := straightened(spectra.values, spectra.axis)) is None:
+            raise InputError(
+                f"The axis of {file_name} repeats a position or turns back. "
+                "Export the spectrum with one value at each position, in order."
+            )
+        values, axis, changes = mended
+        spectra = replace(spectra, values=values, axis=axis, notes=[*spectra.notes, *changes])
     names = channel_names(spectra.axis)
     ignored = set(options.ignore)
     if unknown := sorted(ignored.difference(names)):

@@ -16,6 +16,8 @@ from omegalens.io.formats.jcamp_table import Damaged
 from omegalens.io.limits import CELLS, FILES
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.decoding import as_utf8
+from omegalens.io.tables.questions import about_extras
+from omegalens.io.tables.references import names_a_result
 from omegalens.wording import listed, quoted
 
 _ALL = "all blocks"
@@ -30,11 +32,11 @@ _CALIBRATION = re.compile(r"\b(dark|reference|background)( spectrum)?$", re.IGNO
 
 
 def read_jcamp(file: File, options: ReadOptions) -> Dataset:
-    """Blocks on one axis are samples, unless all but one are dark and reference spectra."""
+    """Blocks on one axis are samples, unless they are the parts of one measurement."""
     content, _ = as_utf8(file, options.encoding)
     try:
         blocks = _blocks(file.name, content.decode())
-        choice, spectra = _chosen(file.name, blocks, options.sheet)
+        choice, spectra = _chosen(file.name, blocks, options)
     except Damaged as cause:
         raise InputError(
             f"{file.name} is damaged or unsupported JCAMP-DX: {cause}. Export it again."
@@ -46,7 +48,8 @@ def read_jcamp(file: File, options: ReadOptions) -> Dataset:
     return choice.recorded(from_spectra(file.name, spectra, options), "JCAMP-DX")
 
 
-def _chosen(file_name: str, blocks: list[Block], wanted: str | None) -> tuple[Choice, Spectra]:
+def _chosen(file_name: str, blocks: list[Block], options: ReadOptions) -> tuple[Choice, Spectra]:
+    wanted, extras = options.sheet, options.extras
     tables = [block for block in blocks if block.form]
     if not tables:
         held = [what for label, what in _UNSUPPORTED.items() for b in blocks if label in b.labels]
@@ -59,15 +62,24 @@ def _chosen(file_name: str, blocks: list[Block], wanted: str | None) -> tuple[Ch
     decoded = dict(zip(names, map(decode_block, tables), strict=True))
     first = decoded[names[0]]
     likely = [name for name in names if not _CALIBRATION.search(name)]
+    # "Dark" and "Reference" beside "milk" may be samples, but not beside "Processed spectrum".
+    parts = len(likely) == 1 and names_a_result(likely[0]) if extras is None else extras == "drop"
     stackable = len(names) > 1 and all(_alike(first, other) for other in decoded.values())
-    if stackable and (wanted == _ALL or (wanted is None and len(likely) != 1)):
-        notes = dict.fromkeys(note for one in decoded.values() for note in one.notes)
-        values = np.vstack([one.values for one in decoded.values()])
-        account = [f"Read the {len(names)} blocks as samples."]
-        if doubtful := [name for name in names if name not in likely]:
-            account.append(f"Among them are {listed(doubtful)}, which may not be samples.")
-        choice = Choice(_ALL, (_ALL, *names), tuple(account))
-        return choice, replace(first, values=values, titles=names, notes=list(notes))
+    if stackable and (wanted == _ALL or (wanted is None and not (parts and len(likely) == 1))):
+        doubtful = [name for name in names if likely and name not in likely and not wanted]
+        dropped = doubtful if extras == "drop" else []
+        kept = {name: one for name, one in decoded.items() if name not in dropped}
+        notes = dict.fromkeys(note for one in kept.values() for note in one.notes)
+        values = np.vstack([one.values for one in kept.values()])
+        rest = f", and left out {listed(dropped)}" if dropped else ""
+        question = about_extras(f"Are the blocks called {listed(doubtful)} samples?", True)
+        choice = Choice(
+            _ALL,
+            (_ALL, *names),
+            (f"Read {len(kept)} blocks as samples{rest}.",),
+            (question,) if doubtful and not extras else (),
+        )
+        return choice, replace(first, values=values, titles=list(kept), notes=list(notes))
     choice = choose(file_name, "block", names, likely, wanted)
     return replace(choice, offered=(_ALL, *names)) if stackable else choice, decoded[choice.name]
 

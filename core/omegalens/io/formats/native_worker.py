@@ -26,14 +26,14 @@ def sheets(path: str, most_cells: int) -> list[tuple[str, int, int, bool]]:
     return [entry for entry in found if entry[1]]
 
 
-def cells(path: str, most_cells: int, name: str) -> list[list[Any]]:
-    """The sheet from A1 on, so that messages give the row numbers that the user sees."""
+def cells(path: str, most_cells: int, name: str) -> tuple[list[list[Any]], list[Any]]:
+    """The sheet from A1 on, so that messages give the rows that the user sees, and its merges."""
     from python_calamine import CalamineWorkbook
 
     with CalamineWorkbook.from_path(path) as book:
         sheet = book.get_sheet_by_name(name)
         _check(math.prod(last + 1 for last in sheet.end or ()), most_cells)
-        return sheet.to_python(skip_empty_area=False)
+        return sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
 
 
 def parquet_bytes(path: str, most_cells: int) -> int:

@@ -2,6 +2,7 @@
 
 import struct
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +33,15 @@ def read_opus(file: File, options: ReadOptions) -> Dataset:
     found = list(opus.iter_all_data())
     if not found:
         raise InputError(f"{file.name} holds no readable spectrum. Save it again in OPUS.")
-    blocks = dict(zip(numbered_if_repeated(block.label for block in found), found, strict=True))
-    kinds = {name: block.key.partition("_")[0] for name, block in blocks.items()}
+    # OPUS keeps a block's earlier state, as from before atmospheric compensation. brukeropus lists
+    # the latest first.
+    blocks, kinds, seen = {}, {}, Counter[str]()
+    for block in found:
+        earlier = seen[block.label]
+        name = f"{block.label} (earlier {earlier})" if earlier else block.label
+        blocks[name], kinds[name] = block, "" if earlier else block.key.partition("_")[0]
+        seen[block.label] += 1
+    by_place = dict(zip(numbered_if_repeated(b.label for b in found), blocks, strict=True))
     likely = [name for name in blocks if kinds[name] in _RESULTS]
     if not likely and not opus.parse_error_blocks:
         likely = [name for name in blocks if kinds[name] in ("sm", "rasm")]
@@ -44,7 +52,13 @@ def read_opus(file: File, options: ReadOptions) -> Dataset:
             "sheet",
             list(blocks),
         )
-    choice = choose(file.name, "block", list(blocks), likely, options.sheet)
+    choice = choose(
+        file.name,
+        "block",
+        list(blocks),
+        likely,
+        options.sheet and by_place.get(options.sheet, options.sheet),
+    )
     block = blocks[choice.name]
     values = np.atleast_2d(block.y)
     CELLS.check(values.size, file.name)

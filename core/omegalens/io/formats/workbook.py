@@ -1,14 +1,18 @@
 """Excel and OpenDocument workbooks."""
 
+from dataclasses import replace
+
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.archive import open_document
 from omegalens.io.file import File
 from omegalens.io.formats.choice import choose
 from omegalens.io.formats.native import parse_apart
-from omegalens.io.formats.sheet_extent import check_extents
+from omegalens.io.formats.sheet_extent import Merge, check_extents, ods_merges
+from omegalens.io.limits import CELLS
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_cells
+from omegalens.wording import counted
 
 # A sheet of remarks has few cells beside one of data.
 _MINOR_SHARE = 0.05
@@ -25,5 +29,30 @@ def read_workbook(kind: str, file: File, options: ReadOptions) -> Dataset:
     sizes = {name: height * width for name, height, width, shown in sheets if shown and width > 1}
     likely = [name for name, size in sizes.items() if size > _MINOR_SHARE * max(sizes.values())]
     choice = choose(file.name, "sheet", [name for name, *_ in sheets], likely, options.sheet)
-    rows = parse_apart("cells", file, f".{kind}", choice.name)
+    rows, merges = parse_apart("cells", file, f".{kind}", choice.name)
+    if kind == "ods":
+        with open_document(file) as archive:
+            merges = ods_merges(archive, choice.name)
+    if filled := _fill_merged(file.name, rows, merges):
+        note = f"Gave every cell of {counted(filled, 'merged range')} the value that spans it."
+        choice = replace(choice, notes=(*choice.notes, note))
     return choice.recorded(from_cells(file.name, rows, options), kind)
+
+
+def _fill_merged(name: str, rows: list[list[object]], merges: list[Merge]) -> int:
+    """Copy each merged value to the cells that it covers, and count those merges.
+
+    One that stands alone in its row is a title or a remark, and stays in one cell.
+    """
+    counts = [len(row) - row.count("") for row in rows] if merges else []
+    filled = area = 0
+    for (top, left), (bottom, right) in merges:
+        if top >= len(rows) or counts[top] < 2 or left >= len(rows[top]) or rows[top][left] == "":
+            continue
+        spanned = [rows[top][left]] * len(rows[top][left : right + 1])
+        covered = [row for row in range(top, min(bottom + 1, len(rows))) if counts[row]]
+        CELLS.check(area := area + len(spanned) * len(covered), name)
+        for row in covered:
+            rows[row][left : right + 1] = spanned
+        filled += 1
+    return filled

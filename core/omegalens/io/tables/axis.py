@@ -28,6 +28,7 @@ _AXIS_WORDS = r"wave(\s?lengths?)?|wellenlänge|wvl|wl|wn|lambda|λ|shift|2\s?th
 _DRESSED = re.compile(r"(\D{0,24}?)(\d+(?:[.,]\d+)?)(\D{0,12}|\D{0,10}\W1\W?|\W{1,2}1/cm\W?)")
 _FEWEST_WITHOUT_UNIT = 10
 _LOWEST_WITHOUT_UNIT = 100
+_NEIGHBOUR_CORRELATION, _NEIGHBOUR_CORRELATION_BESIDE_TREND = 0.8, 0.5
 
 
 def axis_unit(text: str) -> str:
@@ -98,6 +99,20 @@ def runs_one_way(values: Floats, share: float = 1.0) -> bool:
     """True if at least this share of the steps rises, or falls."""
     rising, falling = np.sum(values[1:] > values[:-1]), np.sum(values[1:] < values[:-1])
     return len(values) > 1 and bool(max(rising, falling) >= share * (len(values) - 1))
+
+
+def is_smooth(spectra: Floats, beside_trend: bool = False) -> bool:
+    """True if most rows vary with their neighbours, even after a cubic is taken off if asked."""
+    degree, least = (
+        (3, _NEIGHBOUR_CORRELATION_BESIDE_TREND) if beside_trend else (0, _NEIGHBOUR_CORRELATION)
+    )
+    trends = np.linalg.qr(np.vander(np.linspace(-1, 1, spectra.shape[1]), degree + 1))[0]
+    with np.errstate(all="ignore"):
+        whole = np.nan_to_num(spectra)
+        rest = whole - whole @ trends @ trends.T
+        rest[np.abs(rest) < 1e-9 * np.abs(whole).max()] = 0
+        agreement = np.sum(rest[:, 1:] * rest[:, :-1], axis=1)
+        return bool(np.mean(agreement > least * np.sum(rest**2, axis=1)) > 0.7)
 
 
 def is_regular(values: Floats) -> bool:

@@ -43,6 +43,11 @@ def is_text(cell: str) -> bool:
     return not (is_number(cell) or is_gap(cell))
 
 
+def stem(cell: str) -> str:
+    """What the names of a series have in common: "P7" and "P12" have one stem."""
+    return re.sub(r"\d+", "0", cell)
+
+
 def parse(cell: str, decimal: str) -> float | None:
     """The number in `cell`, if it is one under this decimal mark. "5%" gives 5."""
     if (decimal == "." or "." not in cell) and is_plain_number(cell):

@@ -89,7 +89,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns with distinct names, and the name of the one that holds row names, if any.
+    """Columns, of which only channels share a name, and the name of that with row names, if any.
 
     The columns without values are kept apart, as `empty`.
     """
@@ -146,13 +146,16 @@ class Table:
         return column.numbers
 
 
-def type_columns(layout: Layout, notation: Notation, expected: Collection[str] = ()) -> Table:
+def type_columns(
+    layout: Layout, notation: Notation, expected: Collection[str] = (), na: str | None = None
+) -> Table:
     """Name and type each column. One that is `expected` holds numbers, even if all are missing."""
     body = layout.body
     columns: list[Column] = []
     row_names = None
     unnamed: list[str] = []
     empty: list[Column] = []
+    blanked: list[str] = []
     wanted = set(expected)
     if wanted:
         on_axis = np.isfinite(positions(layout.names, notation)[0])
@@ -174,6 +177,13 @@ def type_columns(layout: Layout, notation: Notation, expected: Collection[str] =
         elif given or has_cells[held] or name in wanted:
             cells = body.cells.take(body.index[:, held])
             column = _typed(name, place, cells, notation, name in wanted)
+            if column.numbers is None and na != "label":
+                is_bare = body.index[:, held] == body.bare_na
+                missing = np.asarray(pc.equal(cells, "NA")) if na else is_bare
+                if missing.any():
+                    cells = pc.if_else(missing, "", cells)
+                    column = _typed(name, place, cells, notation, name in wanted)
+                    blanked.append(name)
         else:
             continue
         # An empty channel stays, so that the axis keeps all its positions.
@@ -189,6 +199,9 @@ def type_columns(layout: Layout, notation: Notation, expected: Collection[str] =
     notes = [*notation.notes, *layout.notes]
     if dressed := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
         notes.append(f"Read the numbers without the unit in each cell: {listed(dressed)}.")
+    if blanked:
+        why = "as asked" if na else "since it has no quotes, unlike the labels"
+        notes.append(f"NA is read as missing in {listed(blanked)}, {why}.")
     if unnamed:
         notes.append(f"Columns without a name are called by their place: {listed(unnamed)}.")
     if empty:
@@ -196,13 +209,20 @@ def type_columns(layout: Layout, notation: Notation, expected: Collection[str] =
         notes.append(f"Left out {counted(len(empty), 'column')} without values: {void}.")
     if guarded := [column.name for column in columns if column.guarded]:
         notes.append(f"Removed the apostrophe that keeps text from running in {listed(guarded)}.")
-    names = Counter(column.name for column in columns)
-    if repeated := [name for name, count in names.items() if count > 1]:
+    names = [column.name for column in columns]
+    if len(set(names)) < len(names):
+        # Channels at one position are averaged once the axis is known.
+        found = positions(names, notation)[0]
+        refuse_repeats(body.name, [n for n, x in zip(names, found, strict=True) if np.isnan(x)])
+    return Table(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
+
+
+def refuse_repeats(file_name: str, names: Sequence[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
-            f"{body.name} has a repeated column name: {listed(repeated)} stands twice or more. "
+            f"{file_name} has a repeated column name: {listed(repeated)} stands twice or more. "
             "Give each column its own name, or remove the duplicate."
         )
-    return Table(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
 
 
 def _plain_columns(body: Grid, notation: Notation) -> dict[int, Floats]:

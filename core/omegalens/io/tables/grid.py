@@ -24,6 +24,7 @@ class Grid:
 
     `index` (rows, columns) points into the Arrow array `cells`, whose last entry is "" and pads
     short rows. `widths` counts each row's cells as written, and `lines` says where each starts.
+    In a file that quotes its text, as R does, `bare_na` is the index of each NA without quotes.
     """
 
     name: str
@@ -32,6 +33,7 @@ class Grid:
     widths: Positions
     lines: Positions
     row_word: str = "line"
+    bare_na: int = -1
 
     @property
     def blank(self) -> int:
@@ -61,7 +63,8 @@ class Grid:
         """The columns as rows."""
         height, width = self.index.shape
         numbers = np.arange(1, width + 1)
-        return Grid(self.name, self.cells, self.index.T, np.full(width, height), numbers, "column")
+        widths = np.full(width, height)
+        return replace(self, index=self.index.T, widths=widths, lines=numbers, row_word="column")
 
     def place(self, row: int) -> str:
         """Where a row is in the file, for a message."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -9,16 +10,22 @@ import numpy as np
 from omegalens.arrays import Floats
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.tables.axis import counts_up, is_regular, runs_one_way
-from omegalens.io.tables.cells import is_gap, is_number, parse
+from omegalens.io.tables.cells import is_gap, is_number, is_text, parse, stem
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.numbers import Notation
 
 ROWS_TO_SURVEY = 1000
 _COLUMNS_TO_SURVEY = 16
 _MOST_ORDERED_BY_CHANCE = 7
+_MOST_HEADER_ROWS = 5
+_ROWS_TO_COMPARE = 50
+_SIMPLE_UNIT = r"([kcdmµμunpf]?(m|g|l|s|mol|eq|v|hz|pa|i?u|cal|da)|h|min|mmhg|cells|10\^\d+)[²³]?"
 _UNIT = re.compile(
-    r"[\[(].*[\])]|[-%‰]|°.|units?|a\.?u\.?|counts|years?|pp[mb]|cm.?.?[1¹]|abs"
-    r"|[kcdmµμunp]?(m|g|l|s|mol|v|hz|pa|i?u)(/\w+)?",
+    r"[\[(].*[\])]|[-%‰]|°.|units?|a\.?u\.?|counts|years?|days?|pp[mb]|cm.?.?[1¹]|abs|bpm"
+    rf"|{_SIMPLE_UNIT}(/[\w.^ ]+)*|1?/{_SIMPLE_UNIT}"
+    # The types that databases, R and Orange write under the names.
+    r"|<\w+>|u?(int|float)\d*|integer|double|real|num(eric|ber)?|str(ing)?|text|char(acter)?"
+    r"|bool(ean)?|factor|nominal|ordinal|categorical|continuous|discrete|meta|ignore",
     re.I,
 )
 
@@ -54,6 +61,21 @@ class Survey:
         worded = 2 * words >= self.numeric.sum() and words > self.number[row, self.numeric].sum()
         return bool(full and worded) and not is_setting(self.grid, row)
 
+    def names_each(self, row: int) -> bool:
+        """True with a text of its own over nearly every column of numbers."""
+        cells = self.grid.texts(self.grid.index[row, self.columns[self.numeric]])
+        return self.is_names(row) and len(set(cells) - {""}) >= 0.9 * len(cells)
+
+    def resembles(self, row: int, others: slice) -> bool:
+        """True if a text of the row is like one in its column of the other rows: a class, an id."""
+        grid, index = self.grid, self.grid.index[others][:_ROWS_TO_COMPARE]
+        return any(
+            is_text(cell) and stem(cell) in map(stem, grid.texts(index[:, column]))
+            for column, cell in zip(
+                self.columns, grid.texts(grid.index[row, self.columns]), strict=True
+            )
+        )
+
     def first_sample(self) -> int | None:
         """The first row of numbers, unless a header after a blank line shows it to be a title."""
         rows = list(islice(filter(self.is_sample, range(len(self.filled))), 40))
@@ -78,19 +100,46 @@ def is_setting(grid: Grid, row: int) -> bool:
 
 
 def is_units(cells: Sequence[str]) -> bool:
-    """True for a row such as "", "mg/l", "[nm]"."""
-    filled = [cell for cell in cells if cell.strip("-")]
+    """True for a row such as "", "mg/l", "[nm]", or "int", "float"."""
+    filled = {cell for cell in cells if cell.strip("-")}
     units = sum(_UNIT.fullmatch(cell) is not None for cell in filled)
     return 2 * units > len(filled) and not any(map(is_number, filled))
 
 
-def find_header(survey: Survey, notation: Notation) -> tuple[int | None, int]:
-    """The row of the header if there is one, and the row after it or of the first sample."""
+@dataclass(frozen=True)
+class Header:
+    """The row of the names, if any, and the row after it or else of the first sample.
+
+    `other` is a row that might hold the names instead, or −1 if there might be none.
+    """
+
+    row: int | None
+    start: int
+    other: int | None = None
+
+
+def find_header(survey: Survey, notation: Notation) -> Header:
     grid, first = survey.grid, survey.first_sample()
     if first is None:
         head = int(np.argmax(survey.filled.sum(axis=1)))
-        return head, head + 1
-    if _is_axis(grid, first, notation):
+        return Header(head, head + 1)
+    start, names = first, None
+    for row in reversed(range(first)):
+        if survey.is_names(row):
+            names = row
+            break
+        gappy = survey.filled[row].sum() > 1 and not survey.text[row, survey.numeric].any()
+        marks_only = (survey.filled & ~survey.number)[row, survey.numeric].all() and not row
+        if start == row + 1 and gappy and not marks_only and not is_setting(grid, row):
+            start = row
+    titled = names is not None and survey.names_each(names)
+    # A sample above it, even one with gaps, shows that a row of numbers is no header.
+    follows = start < first and (
+        survey.resembles(first - 1, slice(first, None))
+        or (grid.filled[first - 1].sum() >= grid.filled[first].sum() and titled)
+    )
+    is_axis = not follows and _is_axis(grid, first, notation, titled)
+    if is_axis:
         # Some exports number the channels above their positions.
         numbered = counts_up(_numbers(grid, first, notation)) and first + 2 < len(grid.index)
         below = _numbers(grid, first + 1, notation) if numbered else np.empty(0)
@@ -99,39 +148,69 @@ def find_header(survey: Survey, notation: Notation) -> tuple[int | None, int]:
         first += (
             telling and is_regular(below) and not is_regular(_numbers(grid, first + 2, notation))
         )
-        return first, first + 1
-    start = first
-    for row in reversed(range(first)):
-        if survey.is_names(row):
-            above_is_names = row and survey.is_names(row - 1)
-            fits = row and grid.filled[row - 1].sum() >= grid.filled[row].sum()
-            adjacent = row and grid.lines[row - 1] + 1 == grid.lines[row]
-            row -= bool(above_is_names and fits and adjacent and _is_second_row(grid, row))
-            return row, row + 1
-        gappy = survey.filled[row].sum() > 1 and not survey.text[row, survey.numeric].any()
-        marks_only = (survey.filled & ~survey.number)[row, survey.numeric].all() and not row
-        if start == row + 1 and gappy and not marks_only and not is_setting(grid, row):
-            start = row
+        return Header(first, first + 1)
+    if names is not None:
+        return _highest_names(survey, names, first)
     # Names such as "a, 1, 2" or "NA, K" look like a sample with faults.
     full = start and survey.filled[start - 1].sum() >= max(2, survey.used.sum())
     if full and not is_setting(grid, start - 1):
-        return start - 1, start
-    return None, start
+        return Header(start - 1, start)
+    signs = 0 if start < first else _signs_of_names(survey, first, notation)
+    if signs > 1:
+        return Header(first, first + 1, -1 if signs == 2 else None)
+    return Header(None, start, first if signs else None)
 
 
-def _is_second_row(grid: Grid, row: int) -> bool:
-    """True if a row of text under another holds units, or is a sample with faulty numbers."""
-    above, cells = grid.row(row - 1), grid.row(row)
-    if is_units(cells):
-        return True
-    below = grid.index[row + 1 : row + 50, :_COLUMNS_TO_SURVEY]
-    recurs = any(
-        cell and cell in grid.texts(column) for cell, column in zip(cells, below.T, strict=False)
+def _highest_names(survey: Survey, lowest: int, first: int) -> Header:
+    """Among rows of text, the names stand above units and types, and below titles and groups."""
+    grid, head = survey.grid, lowest
+    for row in range(lowest - 1, max(lowest - _MOST_HEADER_ROWS, -1), -1):
+        if grid.lines[row + 1] - grid.lines[row] > 1 or survey.filled[row].sum() < 2:
+            break
+        if not survey.names_each(row):
+            continue
+        above, cells = grid.row(row), grid.row(head)
+        upper, lower = (any(names_an_id(n) or names_a_label(n) for n in r) for r in (above, cells))
+        more = len(set(above) - {""}) - len(set(cells) - {""})
+        if is_units(cells) or not survey.names_each(head):
+            head = row
+        elif is_units(above) or more < 0 or (lower and not upper):
+            break
+        elif more > 0 or upper or survey.resembles(head, slice(first, None)):
+            head = row
+        else:
+            return Header(head, head + 1, row)
+    return Header(head, head + 1)
+
+
+def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
+    """In how many ways a row of numbers in no order, such as masses, is unlike those below it."""
+    grid = survey.grid
+    below = grid.index[row + 1 : row + _ROWS_TO_COMPARE][:, survey.columns]
+    if len(below) < 3 or survey.resembles(row, slice(row + 1, None)):
+        return 0
+    cells = grid.texts(grid.index[row, survey.columns])
+    words, outside, digits = [], [], []
+    for cell, column in zip(cells, map(grid.texts, below.T), strict=True):
+        values = np.array([_either(each, notation) for each in column])
+        if np.isfinite(own := _either(cell, notation)):
+            outside.append(not np.any(values <= own) or not np.any(values >= own))
+            digits.append(_decimals(cell) not in map(_decimals, column))
+        elif any(map(is_text, column)) or is_text(cell):
+            stems = set(map(stem, column))
+            words.append((cell, not cell or 2 * len(stems) <= len(column) + 1))
+    # By chance a first sample is the highest or lowest in 2 of n + 1 columns.
+    is_outside = len(outside) > 2 and np.mean(outside) > max(0.7, 3 / (len(below) + 1))
+    return (
+        2 * any(len(word) > 1 and (names_an_id(word) or names_a_label(word)) for word, _ in words)
+        + any(is_odd for _, is_odd in words)
+        + int(is_outside)
+        + int(len(digits) > 2 and np.mean(digits) > 0.7)
     )
-    upper, lower = (
-        any(names_an_id(n) or names_a_label(n) for n in names) for names in (above, cells)
-    )
-    return not lower and (recurs or (upper and all(above)))
+
+
+def _decimals(cell: str) -> int:
+    return len(re.sub(r"^[^.,]*", "", cell))
 
 
 def _numbers(grid: Grid, row: int, notation: Notation) -> Floats:
@@ -146,8 +225,8 @@ def _either(cell: str, notation: Notation) -> float:
     return np.nan
 
 
-def _is_axis(grid: Grid, row: int, notation: Notation) -> bool:
-    """True if a row of numbers is a header, and not like the rows below it."""
+def _is_axis(grid: Grid, row: int, notation: Notation, titled: bool) -> bool:
+    """True if a row of numbers is an axis, unlike those below it. Names above make it `titled`."""
     cells = grid.row(row)
     heads = np.array([_either(cell, notation) for cell in cells])
     numeric = np.isfinite(heads)
@@ -167,7 +246,8 @@ def _is_axis(grid: Grid, row: int, notation: Notation) -> bool:
     distinct = np.array(list(dict.fromkeys(axis)))
     ordered = runs_one_way(distinct, 0.9) and 3 * len(distinct) >= 2 * len(axis)
     words = [cells[column] for column in np.flatnonzero(worded)]
-    if ordered and any(names_an_id(word) or names_a_label(word) for word in words):
+    named = any(names_an_id(word) or names_a_label(word) for word in words)
+    if ordered and named and (not titled or axis.min() >= 100):
         return True
     low, high = np.fmin.reduce(values)[numeric], np.fmax.reduce(values)[numeric]
     with np.errstate(over="ignore", invalid="ignore"):
@@ -180,7 +260,7 @@ def _is_axis(grid: Grid, row: int, notation: Notation) -> bool:
     even = len(axis) > 2 and ordered and np.ptp(np.diff(axis / np.abs(axis).max())) < 1e-9
     whole = np.all(axis == np.round(axis))
     fractions = bool(np.any(np.nan_to_num(values[:, numeric]) % 1))
-    titled = row > 0 and grid.filled[row - 1].sum() >= grid.filled[row].sum()
+    titled |= row > 0 and grid.filled[row - 1].sum() >= grid.filled[row].sum()
     if titled and not (is_regular(axis) and len(axis) > _MOST_ORDERED_BY_CHANCE):
         return bool(ordered and unlike and not cells[0] and not words)
     if counts_up(axis):

@@ -9,19 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from omegalens.arrays import Floats
+from omegalens.dataset import Question
 from omegalens.errors import InputError
-from omegalens.io.tables.cells import is_gap, is_number
+from omegalens.io.names import summary_named
+from omegalens.io.tables.cells import is_gap, is_number, is_text
 from omegalens.io.tables.grid import Grid
-from omegalens.io.tables.header import ROWS_TO_SURVEY, Survey, find_header, is_setting, is_units
+from omegalens.io.tables.header import (
+    ROWS_TO_SURVEY,
+    Header,
+    Survey,
+    find_header,
+    is_setting,
+    is_units,
+)
 from omegalens.io.tables.numbers import Notation
+from omegalens.io.tables.questions import about_header
 from omegalens.wording import counted, quoted
 
 _NAME = re.compile(r"(?!end|eof|notes?|total)\w[\w.-]*", re.I)
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum(me)?|mean|average|avg|median|mittelwert|gesamt|min(imum)?|max(imum)?"
-    r"|s\.?d\.?|st(d|andard)?\.? ?(dev(iation)?)?|count):?",
-    re.I,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,8 @@ class Layout:
     `header` is the line of the names, or 0. `remarks` is text nearby, which may name units.
     `has_asides` says that rows among or below the samples were left out. `parsed` holds the
     columns at `parsed_places` among the names as numbers already, and `body` lacks those.
-    `parsed_marks` counts the spellings of their gaps, by place.
+    `parsed_marks` counts the spellings of their gaps, by place. `names_are_ids` says that
+    numbers among the names are no positions.
     """
 
     names: Sequence[str]
@@ -40,10 +46,15 @@ class Layout:
     notes: tuple[str, ...] = ()
     remarks: str = ""
     orientation: str = "rows"
+    questions: tuple[Question, ...] = ()
     has_asides: bool = False
+    names_are_ids: bool = False
     parsed_places: tuple[int, ...] = ()
     parsed: Floats = field(default_factory=lambda: np.empty((0, 0)))
     parsed_marks: Mapping[int, Mapping[str, int]] = field(default_factory=dict)
+
+    def asking(self, *questions: Question) -> "Layout":
+        return replace(self, questions=(*self.questions, *questions))
 
 
 def header_row(grid: Grid, line: int) -> int:
@@ -74,14 +85,16 @@ def left_out(grid: Grid, rows: Sequence[int], where: str) -> list[str]:
     return [f"Left out {counted(len(rows), 'line')} {where}, from {grid.place(rows[0])}: {first}."]
 
 
-def find_layout(grid: Grid, notation: Notation, header: int | None) -> Layout:
+def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str | None) -> Layout:
     """Find the header unless its line is given, and leave out what surrounds the table."""
     survey = Survey(grid)
     if header is None:
-        head, start = find_header(survey, notation)
+        found = find_header(survey, notation)
+    elif header:
+        found = Header(row := header_row(grid, header), row + 1)
     else:
-        head = header_row(grid, header) if header else None
-        start = 0 if head is None else head + 1
+        found = Header(None, _first_row(survey))
+    head, start = found.row, found.start
     names, remarks, top = [""] * grid.index.shape[1], [], start
     notes = []
     if head is None:
@@ -89,8 +102,8 @@ def find_layout(grid: Grid, notation: Notation, header: int | None) -> Layout:
     else:
         names, top = grid.row(head), head
         names[0] = re.sub(r"^#+\s*(?=\w)", "", names[0])
-        while start < len(grid.index) - 1 and _continues_header(names, grid.row(start)):
-            notes += left_out(grid, [start], "of units or names below the header")
+        while start < len(grid.index) - 1 and _continues_header(survey, names, start):
+            notes += left_out(grid, [start], "of units, types or names below the header")
             remarks += grid.row(start)
             names = [name or below for name, below in zip(names, grid.row(start), strict=True)]
             start += 1
@@ -106,50 +119,80 @@ def find_layout(grid: Grid, notation: Notation, header: int | None) -> Layout:
     if start >= len(grid.index):
         raise InputError(f"{grid.name} has a header but no data rows. Add one row a sample.")
     notes += left_out(grid, range(top), "above the table")
-    end = _find_end(survey, start)
+    end = _find_end(survey, start, extras)
     notes += left_out(grid, range(end, len(grid.index)), "below the table")
     strays = _strays(grid, head, start, end)
     notes += left_out(grid, strays, "of comments or repeated headers")
     body = grid.take(np.setdiff1d(np.arange(start, end), strays) if strays else slice(start, end))
     asides = bool(strays) or end < len(grid.index)
-    layout = Layout(names, body, 0, tuple(notes), " ".join(dict.fromkeys(remarks)), "rows", asides)
+    remark = " ".join(dict.fromkeys(remarks))
+    layout = Layout(names, body, 0, tuple(notes), remark, has_asides=asides)
+    if found.other is not None:
+        layout = layout.asking(_question(grid, head, found.other))
     if head is None:
         check_widths(body, body, 0)
         return layout
-    return replace(layout, names=_aligned(names, grid, head, body), header=int(grid.lines[head]))
+    return replace(layout, names=aligned(names, grid, head, body), header=int(grid.lines[head]))
 
 
-def _continues_header(names: Sequence[str], cells: Sequence[str]) -> bool:
-    if any(map(is_number, cells)):
+def _first_row(survey: Survey) -> int:
+    """Without a header, every row as long as the first sample is one. Shorter ones are titles."""
+    grid, first = survey.grid, survey.first_sample() or 0
+    alike = (grid.widths[:first] == grid.widths[first]) & (grid.filled[:first].sum(axis=1) > 1)
+    return int(np.append(alike, True).argmax())
+
+
+def _question(grid: Grid, head: int | None, other: int) -> Question:
+    taken, line = (0 if row in (None, -1) else int(grid.lines[row]) for row in (head, other))
+    if taken and line:
+        return about_header(f"Lines {line} and {taken} both hold text.", taken, line)
+    reason = f"The numbers of line {taken or line} may be names, such as masses, or a sample."
+    return about_header(reason, taken, line)
+
+
+def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
+    """True for text where numbers belong, in a row that is otherwise unlike the samples."""
+    cells = survey.grid.row(row)
+    numbers = sum(map(is_number, cells[:ROWS_TO_SURVEY]))
+    if not numbers and not any(name and cell for name, cell in zip(names, cells, strict=True)):
+        return True
+    if not numbers and is_units(cells) and any(cell.strip("-") for cell in cells[1:]):
+        return True
+    if row >= len(survey.filled) or survey.is_sample(row):
         return False
-    fills_blanks = not any(name and cell for name, cell in zip(names, cells, strict=True))
-    return fills_blanks or (is_units(cells) and any(cell.strip("-") for cell in cells[1:]))
+    first = next(filter(survey.is_sample, range(row, len(survey.filled))), None)
+    if first is None or survey.resembles(row, slice(first, None)):
+        return False
+    pairs = zip(cells, survey.grid.row(first), strict=True)
+    return sum(is_text(cell) and is_number(below) for cell, below in pairs) > numbers
 
 
-def _find_end(survey: Survey, start: int) -> int:
-    """The row after the last sample: before remarks, and before totals and means."""
+def _find_end(survey: Survey, start: int, extras: str | None) -> int:
+    """The row after the last that could be a sample, and before remarks."""
     grid = survey.grid
     end = len(grid.index)
     numeric, width = survey.columns[survey.numeric], int(survey.used.sum())
-    above = grid.index[start : start + ROWS_TO_SURVEY, survey.columns[0]]
-    labels = grid.texts(above)
     for row in range(end - 1, max(start, end - ROWS_TO_SURVEY), -1):
         cells = grid.row(row)
         filled = [cell for cell in cells if cell]
         numbers = sum(is_number(cells[column]) for column in numeric)
-        recurs = labels.count(filled[0]) > (row - start < len(labels))
-        padded = grid.widths[row] >= width and grid.lines[row] - grid.lines[row - 1] == 1
+        whole = grid.widths[row] >= grid.widths[start] or len(filled) >= width
+        adjacent = grid.lines[row] - grid.lines[row - 1] == 1
+        padded = grid.widths[row] >= width and adjacent
         bare_name = len(filled) == 1 and padded and _NAME.fullmatch(filled[0])
-        if is_number(filled[0]) or recurs or bare_name or _SUMMARY.fullmatch(labels[0]):
+        if is_number(filled[0]) or bare_name or (whole and extras == "keep"):
             break
-        remark = (
-            not numbers and len(filled) < max(2, width) and not all(map(is_gap, filled[1:] or "x"))
-        )
-        if remark or is_setting(grid, row) or _SUMMARY.fullmatch(filled[0]):
+        if survey.resembles(row, slice(start, row)):
+            break
+        has_text = not all(map(is_gap, filled[1:] or "x"))
+        remark = not numbers and len(filled) < max(2, width) and has_text
+        # A summary that could be a sample is judged later, by its numbers.
+        no_sample = not whole or (has_text and not numbers)
+        if remark or is_setting(grid, row) or (no_sample and summary_named(filled[0])):
             end = row if end == row + 1 else end
-        elif 2 * numbers > len(numeric):
+        elif 2 * numbers > len(numeric) and not summary_named(filled[0]):
             break
-        if grid.lines[row] - grid.lines[row - 1] > 1 and len(filled) <= 2 < width:
+        if not adjacent and len(filled) <= 2 < width:
             end = row
     return end
 
@@ -169,7 +212,7 @@ def _strays(grid: Grid, head: int | None, start: int, end: int) -> list[int]:
     return sorted(set(strays)) if len(set(strays)) < len(rows) else []
 
 
-def _aligned(names: list[str], grid: Grid, head: int, body: Grid) -> list[str]:
+def aligned(names: list[str], grid: Grid, head: int, body: Grid) -> list[str]:
     """The names over their columns. R writes none over the row names, and NumPy an extra "#"."""
     width = int(grid.widths[head])
     if np.all(body.widths == width + 1) and body.filled[:, width].any() and len(body.index) > 1:

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import positions, runs_one_way
-from omegalens.io.tables.columns import Column, Table
+from omegalens.io.tables.columns import Column, Table, refuse_repeats
+from omegalens.io.tables.repeats import straightened
 from omegalens.wording import counted, listed, quoted
 
 _ENOUGH_CHANNELS = 8
-_FEWEST_SPLICED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,9 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     encoded = tuple(column for column in free if column in to_encode)
     eligible = [column for column in free if column not in ignored and column not in to_encode]
     features, axis, unit = _channels(table, eligible, notes)
+    if features and features[0].place < 0:
+        free, eligible = (_with_channels(each, features, table) for each in (free, eligible))
+        expected = {column for column in eligible if column.name in options.expected}
     forced |= expected
     if options.expected:  # what is no feature of the first file may hold anything
         eligible = [c for c in eligible if c in forced or c in features or c.numbers is not None]
@@ -93,11 +96,18 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
             "the header, or choose text columns to encode."
         )
 
+    refuse_repeats(table.name, [column.name for column in features])
     chosen = {*features, *encoded}
     rest = tuple(column for column in free if column not in chosen)
     if rest:
         notes.append(f"Kept as metadata, not as features: {listed([c.name for c in rest])}.")
     return Roles(tuple(features), encoded, axis, unit, target, group, ids, rest, tuple(notes))
+
+
+def _with_channels(columns: Sequence[Column], channels: list[Column], table: Table) -> list[Column]:
+    """`columns` with the sorted and averaged `channels` in place of those that they came from."""
+    found = positions([column.name for column in columns], table.notation)[0]
+    return [column for column, x in zip(columns, found, strict=True) if np.isnan(x)] + channels
 
 
 def _find(table: Table, name: str, role: str) -> Column:
@@ -153,22 +163,18 @@ def _channels(
     found, unit = positions([column.name for column in columns], table.notation)
     on_axis = np.flatnonzero(np.isfinite(found))
     measured = sum(column.numbers is not None for column in columns)
-    if len(on_axis) < 2 or len(on_axis) < min(_ENOUGH_CHANNELS, measured / 3):
+    if len(on_axis) < max(2, min(_ENOUGH_CHANNELS, measured / 3)) or table.layout.names_are_ids:
         return [], None, ""
-    axis = found[on_axis]
+    axis, channels = found[on_axis], [columns[index] for index in on_axis.tolist()]
     if not runs_one_way(axis):
-        if len(axis) < _FEWEST_SPLICED or not runs_one_way(axis, 0.9):
+        if straightened(np.empty((0, len(axis))), axis) is None:
             notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
             return [], None, ""
-        order = np.argsort(axis * np.sign(np.median(np.diff(axis))), kind="stable")
-        on_axis, axis = on_axis[order], axis[order]
-        if not runs_one_way(axis):
-            raise InputError(
-                f"{table.name}: the position {axis[np.argmax(np.diff(axis) == 0)]:g} stands twice "
-                "on the axis. Remove one of the two."
-            )
-        notes.append("The axis doubles back, as where two detectors overlap, and was sorted.")
-    channels = [columns[index] for index in on_axis.tolist()]
+        first = dict(zip(axis[::-1].tolist(), channels[::-1], strict=True))
+        values, axis, changes = straightened(table.matrix(channels), axis)  # type: ignore[misc]
+        pairs = zip(map(first.__getitem__, axis.tolist()), values.T, strict=True)
+        channels = [replace(channel, numbers=numbers, place=-1) for channel, numbers in pairs]
+        notes += changes
     notes.append(
         f"The {counted(len(axis), 'position')} from {axis[0]:g} to {axis[-1]:g} "
         "are taken for the axis."

@@ -1,0 +1,179 @@
+"""Whether a column of a grid is the axis of spectra, and not ids, times or sorted values."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from omegalens.arrays import Floats
+from omegalens.io.names import names_a_label, names_a_time, names_an_id
+from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis import (
+    axis_unit,
+    counts_up,
+    is_regular,
+    is_smooth,
+    names_an_axis,
+    positions,
+    runs_one_way,
+)
+from omegalens.io.tables.cells import decimal_marks, is_number, is_text
+from omegalens.io.tables.grid import Grid, Positions
+from omegalens.io.tables.header import is_setting
+from omegalens.io.tables.numbers import Notation
+from omegalens.io.tables.references import names_one_measurement
+from omegalens.io.tables.repeats import passes_once, without_ties
+
+_FEWEST_UNNAMED_POINTS = 20
+_FEWEST_ROUGH_POINTS = 100
+_LOWEST_AXIS_END = 100
+_MOST_CLASSES = 5
+_ROWS_TO_SURVEY = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Numbers in one column, from row `start` up to row `end`."""
+
+    column: int
+    start: int
+    end: int
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Guess:
+    in_columns: bool
+    is_sure: bool = True
+
+
+def find_axis(grid: Grid, notation: Notation, options: ReadOptions) -> tuple[Run, Guess] | None:
+    """The run that is an axis, or else one that might be."""
+    for column in np.flatnonzero(grid.filled[_probes(grid)].any(axis=0))[:3]:
+        run = _longest_run(grid, int(column), notation, options.header)
+        if run is not None and (guess := _judge(grid, run, notation, options)) != Guess(False):
+            return run, guess
+    if options.orientation == "columns":
+        run = _longest_run(grid, int(grid.filled[-1].argmax()), notation, options.header)
+        if run and 2 * len(run.values) > len(grid.index) and passes_once(run.values):
+            long = len(run.values) >= _FEWEST_UNNAMED_POINTS
+            if long or (runs_one_way(run.values) if run.start else is_regular(run.values)):
+                return run, Guess(True)
+    return None
+
+
+def _probes(grid: Grid) -> Positions:
+    """Three rows of which one at least lies within the table, below its header."""
+    counts = grid.filled.sum(axis=1)
+    full = np.flatnonzero(2 * counts > np.quantile(counts, 0.9))
+    return full[[len(full) // 2, len(full) * 3 // 4, -1]]
+
+
+def _longest_run(grid: Grid, column: int, notation: Notation, header: int | None) -> Run | None:
+    cells = grid.cells.take(grid.index[:, column])
+    probes = grid.texts(grid.index[_probes(grid), column])
+    middle = next((cell for cell in probes if re.search(r"\d", cell)), "")
+    if is_number(middle):
+        # Doubts about the decimal mark are raised later, when the positions are read.
+        marks = decimal_marks([middle]) or {notation.decimal}
+        values = replace(notation, decimal=marks.pop(), given=True).numbers(cells)
+    elif axis_unit(middle):
+        values = positions(cells.to_pylist(), notation)[0]
+    else:
+        return None
+    usable = np.isfinite(values) & (grid.lines > (header or 0))
+    edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
+    if not len(edges):
+        return None
+    start, end = map(int, edges[np.argmax(edges[:, 1] - edges[:, 0])])
+    # A lone number, such as the count of points, is no row of the table.
+    while (
+        start < end - 1
+        and grid.filled[start].sum() == 1 < grid.filled[start + 1].sum()
+        and not is_regular(values[start : start + 3])
+    ):
+        start += 1
+    return Run(column, start, end, values[start:end])
+
+
+def head_rows(grid: Grid, run: Run) -> list[int]:
+    """The rows right above the run that say something about its columns."""
+    used = grid.filled[run.start]
+    rows: list[int] = []
+    for row in reversed(range(run.start)):
+        named = grid.filled[row, used].sum()
+        if 2 * named < used.sum() - 1 or is_setting(grid, row):
+            break
+        if named < 2 and (used.sum() > 2 or grid.filled[row, run.column]):
+            break
+        if rows and (
+            grid.lines[rows[0]] - grid.lines[row] > 1 or (used.sum() <= 2 and len(rows) > 1)
+        ):
+            break
+        if named <= 2 < used.sum() and rows and grid.filled[row, 2:].sum() == 0:
+            break
+        rows.insert(0, row)
+    return rows
+
+
+def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Guess:
+    used = np.flatnonzero(grid.filled[run.start : run.end].any(axis=0))
+    others = used[used > run.column]
+    others = others[:: 1 + len(others) // 20]
+    if not len(others) or grid.filled[run.start].sum() < 2 or not passes_once(run.values):
+        return Guess(False)
+    distinct = without_ties(run.values)
+    if len(used) > 2 and 2 * len(distinct) <= len(run.values):
+        return Guess(False)
+    heads = [grid.row(row) for row in head_rows(grid, run)]
+    corners = [cells[run.column] for cells in heads]
+    forced = options.orientation == "columns"
+    wanted = {options.target, options.group, options.sample_id, *options.features} - {None}
+    if not forced and any(wanted & set(cells) - {cells[run.column]} for cells in heads):
+        return Guess(False)
+    middle = max(run.start, (run.start + run.end - _ROWS_TO_SURVEY) // 2)
+    block = grid.index[middle : min(run.end, middle + _ROWS_TO_SURVEY)]
+    if any(map(is_text, grid.texts(block[:3, np.union1d(others, used[used < run.column])]))):
+        return Guess(False)
+    across = positions(heads[-1], notation)[0] if heads else np.empty(0)
+    across = across[np.isfinite(across)]
+    axis_above = len(across) > 7 and is_regular(across) and not counts_up(across)
+    stated = not is_number(grid.row(run.start)[run.column])
+    if stated or any(map(names_an_axis, corners)):
+        return Guess(forced or not axis_above or len(run.values) > len(across))
+    if run.column != used[0] or len(distinct) < _FEWEST_UNNAMED_POINTS or axis_above:
+        return Guess(False)
+    if corners and (names_an_id(corners[-1]) or names_a_time(corners[-1])):
+        return Guess(False)
+    if len(across) > 2 and is_regular(across) and across.min() >= _LOWEST_AXIS_END:
+        return Guess(False)
+    titles = [heads[-1][column] for column in others] if heads else []
+    if len(used) == 2 and any(map(names_a_label, titles)):
+        return Guess(False)
+    if names_one_measurement(titles):
+        return Guess(True)
+    lenient = replace(notation, given=True)
+    spectra = np.array([lenient.numbers(grid.cells.take(block[:, column])) for column in others])
+    return _judge_numbers(run.values, spectra, bool(heads))
+
+
+def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
+    """For a sorted column that no word calls an axis, beside a stretch of the other columns."""
+    is_pair, is_long = len(spectra) == 1, len(axis) >= _FEWEST_ROUGH_POINTS
+    is_even = is_regular(without_ties(axis))
+    # The values of a sorted table may follow a trend, but have no peaks beside it.
+    has_peaks = is_smooth(spectra, beside_trend=True)
+    if counts_up(axis):
+        return Guess(True, False) if is_pair and has_peaks and not has_header else Guess(False)
+    if is_even and is_smooth(spectra):
+        return Guess(True)
+    if any(len(np.unique(values)) <= _MOST_CLASSES for values in spectra) and not is_pair:
+        return Guess(False)
+    if is_pair and (not has_header or (is_even and is_long)):
+        return Guess(is_even or len(np.unique(spectra)) > _MOST_CLASSES, is_even or has_peaks)
+    if has_peaks:
+        return Guess(is_even or not has_header or is_long, False)
+    if is_even and axis.max() >= _LOWEST_AXIS_END:
+        numbered = bool(np.all(np.diff(axis) == 1))
+        return Guess(not has_header and not numbered, numbered and has_header)
+    return Guess(False)

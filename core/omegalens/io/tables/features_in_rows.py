@@ -1,0 +1,153 @@
+"""Tables with one row a gene or metabolite and one column a sample, turned into rows."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from omegalens.io.names import names_a_label
+from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis_column import Guess
+from omegalens.io.tables.cells import is_gap, is_number, is_text
+from omegalens.io.tables.grid import Grid, Positions
+from omegalens.io.tables.header import is_units
+from omegalens.io.tables.layout import Layout, aligned, find_layout, header_row, left_out
+from omegalens.io.tables.numbers import Notation
+from omegalens.wording import listed
+
+_EDGE_ROWS = 20
+_COLUMNS_TO_SURVEY = 60
+_FEWEST_SAMPLES = 4
+_FEATURE = re.compile(
+    r"(gene|probe(.?set)?|transcript|metabolite|feature|otu|asv|taxon|mirna|entrez|ensembl)s?"
+    r"([\W_]*(gene|id|name|symbol))*|id_ref",
+    re.I,
+)
+
+
+def holds_features(grid: Grid, options: ReadOptions) -> Guess:
+    """Whether the first column names features, as a row of labels or the options may show."""
+    table = _table(grid, options.header)
+    used = np.flatnonzero(table.filled[:_EDGE_ROWS].any(axis=0))
+    if len(used) < 3 or len(table.index) < 3:
+        return Guess(False)
+    rows = np.unique(np.r_[:_EDGE_ROWS, -_EDGE_ROWS:0] % len(table.index))
+    columns = used[1:][:: 1 + len(used) // _COLUMNS_TO_SURVEY]
+    firsts = table.texts(table.index[rows, used[0]])
+    cells = [table.texts(table.index[row, columns]) for row in rows]
+    measured = [row for row in cells[1:] if 2 * sum(map(is_number, row)) > len(row)]
+    if not measured or len(set(firsts)) < 0.8 * len(firsts):
+        return Guess(False)
+    samples = [not any(map(is_text, column)) for column in zip(*measured, strict=True)]
+    cells = [[cell for cell, kept in zip(row, samples, strict=True) if kept] for row in cells]
+    labels = [name for name, row in zip(firsts, cells, strict=True) if _are_labels(name, row)]
+    is_worded = any(map(names_a_label, labels))
+    is_feature = any(map(_FEATURE.fullmatch, firsts[:3]))
+    roles = {name.casefold() for name in (options.target, options.group) if name}
+    above = {cell.casefold() for cell in table.row(0)}
+    down = table.texts(table.index[1:, used[0]]) if roles - above or options.expected else []
+    if 2 * len(set(options.expected).intersection(down)) > len(options.expected):
+        return Guess(True)
+    if roles.intersection(map(str.casefold, labels)):
+        return Guess(True, is_worded or is_feature)
+    for row, name in enumerate(down, 1):
+        # Below a title, the row that starts with the target's name may be the header.
+        if name.casefold() in roles - above and not _are_names(
+            table.texts(table.index[row, columns])
+        ):
+            return Guess(True, is_worded or is_feature or not labels)
+    if not labels:
+        return Guess(False, not (is_feature and all(samples)))
+    if is_worded or is_feature:
+        return Guess(True, is_feature or all(samples))
+    # Above the names, or without a name of its own, such a row may as well group features.
+    below_names = labels[0] and (labels[0] != firsts[0] or len(measured) == len(rows) - 1)
+    return Guess(bool(below_names and all(samples) and not roles), not labels[0])
+
+
+def _are_names(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells if is_number(cell)]
+    return len(set(cells)) == len(cells) and (not numbers or len(numbers) < sum(map(bool, cells)))
+
+
+def _are_labels(name: str, cells: list[str]) -> bool:
+    """True for a few values that recur: words that are no units, or numbers called a class."""
+    counts = Counter(cell for cell in cells if cell)
+    if len(counts) < 2 or 2 * counts.total() <= len(cells) or name in counts:
+        return False
+    if names_a_label(name) and any(map(is_text, counts)):
+        return len(counts) < counts.total() and not is_units(list(counts))
+    recur = counts.total() >= max(_FEWEST_SAMPLES, 1.5 * len(counts))
+    if names_a_label(name):
+        return recur and all(cell.isdecimal() for cell in counts)
+    words = not any(map(is_number, counts)) and sum(map(is_text, counts)) > 1
+    return recur and words and not is_units(list(counts)) and not (name and is_units([name]))
+
+
+def _table(grid: Grid, header: int | None) -> Grid:
+    return grid.take(_extent(grid, header))
+
+
+def _extent(grid: Grid, header: int | None) -> slice:
+    """The rows without the titles and footers, which have few cells."""
+    counts = grid.filled.sum(axis=1)
+    last = np.flatnonzero(grid.filled[np.argsort(counts)[len(counts) // 2]])[-1]
+    reaches = grid.filled[:, last - 1 :].any(axis=1) if last > 2 else grid.filled[:, last]
+    rows = np.flatnonzero(reaches & (counts > max(1, np.median(counts) / 2)))
+    start = header_row(grid, header) if header else int(rows[0]) if len(rows) else 0
+    named = np.flatnonzero((counts > 2) | (grid.widths >= grid.widths[start]) & (counts > 1))
+    return slice(start, max(start, int(named[-1])) + 1 if len(named) else len(counts))
+
+
+def turn_features(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
+    """The layout with the first column as its column names."""
+    extent = _extent(grid, options.header)
+    table = grid.take(extent)
+    body = table.take(slice(1, None))
+    if len(body.index) and aligned(table.row(0), table, 0, body) == ["", *table.row(0)[:-1]]:
+        table = replace(table, index=np.vstack([np.roll(table.index[0], 1), body.index]))
+    turned = table.transposed()
+    turned = turned.take(np.flatnonzero(turned.filled.any(axis=1)))
+    names = turned.row(0)
+    has_top = 2 * sum(map(is_number, table.row(0)[1:])) < table.filled[0, 1:].sum()
+    is_named = 2 * sum(map(is_text, names)) >= len(names) or (has_top and options.header != 0)
+    notes = ["The samples lie in columns."]
+    if options.extras != "keep" and len(beside := _annotations(turned)):
+        titles = [turned.texts(turned.index[row, :1])[0] or turned.place(row) for row in beside]
+        notes.append(f"Left out {listed(titles)}, as describing the features, not samples.")
+        turned = turned.take(np.delete(np.arange(len(turned.index)), beside))
+    layout = find_layout(turned, notation, int(turned.lines[0]) if is_named else 0, "keep")
+    names = list(layout.names)
+    tops = [turned.texts(turned.index[1:, place]) for place in range(min(2, len(names)))]
+    for place, cells in enumerate(tops):
+        called = names_a_label(names[place]) or names[place] in (options.target, options.group)
+        unnamed = not names[place] or (not place and not called)
+        if is_named and unnamed and "label" not in names and _are_labels("", cells):
+            names[place] = "label"
+    around = [*range(extent.start), *range(extent.stop, len(grid.index))]
+    return replace(
+        layout,
+        names=names,
+        notes=(*notes, *left_out(grid, around, "around the table"), *layout.notes),
+        header=int(grid.lines[extent.start]),
+        orientation="columns",
+        names_are_ids=any(map(_FEATURE.fullmatch, layout.names[:3])),
+    )
+
+
+def _annotations(turned: Grid) -> Positions:
+    """The columns, now rows, with text about the features, or without the samples' labels."""
+    height, width = turned.index.shape
+    places = np.unique(np.r_[: min(_EDGE_ROWS, width), np.linspace(0, width - 1, 20).astype(int)])
+    cells = np.reshape(np.array(turned.texts(turned.index[:, places]), object), (height, -1))
+    number, gap = np.vectorize(is_number)(cells), np.vectorize(is_gap)(cells)
+    text = ~number & ~gap
+    measured = number[1:].sum(axis=0) > text[1:].sum(axis=0)
+    is_described = text[:, measured].sum(axis=1) > number[:, measured].sum(axis=1)
+    # Masses and retention times stand before the samples, and have none of their labels.
+    labels = ~measured & (places > 0) & (2 * text[1:].sum(axis=0) > height)
+    is_bare = (cells[:, labels] == "").all(axis=1) & labels.any()
+    is_described[0] = is_bare[0] = True
+    is_described |= np.logical_and.accumulate(is_described | is_bare)
+    return np.flatnonzero(is_described)[1:] if not is_described.all() else np.empty(0, int)

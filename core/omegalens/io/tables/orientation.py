@@ -1,0 +1,39 @@
+"""Whether the samples of a grid lie in rows or in columns."""
+
+from omegalens.dataset import Question
+from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis_column import find_axis
+from omegalens.io.tables.features_in_rows import holds_features, turn_features
+from omegalens.io.tables.grid import Grid
+from omegalens.io.tables.layout import Layout
+from omegalens.io.tables.numbers import Notation
+from omegalens.io.tables.questions import about_orientation
+from omegalens.io.tables.upright import turn_spectra
+
+
+def find_turned(
+    grid: Grid, notation: Notation, options: ReadOptions
+) -> tuple[Layout | None, list[Question]]:
+    """The layout with rows and columns swapped, or None if the samples lie in rows; and doubts."""
+    if options.orientation in ("rows", "long"):
+        return None, []
+    forced, layout = options.orientation == "columns", None
+    if found := find_axis(grid, notation, options):
+        run, guess = found
+        reason = (
+            f"Column {run.column + 1} runs from {run.values[0]:g} to {run.values[-1]:g}, and may "
+            "be the axis of spectra or a sorted feature."
+        )
+        if forced or guess.in_columns:
+            layout = turn_spectra(grid, run, notation, options.extras)
+    elif forced:
+        return turn_features(grid, notation, options), []
+    else:
+        guess = holds_features(grid, options)
+        reason = "The first column may name features, as in a table of genes, or samples."
+        if guess.in_columns:
+            layout = turn_features(grid, notation, options)
+    if forced or guess.is_sure:
+        return layout, []
+    taken, other = ("columns", "rows") if layout else ("rows", "columns")
+    return layout, [about_orientation(reason, taken, other)]

@@ -1,0 +1,127 @@
+"""Rows below the samples that only sum them up."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from omegalens.arrays import Floats
+from omegalens.io.names import summary_named
+from omegalens.io.tables.cells import stem
+from omegalens.io.tables.columns import Column, Table
+from omegalens.io.tables.layout import Layout
+from omegalens.io.tables.questions import about_extras
+from omegalens.wording import counted, listed
+
+_LAST_ROWS, _FIRST_ROWS = 12, 2
+_COLUMNS_TO_CHECK = 12
+_ROWS_TO_COMPARE = 200
+_MOST_CHANCE = 1e-4
+_SD = partial(np.std, ddof=1)
+_STATISTICS: dict[str, list[Callable[[Floats], float]]] = {
+    "sum": [np.sum],
+    "mean": [np.mean],
+    "median": [np.median],
+    "min": [np.min],
+    "max": [np.max],
+    "sd": [_SD, np.std],
+    "sem": [lambda values: _SD(values) / len(values) ** 0.5],
+    "variance": [partial(np.var, ddof=1)],
+    "cv": [lambda values, k=k: k * _SD(values) / np.mean(values) for k in (1, 100)],  # type: ignore[misc]
+    "count": [len],
+}
+# Without a name, only those that no sample equals by itself.
+_UNNAMED = [np.mean, np.sum, _SD]
+
+
+def without_summaries(table: Table, extras: str | None) -> Layout:
+    """The layout without the rows whose numbers are a statistic of those above.
+
+    A row that is only called so stays, and is asked about, unless `extras` is "drop".
+    """
+    layout, height = table.layout, len(table.body.index)
+    if extras == "keep" or height < 3:
+        return layout
+    texts = [column for column in table.columns if column.numbers is None][:_COLUMNS_TO_CHECK]
+    numbers = [column.numbers for column in table.columns if column.numbers is not None]
+    numbers = numbers[:: 1 + len(numbers) // _COLUMNS_TO_CHECK]
+    last = range(max(2, height - _LAST_ROWS), height)
+    names = {row: _name(texts, row, row in last) for row in [*range(_FIRST_ROWS), *last]}
+    odd = [row for row in last if names[row] or _stands_out(texts, numbers, row, last[0])]
+    start = next((row for row in odd if _equals(numbers, row, row, names[row])), height)
+    proven = [row for row in odd if row >= start and (names[row] or _equals(numbers, row, start))]
+    doubtful = [row for row, name in names.items() if name and row not in proven]
+    dropped = sorted(proven + doubtful * (extras == "drop"))
+
+    def called(rows: Sequence[int]) -> str:
+        places = [table.body.place(row) for row in rows]
+        return listed([names[row] or place for row, place in zip(rows, places, strict=True)])
+
+    if 0 < len(dropped) < height:
+        kept = np.delete(np.arange(height), dropped)
+        why = "as asked" if doubtful and extras else "since the numbers sum up the samples"
+        note = (
+            f"Left out {counted(len(dropped), 'summary row')} from "
+            f"{table.body.place(dropped[0])}, {why}: {called(dropped)}."
+        )
+        parsed = layout.parsed[kept] if layout.parsed_places else layout.parsed
+        notes = (*layout.notes, note)
+        layout = replace(layout, body=layout.body.take(kept), parsed=parsed, notes=notes)
+    if extras is None and doubtful:
+        text = (
+            f"Is {called(doubtful)} a sample? The name is that of a summary, but the numbers "
+            "were not found to sum up the other samples."
+        )
+        return layout.asking(about_extras(text, True))
+    if extras is None and proven and (len(numbers) < 2 or not names[start]):
+        text = f"The numbers of {called(proven)} sum up the other samples. Is it a sample, too?"
+        return layout.asking(about_extras(text, False))
+    return layout
+
+
+def _name(texts: Sequence[Column], row: int, is_last: bool) -> str:
+    """The row's cell that names a statistic, unless it is a class, as "SD" may be."""
+    for column in texts:
+        if summary_named(cell := column.cell(row)):
+            holds_names = column.distinct_share > 0.75
+            if holds_names or (is_last and column.counts[cell] == 1):
+                return cell
+    return ""
+
+
+def _stands_out(texts: Sequence[Column], numbers: Sequence[Floats], row: int, end: int) -> bool:
+    """True if the row's text is unlike that of the rows before `end`, or it has only a gap."""
+    if not texts:
+        return any(np.isnan(values[row]) and not np.isnan(values[:row]).any() for values in numbers)
+    above = range(max(0, end - _ROWS_TO_COMPARE), end)
+    return not any(
+        (own := stem(column.cell(row))) and any(own == stem(column.cell(other)) for other in above)
+        for column in texts
+    )
+
+
+def _equals(numbers: Sequence[Floats], row: int, end: int, name: str = "") -> bool:
+    """True if the row is one statistic of the rows before `end`, to the digits that it has."""
+    columns = [(v[:end][np.isfinite(v[:end])], v[row]) for v in numbers if np.isfinite(v[row])]
+    columns = [(values, value) for values, value in columns if len(values) > 1]
+    if not columns:
+        return False
+    with np.errstate(all="ignore"):
+        slack = np.array([_last_digit(value) for _, value in columns])
+        spread = np.array([np.std(values) for values, _ in columns])
+        if not name and not np.prod(np.minimum(2 * slack / spread, 1)) < _MOST_CHANCE:
+            return False
+        for statistic in _STATISTICS[summary_named(name)] if name else _UNNAMED:
+            errors = np.array([abs(statistic(values) - value) for values, value in columns])
+            # The rows above may be rounded as well, which adds up in a sum.
+            growth = end**0.5 if statistic is np.sum else 1
+            limit = np.where(slack < 1, slack * growth, 0.5) + 1e-6 * spread
+            if np.mean(errors <= limit) >= 0.75:
+                return True
+    return False
+
+
+def _last_digit(value: float) -> float:
+    return 10.0 ** -len(re.sub(r".*\.", "", np.format_float_positional(value, trim=".")))
