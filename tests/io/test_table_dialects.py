@@ -14,6 +14,7 @@ from omegalens import InputError, read
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_text
+from tests.io.layouts import LAYOUTS, text_of
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 TITLES = [[], [["Trial 7"]], [["Operator:", "Kim"], ["Scans", "32"], []], [["# v1.2, final"], []]]
@@ -27,6 +28,7 @@ SPLINTERS = [
     "1e308",
     "nm",
     "Dark",
+    "Mean",
     "1,234",
     "\n\n",
 ]
@@ -87,13 +89,17 @@ def damaged(seed):
     pick = random.Random(seed)
     spectrum = "nm,a,b\n" + "".join(f"{400 + i},{i / 7:.2f},{i}\n" for i in range(22))
     text = pick.choice([write(seed)[0], spectrum, spectrum[7:], "1,2\n3,4\n"])
+    if seed % 2:
+        text = text_of(pick.choice(LAYOUTS)(seed).rows, seed)
     for _ in range(pick.randint(1, 8)):
         start = pick.randint(0, len(text))
         text = text[:start] + pick.choice(SPLINTERS) + text[start + pick.choice([0, 1, 5, 200]) :]
     options = ReadOptions(
-        target=pick.choice([None, None, "kind", "a"]),
+        target=pick.choice([None, None, "kind", "a", "group"]),
         header=pick.choice([None, None, None, 0, 1, 3]),
-        orientation=pick.choice([None, None, "rows", "columns"]),
+        orientation=pick.choice([None, None, None, "rows", "columns", "long"]),
+        extras=pick.choice([None, None, "keep", "drop"]),
+        na=pick.choice([None, None, "missing", "label"]),
         decimal=pick.choice([None, None, None, ".", ","]),
         separator=pick.choice([None, None, None, " ", ","]),
     )
@@ -108,6 +114,9 @@ def test_damage_is_read_or_refused():
             data = from_text(*damaged(seed := seed + 1))
         except InputError:
             continue
+        except Exception as error:
+            error.add_note(f"seed {seed}")
+            raise
         assert data.X.shape[1] == len(set(data.feature_names)) > 0, seed
         assert not np.isinf(data.X).any(), seed
 

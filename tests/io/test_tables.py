@@ -44,15 +44,6 @@ def test_small_files(name, target, X, y):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"),
-    [("ragged.csv", "line 3 has 5 cells"), ("repeated_wavelength.csv", '"1000" stands twice')],
-)
-def test_small_faulty_files(name, message):
-    with pytest.raises(InputError, match=message):
-        from_text(File(name, (SMALL / name).read_bytes()), ReadOptions(target="y"))
-
-
-@pytest.mark.parametrize(
     "text",
     [
         "kind a b¶p  1.5 2¶q 3.5   4¶ p 5.5 6",

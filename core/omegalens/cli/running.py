@@ -12,7 +12,7 @@ from rich.console import Console
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
-from omegalens.cli.output import say, say_json
+from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
 from omegalens.io.coefficients import read_coefficients
@@ -152,7 +152,9 @@ def _headline(analysis: Analysis, saved: Saved) -> str:
 def _notes(analysis: Analysis) -> list[str]:
     steps = map(STEPS.__getitem__, fresh_steps(analysis))
     notes = (note for step in steps for note in step.notes(analysis[step]) if note)
-    return list(dict.fromkeys([*analysis.data.notes, *notes]))
+    return list(
+        dict.fromkeys([*analysis.data.notes, *map(as_line, analysis.data.questions), *notes])
+    )
 
 
 def _as_text(table: pd.DataFrame, digits: int = 4) -> str:

@@ -10,6 +10,11 @@ _LABEL_NAMES = frozenset({"condition", "grade", "group", "stage", "status", "typ
 _ID_NAMES = frozenset({"file", "filename", "index", "name", "patient", "sample", "subject"})
 _ID_ENDINGS = frozenset({"id", "name", "no", "nr", "number"})
 _TIME = re.compile(r"time|year|day|date|week|month|visit|\bage|hour|\bt\b", re.I)
+_FEATURE = re.compile(
+    r"(gene|probe(.?set)?|transcript|metabolite|feature|otu|asv|taxon|mirna|entrez|ensembl)s?"
+    r"([\W_]*(gene|id|name|symbol))*|id_ref",
+    re.I,
+)
 _SUMMARIES = {
     "sum": r"(grand |col(umn)? )?totals?|sum(me)?|gesamt",
     "mean": r"mean|average|avg|mittelwert",
@@ -28,6 +33,11 @@ def summary_named(name: str) -> str:
     """The statistic that "Total" or "Std. dev." names, or ""."""
     bare = name.rstrip(".: ")
     return next((key for key, words in _SUMMARIES.items() if re.fullmatch(words, bare, re.I)), "")
+
+
+def names_a_feature(name: str) -> bool:
+    """True for "gene", "Probe ID" and the like."""
+    return _FEATURE.fullmatch(name) is not None
 
 
 def names_a_time(name: str) -> bool:

@@ -19,7 +19,7 @@ from omegalens.io.options import Ambiguous, ReadOptions
 from omegalens.io.tables import bulk
 from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
-from omegalens.io.tables.cells import is_number, reads_two_ways
+from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
 from omegalens.io.tables.columns import type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
@@ -137,6 +137,10 @@ def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
         return find_layout(grid, notation, line, options.extras)
     turned, questions = find_turned(grid, notation, options)
     layout = turned or find_layout(grid, notation, options.header, options.extras)
+    if not turned and options.header is None and not layout.header:
+        roles = {options.target, options.group, options.sample_id}
+        if roles.intersection(filter(is_text, layout.body.row(0))):
+            layout = find_layout(grid, notation, int(layout.body.lines[0]), options.extras)
     return layout.asking(*questions)
 
 

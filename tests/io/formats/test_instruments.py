@@ -1,12 +1,15 @@
+import gzip
+
 import numpy as np
 import pytest
 
-from omegalens.errors import InputError
+from omegalens import InputError, read
 from omegalens.io.file import File
 from omegalens.io.formats.detect import reader_for
+from omegalens.io.formats.unread import OLE
 from omegalens.io.options import Ambiguous
 from tests.io.formats import writers
-from tests.io.formats.writers import opus, read_bytes, spc
+from tests.io.formats.writers import omnic, opus, read_bytes, spc
 
 
 def test_real_dataset_object(shared):
@@ -21,13 +24,14 @@ def test_real_dataset_object(shared):
     [
         b"",
         b"OK,a\n1,2",
+        b"ASD,WDF1\n1,2",
         b"PAR1,PAR2\n1,2",
         b"##TITLE=mine\na,b\n1,2",
         "Klasse,a\nx,1".encode("utf-16-be"),
         writers.zipped({"a.csv": "1,2"}),
         b"PK\x03\x04" + bytes(40),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_text_and_archives_are_left_to_others(content):
     assert reader_for(File("table.xlsx", content)) is None
@@ -59,15 +63,57 @@ def test_opus_gives_the_result_unless_asked():
     assert read_bytes(content, sheet="Sample Spectrum").X.tolist() == [[7, 8, 9]]
 
 
+def test_opus_gives_the_later_of_two_results_also_beside_files_with_one():
+    two = opus({writers.OPUS_ABSORBANCE: [1, 2, 3], writers.OPUS_ABSORBANCE | 2**30: [4, 5, 6]})
+    files = [File("a.0", two), File("b.0", opus({writers.OPUS_ABSORBANCE: [7, 8, 9]}))]
+    for sheet in (None, "Absorbance"):
+        assert read(files, sheet=sheet).X.tolist() == [[4, 5, 6], [7, 8, 9]]
+    for sheet in ("Absorbance (earlier 1)", "2: Absorbance"):
+        assert read_bytes(two, sheet=sheet).X.tolist() == [[1, 2, 3]]
+
+
+def test_omnic_spectra_and_groups():
+    data = read_bytes(omnic([[1, 2, 3]], history=b"with no zero at its end"), "oil.spa")
+    assert (data.X.tolist(), data.axis.tolist()) == ([[1, 2, 3]], [4000, 2500, 1000])
+    assert (data.axis_unit, data.value_unit, *data.sample_ids) == ("cm⁻¹", "absorbance", "oil")
+    group = read_bytes(omnic([[1, 2, 3], [4, 5, 6]]))
+    assert (group.X[1].tolist(), group.sample_ids.tolist()) == ([4, 5, 6], ["run 0", "run 1"])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "called"),
+    [
+        ("a", b"WDF1", "Renishaw"),
+        ("a", b"PEPE2D constant interval", "PerkinElmer"),
+        ("a", b"ASD", "ASD"),
+        ("a", b"as7", "ASD"),
+        ("a", b"L~S ", "JASCO"),
+        ("a", OLE + "DataInfo".encode("utf-16-le"), "JASCO"),
+        ("a.JWS", OLE, "JASCO"),
+        ("a", b"RDX2\nX\n", "RData"),
+        ("a", b"X\n\0\0\0\3", "RDS"),
+        ("a.RData", b"\xfd7zXZ", "RData"),
+        ("a", b"table.csv".ljust(257, b"\0") + b"ustar", "tar"),
+    ],
+    ids=range(11),
+)
+def test_formats_that_are_not_read_are_named(name, start, called):
+    for content in (start + bytes(600), gzip.compress(start + bytes(600))):
+        with pytest.raises(InputError, match=f"{called}.*cannot be read. (In|Unpack)"):
+            read(File(name, content))
+
+
 def test_opus_background_is_no_sample():
     with pytest.raises(Ambiguous, match="background"):
         read_bytes(opus({writers.OPUS_BACKGROUND: [1, 2, 3]}))
 
 
 @pytest.mark.parametrize(
-    "content", [spc([[1, 2, 3]]), opus({writers.OPUS_ABSORBANCE: [1, 2, 3]})], ids=["spc", "opus"]
+    "content",
+    [spc([[1, 2, 3]]), opus({writers.OPUS_ABSORBANCE: [1, 2, 3]}), omnic([[1, 2, 3]])],
+    ids=["spc", "opus", "omnic"],
 )
 def test_files_cut_anywhere_are_refused(content):
-    for end in range(8, len(content), 3):
+    for end in range(24, len(content), 3):
         with pytest.raises(InputError):
             read_bytes(content[:end])

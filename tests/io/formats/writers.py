@@ -156,6 +156,21 @@ def opus(spectra, points=None):
     return header + directory.ljust(12 * room, b"\0") + b"".join(block for _, block in blocks)
 
 
+def omnic(rows, history=b""):
+    """Absorbances from 4000 to 1000 cm⁻¹: an .spa file for one row, an .spg file for more."""
+    blocks = []
+    for number, row in enumerate(rows):
+        header = struct.pack("<4xIB3xB3xff", len(row), 1, 17, 4000, 1000).ljust(208, b"\0")
+        blocks += [(107, f"run {number}".encode().ljust(260, b"\0"))]
+        blocks += [(3, np.array(row, "<f4").tobytes()), (2, header + history)]
+    start, directory = 304 + 16 * (len(blocks) + 1), b""
+    for key, content in blocks:
+        directory += struct.pack("<BxII6x", key, start, len(content))
+        start += len(content)
+    top = b"Spectral Data File\r\n".ljust(294, b"\0") + struct.pack("<H8x", len(blocks))
+    return top + directory + bytes(16) + b"".join(content for _, content in blocks)
+
+
 def jcamp(table, points, title="oil", form="XYDATA=(X++(Y..Y))", **labels):
     """One block whose axis is 1, 2, … unless the labels say otherwise."""
     labels = {"XUNITS": "1/CM", "FIRSTX": 1, "LASTX": points, "NPOINTS": points} | labels

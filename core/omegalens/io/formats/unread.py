@@ -52,14 +52,14 @@ _FORMATS = [
 
 
 def refusal(file: File) -> InputError | None:
-    """The error that names a binary file's format, by its first bytes or else by its ending."""
+    """The error that names a binary file's format, by its first bytes or its ending."""
     head, ending = file.content[:512], PurePath(file.name).suffix.lower()
     if not _BINARY.search(head):
         return None
     # Newer JASCO files share their container with xls, and differ in the names of its streams.
     if head.startswith(OLE) and "DataInfo\0".encode("utf-16-le") in file.content:
         ending = ".jws"
-    by_start = [entry for entry in _FORMATS if re.match(entry[1], head)]
-    for kind, _, _, cure in by_start or [e for e in _FORMATS if ending in e[2].split()]:
-        return InputError(f"{file.name} is {kind}, which cannot be read. {cure}")
+    for kind, start, endings, cure in _FORMATS:
+        if re.match(start, head) or ending in endings.split():
+            return InputError(f"{file.name} is {kind}, which cannot be read. {cure}")
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from omegalens.arrays import Floats
-from omegalens.io.names import names_a_label, names_a_time, names_an_id
+from omegalens.io.names import names_a_feature, names_a_label, names_a_time, names_an_id
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import (
     axis_unit,
@@ -24,11 +24,12 @@ from omegalens.io.tables.numbers import Notation
 from omegalens.io.tables.references import names_one_measurement
 from omegalens.io.tables.repeats import passes_once, without_ties
 
-_FEWEST_UNNAMED_POINTS = 20
+_FEWEST_EVEN_POINTS, _FEWEST_UNNAMED_POINTS = 8, 20
 _FEWEST_ROUGH_POINTS = 100
 _LOWEST_AXIS_END = 100
 _MOST_CLASSES = 5
-_ROWS_TO_SURVEY = 400
+_MOST_DRIFT = 0.1
+_ROWS_TO_SURVEY, _TITLE_ROWS = 400, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ def _probes(grid: Grid) -> Positions:
 
 
 def _longest_run(grid: Grid, column: int, notation: Notation, header: int | None) -> Run | None:
+    if any(map(names_a_feature, grid.texts(grid.index[:_TITLE_ROWS, column]))):
+        return None
     cells = grid.cells.take(grid.index[:, column])
     probes = grid.texts(grid.index[_probes(grid), column])
     middle = next((cell for cell in probes if re.search(r"\d", cell)), "")
@@ -141,14 +144,14 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
     stated = not is_number(grid.row(run.start)[run.column])
     if stated or any(map(names_an_axis, corners)):
         return Guess(forced or not axis_above or len(run.values) > len(across))
-    if run.column != used[0] or len(distinct) < _FEWEST_UNNAMED_POINTS or axis_above:
+    if run.column != used[0] or len(distinct) < _FEWEST_EVEN_POINTS or axis_above:
         return Guess(False)
     if corners and (names_an_id(corners[-1]) or names_a_time(corners[-1])):
         return Guess(False)
     if len(across) > 2 and is_regular(across) and across.min() >= _LOWEST_AXIS_END:
         return Guess(False)
     titles = [heads[-1][column] for column in others] if heads else []
-    if len(used) == 2 and any(map(names_a_label, titles)):
+    if len(used) == 2 and any(names_a_label(title) and len(title) > 1 for title in titles):
         return Guess(False)
     if names_one_measurement(titles):
         return Guess(True)
@@ -163,17 +166,24 @@ def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
     is_even = is_regular(without_ties(axis))
     # The values of a sorted table may follow a trend, but have no peaks beside it.
     has_peaks = is_smooth(spectra, beside_trend=True)
+    numbered = bool(np.all(np.diff(axis) == 1))
+    if len(axis) < _FEWEST_UNNAMED_POINTS:
+        likely = is_pair and is_even and axis.min() >= _LOWEST_AXIS_END
+        return Guess(True, False) if likely and not (has_header or numbered) else Guess(False)
     if counts_up(axis):
         return Guess(True, False) if is_pair and has_peaks and not has_header else Guess(False)
     if is_even and is_smooth(spectra):
         return Guess(True)
-    if any(len(np.unique(values)) <= _MOST_CLASSES for values in spectra) and not is_pair:
+    has_classes = any(len(np.unique(values)) <= _MOST_CLASSES for values in spectra)
+    if has_classes and (has_header or not is_pair or not is_even):
         return Guess(False)
     if is_pair and (not has_header or (is_even and is_long)):
-        return Guess(is_even or len(np.unique(spectra)) > _MOST_CLASSES, is_even or has_peaks)
-    if has_peaks:
+        return Guess(True, not has_header and (is_even or has_peaks))
+    # Sorted measurements thin out towards their ends. An uneven axis does not.
+    drift = np.abs(axis - np.linspace(axis[0], axis[-1], len(axis))).max()
+    is_spread = axis.max() >= _LOWEST_AXIS_END and drift < _MOST_DRIFT * np.ptp(axis)
+    if has_peaks and (is_even or is_spread):
         return Guess(is_even or not has_header or is_long, False)
     if is_even and axis.max() >= _LOWEST_AXIS_END:
-        numbered = bool(np.all(np.diff(axis) == 1))
         return Guess(not has_header and not numbered, numbered and has_header)
     return Guess(False)

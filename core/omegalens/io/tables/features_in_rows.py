@@ -1,15 +1,14 @@
 """Tables with one row a gene or metabolite and one column a sample, turned into rows."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from omegalens.io.names import names_a_label
+from omegalens.io.names import names_a_feature, names_a_label
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis_column import Guess
-from omegalens.io.tables.cells import is_gap, is_number, is_text
+from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout, aligned, find_layout, header_row, left_out
@@ -19,11 +18,6 @@ from omegalens.wording import listed
 _EDGE_ROWS = 20
 _COLUMNS_TO_SURVEY = 60
 _FEWEST_SAMPLES = 4
-_FEATURE = re.compile(
-    r"(gene|probe(.?set)?|transcript|metabolite|feature|otu|asv|taxon|mirna|entrez|ensembl)s?"
-    r"([\W_]*(gene|id|name|symbol))*|id_ref",
-    re.I,
-)
 
 
 def holds_features(grid: Grid, options: ReadOptions) -> Guess:
@@ -43,7 +37,7 @@ def holds_features(grid: Grid, options: ReadOptions) -> Guess:
     cells = [[cell for cell, kept in zip(row, samples, strict=True) if kept] for row in cells]
     labels = [name for name, row in zip(firsts, cells, strict=True) if _are_labels(name, row)]
     is_worded = any(map(names_a_label, labels))
-    is_feature = any(map(_FEATURE.fullmatch, firsts[:3]))
+    is_feature = any(map(names_a_feature, firsts[:3]))
     roles = {name.casefold() for name in (options.target, options.group) if name}
     above = {cell.casefold() for cell in table.row(0)}
     down = table.texts(table.index[1:, used[0]]) if roles - above or options.expected else []
@@ -61,9 +55,14 @@ def holds_features(grid: Grid, options: ReadOptions) -> Guess:
         return Guess(False, not (is_feature and all(samples)))
     if is_worded or is_feature:
         return Guess(True, is_feature or all(samples))
-    # Above the names, or without a name of its own, such a row may as well group features.
-    below_names = labels[0] and (labels[0] != firsts[0] or len(measured) == len(rows) - 1)
-    return Guess(bool(below_names and all(samples) and not roles), not labels[0])
+    if roles & above:
+        return Guess(False)
+    # Above the names, or without a name of its own, such a row may as well group the features.
+    # Names that only differ in a number are more likely those of samples.
+    is_only_header = len(measured) == len(rows) - 1
+    numbered = len(set(map(stem, firsts[3:]))) == 1 < len(set(map(stem, cells[0])))
+    is_own_row = labels[0] not in ("", firsts[0]) and not numbered
+    return Guess(all(samples) and (is_only_header or is_own_row), False)
 
 
 def _are_names(cells: list[str]) -> bool:
@@ -132,7 +131,7 @@ def turn_features(grid: Grid, notation: Notation, options: ReadOptions) -> Layou
         notes=(*notes, *left_out(grid, around, "around the table"), *layout.notes),
         header=int(grid.lines[extent.start]),
         orientation="columns",
-        names_are_ids=any(map(_FEATURE.fullmatch, layout.names[:3])),
+        names_are_ids=any(map(names_a_feature, layout.names[:3])),
     )
 
 

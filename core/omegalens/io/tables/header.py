@@ -25,7 +25,7 @@ _UNIT = re.compile(
     rf"|{_SIMPLE_UNIT}(/[\w.^ ]+)*|1?/{_SIMPLE_UNIT}"
     # The types that databases, R and Orange write under the names.
     r"|<\w+>|u?(int|float)\d*|integer|double|real|num(eric|ber)?|str(ing)?|text|char(acter)?"
-    r"|bool(ean)?|factor|nominal|ordinal|categorical|continuous|discrete|meta|ignore",
+    r"|bool(ean)?|factor|nominal|ordinal|categorical|continuous|discrete|class|meta|ignore",
     re.I,
 )
 
@@ -172,11 +172,11 @@ def _highest_names(survey: Survey, lowest: int, first: int) -> Header:
         above, cells = grid.row(row), grid.row(head)
         upper, lower = (any(names_an_id(n) or names_a_label(n) for n in r) for r in (above, cells))
         more = len(set(above) - {""}) - len(set(cells) - {""})
-        if is_units(cells) or not survey.names_each(head):
+        if is_units(cells) or not survey.names_each(head) or (more > 0 and not is_units(above)):
             head = row
         elif is_units(above) or more < 0 or (lower and not upper):
             break
-        elif more > 0 or upper or survey.resembles(head, slice(first, None)):
+        elif upper or survey.resembles(head, slice(first, None)):
             head = row
         else:
             return Header(head, head + 1, row)
@@ -187,7 +187,7 @@ def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
     """In how many ways a row of numbers in no order, such as masses, is unlike those below it."""
     grid = survey.grid
     below = grid.index[row + 1 : row + _ROWS_TO_COMPARE][:, survey.columns]
-    if len(below) < 3 or survey.resembles(row, slice(row + 1, None)):
+    if not len(below) or survey.resembles(row, slice(row + 1, None)):
         return 0
     cells = grid.texts(grid.index[row, survey.columns])
     words, outside, digits = [], [], []
@@ -201,12 +201,9 @@ def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
             words.append((cell, not cell or 2 * len(stems) <= len(column) + 1))
     # By chance a first sample is the highest or lowest in 2 of n + 1 columns.
     is_outside = len(outside) > 2 and np.mean(outside) > max(0.7, 3 / (len(below) + 1))
-    return (
-        2 * any(len(word) > 1 and (names_an_id(word) or names_a_label(word)) for word, _ in words)
-        + any(is_odd for _, is_odd in words)
-        + int(is_outside)
-        + int(len(digits) > 2 and np.mean(digits) > 0.7)
-    )
+    signs = [any(odd for _, odd in words), is_outside, len(digits) > 2 and np.mean(digits) > 0.7]
+    named = any(len(word) > 1 and (names_an_id(word) or names_a_label(word)) for word, _ in words)
+    return 2 * named + (sum(map(bool, signs)) if len(below) > 2 else 0)
 
 
 def _decimals(cell: str) -> int:

@@ -164,7 +164,8 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
     if first is None or survey.resembles(row, slice(first, None)):
         return False
     pairs = zip(cells, survey.grid.row(first), strict=True)
-    return sum(is_text(cell) and is_number(below) for cell, below in pairs) > numbers
+    unitless = 0 if cells[0] else cells.count("1")
+    return sum(is_text(cell) and is_number(below) for cell, below in pairs) > numbers - unitless
 
 
 def _find_end(survey: Survey, start: int, extras: str | None) -> int:

@@ -32,7 +32,8 @@ from omegalens.io.tables.questions import about_orientation
 from omegalens.io.tables.repeats import without_ties
 from omegalens.wording import counted, listed, quoted
 
-_FEWEST_NAMED_POINTS, _FEWEST_POINTS = 5, 20
+_FEWEST_NAMED_POINTS, _FEWEST_UNNAMED_POINTS, _FEWEST_POINTS = 5, 10, 20
+_MOST_CLASSES = 3
 _MOST_COLUMNS = 12
 _ROWS_TO_SURVEY = 5000
 _LEAST_SHARED = 0.8  # of all positions, in the typical sample
@@ -93,7 +94,8 @@ def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats
     found = {}
     for column in table.columns:
         is_wide = len(table.columns) > _MOST_COLUMNS and not _is_named(column)
-        if is_wide or names_an_id(column.name) or is_number(column.name):
+        is_id = column.numbers is not None and names_an_id(column.name)
+        if is_wide or is_id or is_number(column.name):
             continue
         at = column.numbers
         if at is None and re.search(r"\d", column.cell(0)) and column.distinct_share <= 0.5:
@@ -141,29 +143,34 @@ def _depends_on(codes: Positions, groups: Positions) -> bool:
     return np.array_equal(one[groups], codes)
 
 
+def _share_an_axis(points: _Points) -> bool:
+    return bool(np.median(np.bincount(points.samples)) >= _LEAST_SHARED * len(pd.unique(points.at)))
+
+
 def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
     """Whether these are spectra, and not visits or doses; and whether that is sure."""
     first, count = points.samples == 0, points.samples.max() + 1
     axis, name = points.at[first], points.position.name
-    is_shared = count > 1 and len(axis) >= _LEAST_SHARED * len(pd.unique(points.at))
+    is_shared = count > 1 and _share_an_axis(points)
     is_single, is_long = len(points.values) == 1, len(axis) >= _FEWEST_POINTS
     if not points.keys and (count == 1 or not runs_one_way(without_ties(points.at), 0.9)):
         return False, True
     if names_an_axis(name) and (is_long or (is_single and is_shared)):
         return True, True
-    if not (is_shared or (is_long and is_regular(axis))) or not (
-        is_single or _is_named(points.position)
-    ):
-        return False, True
-    if _is_named(points.position):
-        return is_single, is_single and is_long
-    if not is_long or (has_header and not is_shared):
-        return False, True
-    values = points.values[0].numbers
+    is_named, values = _is_named(points.position), points.values[0].numbers
     assert values is not None
-    if not has_header:
-        return True, bool(points.keys) and not counts_up(axis)
-    return is_smooth(values[np.newaxis, first], beside_trend=True) and not names_a_time(name), False
+    if is_named and is_long:
+        return is_single, is_single
+    is_even = is_long and is_regular(axis) and not np.ptp(np.bincount(points.samples))
+    is_alike = is_shared or (is_even and not has_header)
+    if not (is_single and is_alike and len(axis) >= _FEWEST_UNNAMED_POINTS):
+        return False, True
+    if len(pd.unique(values)) <= _MOST_CLASSES:
+        return False, True
+    has_peaks = is_smooth(values[np.newaxis, first], beside_trend=True)
+    if has_header:
+        return has_peaks and not names_a_time(name), False
+    return has_peaks or is_long, has_peaks and is_long and bool(points.keys)
 
 
 def _spread(table: Table, points: _Points, options: ReadOptions) -> Layout:
@@ -219,8 +226,8 @@ def _matrix(name: str, points: _Points, values: Floats) -> tuple[Floats, Floats,
     samples, at, count = points.samples, points.at, int(points.samples.max()) + 1
     means = pd.Series(values).groupby([samples, at]).mean()
     notes = ["Values at the same position of a sample are averaged."] * (len(means) < len(at))
-    first, distinct = at[samples == 0], len(pd.unique(at))
-    if np.median(np.bincount(samples)) >= _LEAST_SHARED * distinct:
+    first = at[samples == 0]
+    if _share_an_axis(points):
         frame = means.unstack().sort_index(axis=1)
         X, axis = frame.to_numpy(float), frame.columns.to_numpy(float)
     else:

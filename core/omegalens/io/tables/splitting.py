@@ -115,7 +115,7 @@ def split(name: str, content: bytes, separator: str) -> Grid:
 def _quotes_its_text(content: bytes, separator: str) -> bool:
     """True if a plain name stands in quotes, and below it hardly a word without them."""
     top = content[:_BYTES_TO_SNIFF].decode(errors="ignore")
-    if not (first := re.search(r'"\w+"', top)):
+    if not (first := re.search(r'"\w[\w .()/-]*"', top)):
         return False
     body, count = re.subn(r'"[^"]*"', "", top[first.end() :].partition("\n")[2])
     words = re.findall(rf"(?:^|{re.escape(separator)}) *([^\W\d]\w*)", body, re.M)

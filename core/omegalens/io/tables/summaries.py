@@ -50,6 +50,9 @@ def without_summaries(table: Table, extras: str | None) -> Layout:
     last = range(max(2, height - _LAST_ROWS), height)
     names = {row: _name(texts, row, row in last) for row in [*range(_FIRST_ROWS), *last]}
     odd = [row for row in last if names[row] or _stands_out(texts, numbers, row, last[0])]
+    # A person called Max may well have the highest values, but has a class too.
+    people = [row for row in odd if names[row].lower() in ("max", "min")]
+    odd = [row for row in odd if row not in people or _stands_out(texts, numbers, row, row)]
     start = next((row for row in odd if _equals(numbers, row, row, names[row])), height)
     proven = [row for row in odd if row >= start and (names[row] or _equals(numbers, row, start))]
     doubtful = [row for row, name in names.items() if name and row not in proven]
@@ -75,7 +78,11 @@ def without_summaries(table: Table, extras: str | None) -> Layout:
             "were not found to sum up the other samples."
         )
         return layout.asking(about_extras(text, True))
-    if extras is None and proven and (len(numbers) < 2 or not names[start]):
+    if (
+        extras is None
+        and proven
+        and (len(numbers) < 2 or not names[start] or people == proven == [start])
+    ):
         text = f"The numbers of {called(proven)} sum up the other samples. Is it a sample, too?"
         return layout.asking(about_extras(text, False))
     return layout
