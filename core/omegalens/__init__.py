@@ -9,26 +9,45 @@ from typing import TYPE_CHECKING, Any
 from omegalens.errors import InputError
 
 if TYPE_CHECKING:
+    from omegalens.analysis.mu_path.estimator_path import EstimatorPath as MuPath
+    from omegalens.analysis.mu_path.estimator_path import mu_path
+    from omegalens.dataset import Dataset
     from omegalens.io.reader import read
     from omegalens.lvq.gmlvq.estimator import GMLVQ
     from omegalens.lvq.lvq1.estimator import MatrixLVQ1
+    from omegalens.lvq.stationarity import Stationarity
     from omegalens.lvq.theory import stationary_matrix
     from omegalens.posterior.band_regressor import BandRegressor
     from omegalens.posterior.regularization import regularize
+    from omegalens.posterior.regularizer import PosteriorRegularizer
     from omegalens.posterior.sensitivities import sensitivity
+    from omegalens.posterior.shrinkage import Regularized
     from omegalens.posterior.standardization import standardize
-    from omegalens.record import analyze, load
+    from omegalens.record import Record, analyze, load
+    from omegalens.synthetic import clusters as make_clusters
+    from omegalens.synthetic import spectra as make_spectra
     from omegalens.validation.classification import validate
+    from omegalens.validation.results import Validation
 
 __version__ = "0.1.0"
 
 __all__ = [
     "GMLVQ",
     "BandRegressor",
+    "Dataset",
     "InputError",
     "MatrixLVQ1",
+    "MuPath",
+    "PosteriorRegularizer",
+    "Record",
+    "Regularized",
+    "Stationarity",
+    "Validation",
     "analyze",
     "load",
+    "make_clusters",
+    "make_spectra",
+    "mu_path",
     "read",
     "regularize",
     "sensitivity",
@@ -40,10 +59,20 @@ __all__ = [
 # Loaded on first use, so that importing the package stays quick.
 _MODULES = {
     "BandRegressor": "posterior.band_regressor",
+    "Dataset": "dataset",
     "GMLVQ": "lvq.gmlvq.estimator",
     "MatrixLVQ1": "lvq.lvq1.estimator",
+    "MuPath": "analysis.mu_path.estimator_path:EstimatorPath",
+    "PosteriorRegularizer": "posterior.regularizer",
+    "Record": "record",
+    "Regularized": "posterior.shrinkage",
+    "Stationarity": "lvq.stationarity",
+    "Validation": "validation.results",
     "analyze": "record",
     "load": "record",
+    "make_clusters": "synthetic:clusters",
+    "make_spectra": "synthetic:spectra",
+    "mu_path": "analysis.mu_path.estimator_path",
     "read": "io.reader",
     "regularize": "posterior.regularization",
     "sensitivity": "posterior.sensitivities",
@@ -56,7 +85,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'omegalens' has no attribute {name!r}")
-    return getattr(import_module(f"omegalens.{_MODULES[name]}"), name)
+    module, _, own_name = _MODULES[name].partition(":")
+    return getattr(import_module(f"omegalens.{module}"), own_name or name)
 
 
 def __dir__() -> list[str]:

@@ -32,7 +32,7 @@ def test_only_the_methods_used_are_named_and_cited():
     assert cited(plain) == {"Sato and Yamada 1996", "Schneider et al. 2009", "Biehl et al. 2009"}
     assert not any(word in plain for word in ("cross-validation", "Missing", "regularized"))
     mapped = methods_paragraph(saved_after(iris, "regularize", mapping__source="lda"))
-    assert cited(mapped) == {"Ledoit and Wolf 2004", "Strickert and Seifert 2012"}
+    assert cited(mapped) == {"Ledoit and Wolf 2004", "Strickert and Seifert"}
     assert "LVQ" not in mapped
 
 
@@ -56,7 +56,7 @@ def test_preprocessing_is_told_in_its_order_with_the_strength_that_was_found():
         "(SNV",
         "second derivative (15 channels, degree 2",
         f"γ = {saved.results['regularize'].strength:.4g}, the value that best",
-        "peaks of the selectivity ratio",
+        "The bands that carry the mapping were found",
     )
     places = [paragraph.index(word) for word in words]
     assert places == sorted(places)

@@ -5,11 +5,17 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+<<<<<<< HEAD
 from omegalens.cli import analysing, inspecting, launcher
 from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
+=======
+from omegalens.cli import analysing, inspecting, launcher, lessons
+from omegalens.cli.output import reporting_bad_input
+>>>>>>> main
 
 _WITH_SETTINGS = {
     "train": (analysing.train, ("preparation", "training", "validation")),
+    "calibrate": (analysing.calibrate, ("preparation", "mapping", "regularization", "calibration")),
     "rank": (analysing.rank, ("preparation", "mapping", "regularization", "ranking", "bands")),
 }
 
@@ -32,7 +38,7 @@ app.callback(invoke_without_command=True)(launcher.dashboard)
 app.command()(reporting_bad_input(inspecting.inspect))
 for name, (command, _) in _WITH_SETTINGS.items():
     app.command(name, help=command.__doc__)(lambda: None)
-for command in (analysing.predict, analysing.run):
+for command in (analysing.predict, analysing.run, lessons.lessons):
     app.command()(reporting_bad_input(command))
 
 
