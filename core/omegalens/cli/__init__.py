@@ -5,13 +5,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-<<<<<<< HEAD
-from omegalens.cli import analysing, inspecting, launcher
-from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
-=======
 from omegalens.cli import analysing, inspecting, launcher, lessons
-from omegalens.cli.output import reporting_bad_input
->>>>>>> main
+from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
 
 _WITH_SETTINGS = {
     "train": (analysing.train, ("preparation", "training", "validation")),
