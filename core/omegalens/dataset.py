@@ -91,9 +91,9 @@ class Dataset:
 
     def __repr__(self) -> str:
         target = f", target {self.target_name!r}" if self.y is not None else ""
-        return (
-            f"<Dataset {self.name!r}: {len(self.X)} samples × {self.X.shape[1]} features{target}>"
-        )
+        size = f"{len(self.X)} samples × {self.X.shape[1]} features"
+        doubts = ", with open .questions" if self.questions else ""
+        return f"<Dataset {self.name!r}: {size}{target}{doubts}>"
 
     @cached_property
     def fingerprint(self) -> str:

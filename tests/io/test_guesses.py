@@ -74,6 +74,11 @@ def test_a_summary_is_left_out_by_its_numbers_unless_kept():
     assert_array_equal(parse(f"nm,a,b,c,Mean¶{lines(AXIS, *X, X.mean(0).round(4))}").X, X)
 
 
+def test_a_row_of_dashes_and_a_column_of_one_remark_are_no_samples():
+    assert parse("id,a,b¶,-,-¶P1,1,2¶P2,3,4").X.tolist() == [[1, 2], [3, 4]]
+    assert_array_equal(parse(f"nm,a,b,c,note¶{lines(AXIS, *X, ['checked'] * 30)}").X, X)
+
+
 def test_replicates_over_a_flat_blank_are_no_result():
     assert len(parse(f"nm,blank,a,b¶{lines(AXIS, [1] * 30, X[0], X[0] + 1e-5)}").X) == 3
 
@@ -124,6 +129,8 @@ def test_long_tables_in_any_order_with_gaps_or_on_their_own_axes():
     data = parse(shifted.assign(value=2 * shifted["nm"]).to_csv(index=False))
     assert_allclose(data.X, [2 * AXIS[1:]] * 3)
     assert "interpolated" in notes(data)
+    with pytest.raises(InputError, match='line 7, column "nm": the position is missing'):
+        parse(frame.assign(nm=frame["nm"].mask(frame.index == 5)).to_csv(index=False))
     with pytest.raises(InputError, match="no long table"):
         parse("a,b¶1,2", orientation="long")
 

@@ -78,7 +78,8 @@ def with_parameters(
 
 def _parameter(name: str, kind: Any, help: str) -> inspect.Parameter:
     panel = None if name in ("target", "group") else "Reading"
-    option = typer.Option("--" + name.replace("_", "-"), help=help, rich_help_panel=panel)
+    flag, shown = "--" + name.replace("_", "-"), "<str>" if name == "target" else None
+    option = typer.Option(flag, help=help, metavar=shown, rich_help_panel=panel)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

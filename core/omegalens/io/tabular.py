@@ -20,7 +20,7 @@ from omegalens.io.tables import bulk
 from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
 from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
-from omegalens.io.tables.columns import type_columns
+from omegalens.io.tables.columns import Table, type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
@@ -158,16 +158,17 @@ def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Data
 
 
 def _dataset(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
-    table = type_columns(layout, notation, options.expected, options.na)
-    layout = spread_long(table, options)
+    def typed(layout: Layout, former: Table | None = None) -> Table:
+        if former is not None and layout.body is former.body:
+            return replace(former, layout=layout)
+        read_as = replace(notation, given=True) if layout.orientation == "long" else notation
+        return type_columns(layout, read_as, options.expected, options.na)
+
+    table = typed(layout)
+    table = typed(without_summaries(table, options.extras), table)
+    table = typed(layout := spread_long(table, options), table)
     if layout.orientation == "long":
-        notation, options = replace(notation, given=True), replace(options, features=())
-    else:
-        layout = without_summaries(replace(table, layout=layout), options.extras)
-    if layout.body is table.body:
-        table = replace(table, layout=layout)
-    else:
-        table = type_columns(layout, notation, options.expected, options.na)
+        options = replace(options, features=())
     roles = assign_roles(table, options)
     data = assemble(table, roles, options)
     understood = {"header": str(layout.header), "orientation": layout.orientation}

@@ -136,7 +136,12 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
         return Guess(False)
     middle = max(run.start, (run.start + run.end - _ROWS_TO_SURVEY) // 2)
     block = grid.index[middle : min(run.end, middle + _ROWS_TO_SURVEY)]
-    if any(map(is_text, grid.texts(block[:3, np.union1d(others, used[used < run.column])]))):
+    if any(map(is_text, grid.texts(block[:3, used[used < run.column]]))):
+        return Guess(False)
+    # One remark throughout says nothing against spectra, but labels or names do.
+    worded = [column for column in others if any(map(is_text, grid.texts(block[:3, column])))]
+    others = np.setdiff1d(others, worded)
+    if len(set(grid.texts(block[:, worded])) - {""}) > 1 or not len(others):
         return Guess(False)
     across = positions(heads[-1], notation)[0] if heads else np.empty(0)
     across = across[np.isfinite(across)]

@@ -59,7 +59,7 @@ def holds_features(grid: Grid, options: ReadOptions) -> Guess:
         return Guess(False)
     # Above the names, or without a name of its own, such a row may as well group the features.
     # Names that only differ in a number are more likely those of samples.
-    is_only_header = len(measured) == len(rows) - 1
+    is_only_header = labels[0] == firsts[0] and len(measured) == len(rows) - 1
     numbered = len(set(map(stem, firsts[3:]))) == 1 < len(set(map(stem, cells[0])))
     is_own_row = labels[0] not in ("", firsts[0]) and not numbered
     return Guess(all(samples) and (is_only_header or is_own_row), False)
@@ -78,6 +78,7 @@ def _are_labels(name: str, cells: list[str]) -> bool:
     if names_a_label(name) and any(map(is_text, counts)):
         return len(counts) < counts.total() and not is_units(list(counts))
     recur = counts.total() >= max(_FEWEST_SAMPLES, 1.5 * len(counts))
+    recur &= counts.most_common(2)[1][1] > 1
     if names_a_label(name):
         return recur and all(cell.isdecimal() for cell in counts)
     words = not any(map(is_number, counts)) and sum(map(is_text, counts)) > 1

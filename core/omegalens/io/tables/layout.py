@@ -158,6 +158,8 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
         return True
     if not numbers and is_units(cells) and any(cell.strip("-") for cell in cells[1:]):
         return True
+    if not cells[0] and set(cells) == {"", "-"}:
+        return True
     if row >= len(survey.filled) or survey.is_sample(row):
         return False
     first = next(filter(survey.is_sample, range(row, len(survey.filled))), None)

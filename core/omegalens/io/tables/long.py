@@ -100,6 +100,8 @@ def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats
         at = column.numbers
         if at is None and re.search(r"\d", column.cell(0)) and column.distinct_share <= 0.5:
             at = positions(column.coded[0], table.notation)[0][column.coded[1]]
+        if at is not None and column.numbers is not None and _is_named(column):
+            at = pd.Series(at).interpolate(limit=1).bfill(limit=1).to_numpy()  # refused later
         if at is not None and np.isfinite(at).all():
             is_ordered = runs_one_way(without_ties(at[:_ROWS_TO_SURVEY]), 0.9)
             signs = (names_an_axis(column.name), _is_named(column), is_ordered)
@@ -153,7 +155,8 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
     axis, name = points.at[first], points.position.name
     is_shared = count > 1 and _share_an_axis(points)
     is_single, is_long = len(points.values) == 1, len(axis) >= _FEWEST_POINTS
-    if not points.keys and (count == 1 or not runs_one_way(without_ties(points.at), 0.9)):
+    in_blocks = count > 1 and runs_one_way(without_ties(points.at), 0.9)
+    if not (points.keys or in_blocks) or (count == 1 and not is_single):
         return False, True
     if names_an_axis(name) and (is_long or (is_single and is_shared)):
         return True, True
@@ -163,8 +166,10 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
         return is_single, is_single
     is_even = is_long and is_regular(axis) and not np.ptp(np.bincount(points.samples))
     is_alike = is_shared or (is_even and not has_header)
-    if not (is_single and is_alike and len(axis) >= _FEWEST_UNNAMED_POINTS):
+    if not is_alike or len(axis) < _FEWEST_UNNAMED_POINTS:
         return False, True
+    if not is_single:
+        return False, has_header
     if len(pd.unique(values)) <= _MOST_CLASSES:
         return False, True
     has_peaks = is_smooth(values[np.newaxis, first], beside_trend=True)
@@ -174,6 +179,9 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
 
 
 def _spread(table: Table, points: _Points, options: ReadOptions) -> Layout:
+    if (at := points.position.numbers) is not None and np.isnan(at).any():
+        place = table.place(points.position, int(np.isnan(at).argmax()))
+        raise InputError(f"{place}: the position is missing. Fill it in, or remove the line.")
     value, questions = _chosen_value(points.values, options.features)
     X, axis, notes = _matrix(table.name, points, table.numbers(value))
     position, keys, mark = points.position, points.keys, table.notation.decimal

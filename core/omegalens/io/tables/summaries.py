@@ -54,7 +54,11 @@ def without_summaries(table: Table, extras: str | None) -> Layout:
     people = [row for row in odd if names[row].lower() in ("max", "min")]
     odd = [row for row in odd if row not in people or _stands_out(texts, numbers, row, row)]
     start = next((row for row in odd if _equals(numbers, row, row, names[row])), height)
-    proven = [row for row in odd if row >= start and (names[row] or _equals(numbers, row, start))]
+    proven = [
+        row
+        for row in range(start, height)
+        if (names[row] and row in odd) or _equals(numbers, row, start)
+    ]
     doubtful = [row for row, name in names.items() if name and row not in proven]
     dropped = sorted(proven + doubtful * (extras == "drop"))
 

@@ -8,7 +8,7 @@ import numpy as np
 from omegalens.errors import InputError
 from omegalens.io.tables.axis import axis_unit, names_an_axis, runs_one_way, value_unit
 from omegalens.io.tables.axis_column import Run, head_rows
-from omegalens.io.tables.cells import is_number, parse
+from omegalens.io.tables.cells import is_number, is_text, parse
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout, check_widths, left_out
@@ -109,6 +109,10 @@ def _sample_columns(
     for column in used[used > run.column]:
         if firsts[column] == axis[0] and points.texts(points.index[:, column]) == axis:
             notes.append("Left out the columns that repeat the axis.")
+        elif is_text(firsts[column]) and not any(
+            map(is_number, points.texts(points.index[:, column]))
+        ):
+            notes.append(f"Left out column {column + 1}, which holds text.")
         elif column not in axes or not _is_ordered(points.texts(points.index[:, column])):
             samples.append(int(column))
         elif axis_unit(titles[column]) != axis_unit(titles[run.column]):
