@@ -17,6 +17,7 @@ RUN pip install --no-cache-dir --no-index /opt/omegalens/*.whl \
     && install -d -o 1000 /var/cache/omegalens
 
 # Kernels compiled for the building machine's processor would be of no use on another.
+# Generic ones are slower; docs/deployment.md gives the override.
 ENV NUMBA_CACHE_DIR=/var/cache/omegalens \
     NUMBA_CPU_NAME=generic \
     PYTHONUNBUFFERED=1

@@ -29,9 +29,13 @@ lock:
 
 # pip is the target, since a venv that failed halfway has a python but no pip.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "omegalens needs Python 3.11 or later, but $(PYTHON) gives: $$($(PYTHON) -V 2>&1)"; \
-		echo "Install a newer one and name it, as in: make run PYTHON=python3.12"; exit 1; } >&2
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || { \
+		echo "omegalens needs Python 3.11 to 3.14, but $(PYTHON) gives: $$($(PYTHON) -V 2>&1)"; \
+		echo "Install one of those and name it, as in: make run PYTHON=python3.12"; exit 1; } >&2
+	@case $$($(PYTHON) -c 'import platform as p, sysconfig as s; print(s.get_platform() + p.machine())') in \
+		macosx*x86_64 | win-arm64*) \
+		echo "Some dependencies have no wheels for Intel Macs or Windows on ARM. Use Docker there:"; \
+		echo "see docs/deployment.md. On Apple silicon, use a Python built for it."; exit 1;; esac >&2
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
