@@ -1,5 +1,7 @@
 """What is asked about, what each answer changes, and what must not be mistaken for a layout."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from omegalens import InputError, analyze, read
 from omegalens.io.file import File
+from omegalens.io.options import ReadOptions
+from omegalens.io.reader import read_new_samples
 from omegalens.io.tables import bulk
+from omegalens.io.targets import suggest_target
 from omegalens.record import load_saved
 from tests.io.test_known_files import SMALL
 from tests.io.test_table_spectra import AXIS, X, lines
@@ -151,6 +156,21 @@ def test_the_fast_way_reads_the_same(monkeypatch, text):
     fast = parse(text)
     assert (fast.content_digest, fast.notes) == (slow.content_digest, slow.notes)
     assert str(fast.metadata) == str(slow.metadata)
+
+
+def test_new_samples_in_a_long_table_are_read_as_the_first_were():
+    text = f"who,day,crp,ldl¶{lines(NAMES, POSITIONS, *NOISE[:2])}"
+    first = ReadOptions(orientation="long", features=("ldl",))
+    data = parse(text, orientation="long", features=first.features)
+    assert_array_equal(data.X.ravel(), NOISE[1])
+    new = File("new.csv", "\n".join(text.split("¶")[:31]).encode())
+    first = replace(first, expected=data.feature_names)
+    assert_array_equal(read_new_samples(new, first, ReadOptions()).X, data.X[:1])
+
+
+def test_the_coordinates_of_a_map_are_not_suggested_as_its_target():
+    data = read(SMALL / "long_format_map.txt")
+    assert (data.metadata["Y"].tolist(), suggest_target(data)) == ([0, 5, 0, 5], None)
 
 
 def test_values_at_a_repeated_position_are_averaged():

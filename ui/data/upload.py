@@ -129,21 +129,22 @@ def problem() -> None:
 
 
 def questions() -> None:
-    """Ask about each doubtful guess, with a button for each answer."""
+    """Ask about one doubtful guess at a time, since its answer may settle the next."""
     work, source = workspace(), _editable()
     with st.container():
-        if source is None or work.wanted:
+        if source is None or work.wanted or not work.data.questions:
             return
-        for place, question in enumerate(work.data.questions):
-            with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**Please check.** {plain(question.text)}", width="stretch")
-                for rank, (label, value) in enumerate(question.answers.items()):
-                    st.button(
-                        plain(label if rank else f"{label} (as now)"),
-                        key=f"answer {place} {rank}",
-                        on_click=work.ask_for,
-                        args=(_answered(source, question.option, value, not rank),),
-                    )
+        question = min(work.data.questions, key=lambda each: each.option != "orientation")
+        text, answers = st.columns([3, 2], gap="medium", vertical_alignment="center")
+        text.warning(f"**Please check.** {plain(question.text)}")
+        with answers.container(horizontal=True):
+            for rank, (label, value) in enumerate(question.answers.items()):
+                st.button(
+                    plain(label if rank else f"{label} (as now)"),
+                    key=f"answer {rank}",
+                    on_click=work.ask_for,
+                    args=(_answered(source, question.option, value, not rank),),
+                )
 
 
 def _answered(source: UploadSource, option: str, answer: str, confirms: bool) -> UploadSource:

@@ -148,9 +148,11 @@ def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -
     kept = ("merge_labels", "extras", "na")
     given = replace(given, **{name: getattr(given, name) or getattr(first, name) for name in kept})
     named = replace(given, sample_id=given.sample_id or first.sample_id)
+    # In a long table, `features` chose the column of values.
+    valued = replace(named, features=given.features or first.features)
     attempts = [
         replace(options, decimal=given.decimal or decimal)
-        for options in (named, given)
+        for options in (valued, named, given)
         for decimal in (first.decimal, None)
     ]
     *hopeful, last = dict.fromkeys(attempts)

@@ -139,7 +139,7 @@ def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
     layout = turned or find_layout(grid, notation, options.header, options.extras)
     if not turned and options.header is None and not layout.header:
         roles = {options.target, options.group, options.sample_id}
-        if roles.intersection(filter(is_text, layout.body.row(0))):
+        if any(cell in roles and is_text(cell) for cell in layout.body.row(0)):
             layout = find_layout(grid, notation, int(layout.body.lines[0]), options.extras)
     return layout.asking(*questions)
 
@@ -196,7 +196,7 @@ def spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
 
 def _spell_column(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
+        column = pd.Series(np.asarray(column))
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return numbers.cast(pa.large_string()).fill_null("")

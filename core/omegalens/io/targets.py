@@ -30,6 +30,8 @@ def suggest_target(data: Dataset) -> str | None:
     }
     # Beside "x" and "z", "y" is a coordinate.
     coordinate = {"y", "Y"} if {"x", "X"} & set(columns) and len(columns) > 2 else set()
+    if data.axis is not None and {"X", "Y"} <= set(data.metadata):  # the stage of a map
+        columns = {name: values for name, values in columns.items() if name not in ("X", "Y", "Z")}
     last = data.feature_names[-1]
     guesses = [
         *(name for name in columns if names_a_label(name) and name not in coordinate),

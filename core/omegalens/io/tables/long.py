@@ -61,7 +61,7 @@ def spread_long(table: Table, options: ReadOptions) -> Layout:
         points = _points(table, position, at, 2 if forced else _FEWEST_NAMED_POINTS)
         if points is None:
             continue
-        if forced:
+        if forced or (options.expected and _gives(points, options.expected)):
             return _spread(table, points, options)
         if not roles.isdisjoint(c.name for c in table.columns if c not in points.keys):
             return layout
@@ -83,6 +83,12 @@ def spread_long(table: Table, options: ReadOptions) -> Layout:
     return layout
 
 
+def _gives(points: _Points, features: Sequence[str]) -> bool:
+    """True if the positions are most of a first file's features, however that was found long."""
+    names = {f"{x:.15g}" for x in pd.unique(points.at)}
+    return 2 * sum(name.replace(",", ".") in names for name in features) > len(features)
+
+
 def _is_named(column: Column) -> bool:
     return names_an_axis(column.name) or _POSITION.match(column.name) is not None
 
@@ -101,7 +107,9 @@ def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats
         if at is None and re.search(r"\d", column.cell(0)) and column.distinct_share <= 0.5:
             at = positions(column.coded[0], table.notation)[0][column.coded[1]]
         if at is not None and column.numbers is not None and _is_named(column):
-            at = pd.Series(at).interpolate(limit=1).bfill(limit=1).to_numpy()  # refused later
+            at = (
+                pd.Series(at).interpolate(limit=1).bfill(limit=1).to_numpy(np.float64)
+            )  # refused later
         if at is not None and np.isfinite(at).all():
             is_ordered = runs_one_way(without_ties(at[:_ROWS_TO_SURVEY]), 0.9)
             signs = (names_an_axis(column.name), _is_named(column), is_ordered)
@@ -208,7 +216,7 @@ def _spread(table: Table, points: _Points, options: ReadOptions) -> Layout:
         (*table.layout.notes, *notes),
         f"{table.layout.remarks} {unit} {value_unit(value.name)}",
         "long",
-        (*table.layout.questions, *questions),
+        (*(each for each in table.layout.questions if each.option != "orientation"), *questions),
         parsed_places=tuple(range(len(keys), len(names))),
         parsed=X,
     )
@@ -247,7 +255,8 @@ def _matrix(name: str, points: _Points, values: Floats) -> tuple[Floats, Floats,
                 'cover the same range, or set orientation to "rows" if each line is a sample.'
             )
         CELLS.check(count * len(axis), name)
-        X = np.array([np.interp(axis, means[k].index, means[k]) for k in range(count)])
+        spectra = (own.droplevel(0) for _, own in means.groupby(level=0))
+        X = np.array([np.interp(axis, own.index, own) for own in spectra])
         notes.append(
             "The samples have different axes, and are interpolated linearly to that of the "
             f"first, from {axis[0]:g} to {axis[-1]:g}, which all cover."

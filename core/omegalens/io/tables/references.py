@@ -75,9 +75,15 @@ def without_references(
     if not unused:
         text = f"Are the spectra called {listed([titles[c] for c in named])} samples?"
         asks = named and len(named) < len(titles) and extras is None
-        return kept, [], (about_extras(f"{text} No other follows from them.", True),) * bool(asks)
+        return (
+            kept,
+            [],
+            (about_extras(f"{text} No other spectrum was computed from them.", True),) * bool(asks),
+        )
     reason = "from which it follows" if sources else "which are named as references or raw signals"
     note = f"Took the result, {taken}, and left out {unused}, {reason}."
+    if extras and not sources:
+        note = f"Left out {unused}, as asked."
     is_sure = extras or (sources and inputs.intersection(named))
     return kept, [note], () if is_sure else (about_extras(f"{note} Are they samples?", False),)
 

@@ -33,7 +33,7 @@ _STATISTICS: dict[str, list[Callable[[Floats], float]]] = {
     "count": [len],
 }
 # Without a name, only those that no sample equals by itself.
-_UNNAMED = [np.mean, np.sum, _SD]
+_UNNAMED: list[Callable[[Floats], float]] = [np.mean, np.sum, _SD]
 
 
 def without_summaries(table: Table, extras: str | None) -> Layout:

@@ -34,7 +34,7 @@ def turn_spectra(grid: Grid, run: Run, notation: Notation, extras: str | None) -
     _refuse_second_run(grid, run)
     probes = points.index[:: 1 + len(points.index) // 50]
     lenient = replace(notation, given=True)
-    few = samples if len(samples) <= MOST_COLUMNS else []
+    few = samples if len(samples) <= MOST_COLUMNS else samples[:0]
     values = np.array([lenient.numbers(grid.cells.take(probes[:, column])) for column in few])
     called = [titles[column] or f"column {column + 1}" for column in samples]
     kept, reasons, questions = without_references(called, values, extras)
