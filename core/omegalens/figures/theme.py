@@ -6,6 +6,8 @@ Figures are plain dictionaries in Plotly's schema, which are quicker to build th
 import html
 from typing import Any
 
+from omegalens.wording import shortened
+
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
@@ -15,6 +17,9 @@ SKY, VERMILION, YELLOW, GREY = "#56B4E9", "#D55E00", "#C9BC1F", "#8C8C8C"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY)
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 DIVERGING = [[0, BLUE], [0.5, "#F2F2F2"], [1, VERMILION]]
+
+_LONGEST_ENTRY = 28  # characters
+_ROW, _NARROWEST, _MOST_ROWS = 19, 390, 4  # of a legend; the first two in pixels
 
 
 def colour(index: int) -> str:
@@ -34,24 +39,46 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": text(title), "standoff": 14}, "automargin": True, **more}
 
 
+def _legend_rows(names: list[str]) -> int:
+    """In half a page's width. Plotly wraps entries into equal columns, and scrolls the rest."""
+    widths = [44 + 5.2 * len(html.unescape(name)) for name in names]
+    if sum(widths) <= _NARROWEST:
+        return min(len(names), 1)
+    return min(-(-len(names) // int(0.85 * _NARROWEST // max(widths))), _MOST_ROWS)
+
+
 def figure(
     title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any
 ) -> Figure:
-    legend = any(trace.get("name") and trace.get("showlegend", True) for trace in traces)
     layout = {
         "title": {"text": text(title), "font": {"size": 15}, "x": 0, "y": 0.99, "yanchor": "top"},
         "xaxis": x,
         "yaxis": y,
-        "margin": {"l": 10, "r": 10, "t": 58 if legend else 32, "b": 10},
-        "showlegend": legend,
         "legend": {
             "orientation": "h",
             "x": 0,
             "y": 1,
             "yanchor": "bottom",
-            "maxheight": 30,
             "font": {"size": 11},
         },
         **more,
     }
-    return {"data": traces or [{"type": "scatter"}], "layout": layout}
+    return with_traces({"data": [], "layout": layout}, traces or [{"type": "scatter"}])
+
+
+def with_traces(drawn: Figure, more: list[Trace]) -> Figure:
+    """With room in the legend for all names."""
+    traces, layout = [*drawn["data"], *map(_with_short_name, more)], drawn["layout"]
+    rows = _legend_rows([t["name"] for t in traces if t.get("name") and t.get("showlegend", True)])
+    room = {
+        "margin": {"l": 10, "r": 10, "t": 39 + _ROW * rows if rows else 32, "b": 10},
+        "showlegend": rows > 0,
+        "legend": layout["legend"] | {"maxheight": 11 + _ROW * max(rows, 1)},
+    }
+    return {"data": traces, "layout": layout | room}
+
+
+def _with_short_name(trace: Trace) -> Trace:
+    words = html.unescape(trace.get("name", ""))
+    is_long = len(words) > _LONGEST_ENTRY
+    return trace | {"name": text(shortened(words, _LONGEST_ENTRY))} if is_long else trace

@@ -15,6 +15,7 @@ from omegalens.figures.scenes.strength import limits_of
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.posterior.sensitivities import sensitivity
 from omegalens.posterior.shrinkage import Shrinkage
+from omegalens.wording import number
 
 _TRAINING, _NEW, _CHANNELS, _NOISE = 40, 40, 120, 0.02
 _PLACES, _MOST_MARKED = 41, 12
@@ -96,9 +97,10 @@ def same_fit(case: Case) -> Scene:
     panels = [_coefficients(case, marks, legend, limits), _predictions(case, points)]
     moved = np.abs(added @ case.X.T)
     sentences = [
-        f"No training prediction has moved by more than {np.max(m[:_TRAINING]):.6f}, "
-        f"and those for new spectra by up to {np.max(m[_TRAINING:]):.3f}."
-        for m in moved
+        f"With coefficients {amount:.1f} times as long added to the shortest fit, predictions move "
+        f"by at most {m[:_TRAINING].max():.3f} in training, and {m[_TRAINING:].max():.3f} for new "
+        "spectra."
+        for amount, m in zip(amounts, moved, strict=True)
     ]
     sentences[0] = "This is the shortest of all coefficients that fit the training spectra exactly."
     labels = [f"{amount:.1f} ×" for amount in amounts]
@@ -136,7 +138,7 @@ def together(case: Case) -> Scene:
     help = "How far the fits' coefficients lie from their mean, as a share of their size."
     readouts = [scene.readout("Disagreement", [f"{share:.1%}" for share in apart], help)]
     landmark = (1 + int(np.searchsorted(strengths, automatic)), "automatic")
-    slider = _slider("γ", ["off", *map(scene.number, strengths)], landmark)
+    slider = _slider("γ", ["off", *map(number, strengths)], landmark)
     return _scene(slider, panels, readouts + _errors(training, new), sentences, 4)
 
 

@@ -20,7 +20,7 @@ from omegalens.validation.domain import FEWEST_UNITS, Domain, fit_domain
 from omegalens.validation.folds import measured_folds
 from omegalens.wording import counted
 
-OUTSIDE, DISTANCES = "outside model", ("T² over limit", "Q over limit")
+OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
 _FOLDS = 5
 _SHARE_MISSING = 0.25
 _REASONS = (
@@ -45,7 +45,7 @@ class Limits:
         passed = np.column_stack([~(distances <= 1), gaps > self.most_missing])
         kinds, kind = np.unique(passed, axis=0, return_inverse=True)
         reasons = np.array(["; ".join(np.array(_REASONS)[each]) for each in kinds])
-        found = {OUTSIDE: passed.any(axis=1), "reason": reasons[kind.ravel()]}
+        found = {OUTSIDE: np.asarray(passed.any(axis=1)), "reason": reasons[kind.ravel()]}
         return found | dict(zip(DISTANCES, distances.T, strict=True))
 
 
