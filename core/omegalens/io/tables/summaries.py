@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _LAST_ROWS, _FIRST_ROWS = 12, 2
 _COLUMNS_TO_CHECK = 12
 _ROWS_TO_COMPARE = 200
 _MOST_CHANCE = 1e-4
-_SD = partial(np.std, ddof=1)
+_SD: Callable[..., Any] = partial(np.std, ddof=1)
 _STATISTICS: dict[str, list[Callable[[Floats], float]]] = {
     "sum": [np.sum],
     "mean": [np.mean],
