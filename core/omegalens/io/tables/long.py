@@ -107,9 +107,8 @@ def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats
         if at is None and re.search(r"\d", column.cell(0)) and column.distinct_share <= 0.5:
             at = positions(column.coded[0], table.notation)[0][column.coded[1]]
         if at is not None and column.numbers is not None and _is_named(column):
-            at = (
-                pd.Series(at).interpolate(limit=1).bfill(limit=1).to_numpy(np.float64)
-            )  # refused later
+            # A gap must not hide the layout. It is refused once that is known.
+            at = np.asarray(pd.Series(at).interpolate(limit=1).bfill(limit=1), np.float64)
         if at is not None and np.isfinite(at).all():
             is_ordered = runs_one_way(without_ties(at[:_ROWS_TO_SURVEY]), 0.9)
             signs = (names_an_axis(column.name), _is_named(column), is_ordered)
