@@ -18,6 +18,18 @@ _NEIGHBOUR_CORRELATION = 0.8
 _ROLES = (("y", "target_name", "target"), ("groups", "group_name", "group"), ("sample_ids", "", ""))
 
 
+@dataclass(frozen=True)
+class Question:
+    """A doubtful guess. Each of `answers` names a value of `option`, a keyword of `read`.
+
+    The first answer is the one that was taken.
+    """
+
+    text: str
+    option: str
+    answers: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A table of samples. `read` gives one, and so does `Dataset(X, y=y)` from arrays.
@@ -33,6 +45,7 @@ class Dataset:
     metadata : the other columns by name, each (n,) and typed like `y`.
     understood : how the file was read, by the keyword of `read` that overrides it, and "format".
     sheets : the sheets, matrices or blocks that the file offers, if there are several.
+    questions : the guesses that the file leaves in doubt.
     """
 
     X: Floats
@@ -50,6 +63,7 @@ class Dataset:
     value_unit: str = ""
     understood: Mapping[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     def __post_init__(self) -> None:
         X = _numbers(self.X, "X", 2)
@@ -77,9 +91,9 @@ class Dataset:
 
     def __repr__(self) -> str:
         target = f", target {self.target_name!r}" if self.y is not None else ""
-        return (
-            f"<Dataset {self.name!r}: {len(self.X)} samples × {self.X.shape[1]} features{target}>"
-        )
+        size = f"{len(self.X)} samples × {self.X.shape[1]} features"
+        doubts = ", with open .questions" if self.questions else ""
+        return f"<Dataset {self.name!r}: {size}{target}{doubts}>"
 
     @cached_property
     def fingerprint(self) -> str:
