@@ -69,7 +69,7 @@ def data_line(prepared: Prepared, split: str = "") -> None:
     parts = (
         f"{prepared.X.shape[1]:,} features, {prepared.space}",
         target + (f", grouped by {prepared.data.group_name}" if prepared.data.group_name else ""),
-        split or f"{len(prepared.train):,} samples train, {len(prepared.test):,} held out",
+        split or prepared.split_in_words,
         *prepared.notes,
     )
     st.caption(f"**{plain(prepared.data.name)}** · {plain(' · '.join(parts))}")

@@ -173,7 +173,7 @@ def _headline(analysis: Analysis, saved: Saved) -> str:
     prepared = analysis[PREPARED]
     return (
         f"{saved.data_name}: {prepared.X.shape[1]:,} features, {prepared.space}; "
-        f"{len(prepared.train):,} samples train, {len(prepared.test):,} held out."
+        f"{prepared.split_in_words}."
     )
 
 

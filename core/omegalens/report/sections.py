@@ -90,7 +90,7 @@ def _data_notes(saved: Saved) -> list[str]:
         if column := data.understood.get("sample_id"):
             facts.append(f"Sample names: from “{column}”.")
         notes.append(f"How the file was read. {' '.join(facts)}")
-    notes += data.notes
+    notes += [*data.notes, *(f"Left open: {each.text}" for each in data.questions)]
     if other := saved.held_out_data:
         notes += [f"In “{other.name}”: {note}" for note in other.notes]
     return notes

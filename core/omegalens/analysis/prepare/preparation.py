@@ -26,7 +26,7 @@ from omegalens.preprocessing.fitted import (
 from omegalens.preprocessing.ranges import format_ranges, kept_channels
 from omegalens.progress import Progress
 from omegalens.validation.splits import hold_out
-from omegalens.wording import listed, quoted
+from omegalens.wording import counted, listed, quoted
 
 _MOST_LISTED = 10
 _ABSENT = "Classes absent from training, and so never predicted:"
@@ -91,6 +91,11 @@ class Prepared:
     def space(self) -> str:
         """What the columns of `X` are, for axis titles."""
         return self.settings.space
+
+    @property
+    def split_in_words(self) -> str:
+        verb = "trains" if len(self.train) == 1 else "train"
+        return f"{counted(len(self.train), 'sample')} {verb}, {len(self.test):,} held out"
 
     @property
     def unit(self) -> str:
