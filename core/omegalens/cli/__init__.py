@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from omegalens.cli import analysing, inspecting, launcher, lessons
-from omegalens.cli.output import reporting_bad_input
+from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
 
 _WITH_SETTINGS = {
     "train": (analysing.train, ("preparation", "training", "validation")),
@@ -40,6 +40,7 @@ for command in (analysing.predict, analysing.run, lessons.lessons):
 
 def main() -> None:
     """The entry point of the installed command."""
+    spell_what_cannot_be_encoded()
     # The server and the folds' workers start with `python -m`, which would import a `signal.py`
     # or `random.py` of the working folder in place of Python's own.
     os.environ["PYTHONSAFEPATH"] = "1"

@@ -13,7 +13,7 @@ from omegalens.analysis.apply.limits import on_limits
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
-from omegalens.cli.output import say, say_json
+from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
 from omegalens.io.coefficients import read_coefficients
@@ -174,14 +174,16 @@ def _headline(analysis: Analysis, saved: Saved) -> str:
     prepared = analysis[PREPARED]
     return (
         f"{saved.data_name}: {prepared.X.shape[1]:,} features, {prepared.space}; "
-        f"{len(prepared.train):,} samples train, {len(prepared.test):,} held out."
+        f"{prepared.split_in_words}."
     )
 
 
 def _notes(analysis: Analysis) -> list[str]:
     steps = map(STEPS.__getitem__, fresh_steps(analysis))
     notes = (note for step in steps for note in step.notes(analysis[step]) if note)
-    return list(dict.fromkeys([*analysis.data.notes, *notes]))
+    return list(
+        dict.fromkeys([*analysis.data.notes, *map(as_line, analysis.data.questions), *notes])
+    )
 
 
 def _as_text(table: pd.DataFrame, digits: int = 4) -> str:

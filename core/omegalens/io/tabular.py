@@ -15,19 +15,21 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.limits import CELLS
 from omegalens.io.names import names_an_id
-from omegalens.io.options import ReadOptions
+from omegalens.io.options import Ambiguous, ReadOptions
 from omegalens.io.tables import bulk
 from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
-from omegalens.io.tables.cells import is_number, reads_two_ways
-from omegalens.io.tables.columns import type_columns
+from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
+from omegalens.io.tables.columns import Table, type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
+from omegalens.io.tables.long import spread_long
 from omegalens.io.tables.numbers import Notation, find_notation
+from omegalens.io.tables.orientation import find_turned
 from omegalens.io.tables.roles import assign_roles
 from omegalens.io.tables.splitting import find_separator, separator_between, split
-from omegalens.io.tables.upright import find_upright
+from omegalens.io.tables.summaries import without_summaries
 
 
 def from_text(file: File, options: ReadOptions) -> Dataset:
@@ -37,7 +39,13 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
     if given is None and options.expected:
         given = separator_between(content, options.expected)
     separator = find_separator(content, given)
-    layout, notation = _lay_out_text(file.name, content, separator, options)
+    try:
+        layout, notation = _lay_out_text(file.name, content, separator, options)
+    except InputError as error:
+        if options.encoding or not encoding.startswith("utf-16-"):
+            raise
+        cure = f"The text was taken for {encoding}: if it is not, set the encoding."
+        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", "cp1252")) from error
     data = _interpret(layout, notation, options)
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
     guessed = options.encoding is None and not encoding.startswith("utf")
@@ -68,6 +76,8 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     if frame.empty:
         raise InputError(f"{name} is empty. Choose a file that holds a table.")
     CELLS.check(frame.size, name)
+    # A frame tells its gaps from its labels, and has no footer.
+    options = replace(options, extras=options.extras or "keep", na=options.na or "label")
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     names = ["" if unnamed else spell(label) for label in frame.columns]
     columns = [column for _, column in frame.items()]
@@ -94,7 +104,7 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         layout = Layout(names, body, 0, parsed_places=tuple(floats), parsed=parsed)
     # A bare matrix has no words to tell an axis from a sorted first feature.
     elif source.filled.any(axis=1).all() and (any(names) or options.orientation or width == 2):
-        layout = find_upright(source, notation, replace(options, header=None))
+        layout = find_turned(source, notation, replace(options, header=None))[0]
     data = _interpret(layout or Layout(names, body, 0), notation, options)
     understood = {key: value for key, value in data.understood.items() if key != "header"}
     return replace(data, understood={"format": "table", **understood})
@@ -113,7 +123,7 @@ def _lay_out_text(
         with suppress(InputError):
             layout, notation = lay_out(part)
             roles = assign_roles(type_columns(layout, notation, options.expected), options)
-            numeric = {column.place for column in roles.features if not names_an_id(column.name)}
+            numeric = {c.place for c in roles.features if c.place >= 0 and not names_an_id(c.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
                 if whole is not None:
@@ -122,14 +132,43 @@ def _lay_out_text(
 
 
 def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
-    by_names = options.expected and options.header is None and options.orientation != "columns"
+    by_names = options.expected and options.header is None and options.orientation in (None, "rows")
     if by_names and (line := line_naming(grid, options.expected)):
-        return find_layout(grid, notation, line)
-    return find_upright(grid, notation, options) or find_layout(grid, notation, options.header)
+        return find_layout(grid, notation, line, options.extras)
+    turned, questions = find_turned(grid, notation, options)
+    layout = turned or find_layout(grid, notation, options.header, options.extras)
+    if not turned and options.header is None and not layout.header:
+        roles = {options.target, options.group, options.sample_id}
+        if any(cell in roles and is_text(cell) for cell in layout.body.row(0)):
+            layout = find_layout(grid, notation, int(layout.body.lines[0]), options.extras)
+    return layout.asking(*questions)
 
 
 def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
-    table = type_columns(layout, notation, options.expected)
+    """A fault may come from a doubtful orientation, so its message offers the other."""
+    try:
+        return _dataset(layout, notation, options)
+    except InputError as error:
+        doubt = next((each for each in layout.questions if each.option == "orientation"), None)
+        if doubt is None or isinstance(error, Ambiguous):
+            raise
+        taken, other = doubt.answers.values()
+        cure = f'The samples were taken to lie in {taken}: if not, set orientation to "{other}".'
+        raise Ambiguous(f"{error} {cure}", "orientation", (taken, other)) from error
+
+
+def _dataset(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
+    def typed(layout: Layout, former: Table | None = None) -> Table:
+        if former is not None and layout.body is former.body:
+            return replace(former, layout=layout)
+        read_as = replace(notation, given=True) if layout.orientation == "long" else notation
+        return type_columns(layout, read_as, options.expected, options.na)
+
+    table = typed(layout)
+    table = typed(without_summaries(table, options.extras), table)
+    table = typed(layout := spread_long(table, options), table)
+    if layout.orientation == "long":
+        options = replace(options, features=())
     roles = assign_roles(table, options)
     data = assemble(table, roles, options)
     understood = {"header": str(layout.header), "orientation": layout.orientation}
@@ -157,7 +196,7 @@ def spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
 
 def _spell_column(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
+        column = pd.Series(np.asarray(column))
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return numbers.cast(pa.large_string()).fill_null("")
