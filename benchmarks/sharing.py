@@ -52,7 +52,7 @@ async def measure(address: str, rows: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time validations beside an endless training.")
-    parser.add_argument("--rows", type=int, default=60, help="30 to 1,000; 60 by default")
+    parser.add_argument("--rows", type=int, default=30, help="30 to 1,000; 30 by default")
     rows = parser.parse_args().rows
     if not 30 <= rows <= 1000:
         parser.error("give 30 to 1,000 rows")
