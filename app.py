@@ -18,7 +18,7 @@ def main() -> None:
     if not server.ready.is_set():
         from ui.playground import opening
 
-        opening.show(picture=name == "playground" and not st.query_params)
+        opening.show(picture=name == "playground" and set(st.query_params) <= {"mu"})
         server.ready.wait()
         st.rerun()
     # The foot is written first, because a page may stop early.

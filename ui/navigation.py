@@ -8,9 +8,9 @@ _PAGES = Path(__file__).resolve().parents[1] / "pages"
 GROUPS = {
     "Learn": ("playground", "theory"),
     "Your data": ("data", "prepare"),
-    "Classify samples": ("train", "validate"),
+    "Classify samples": ("train",),
     "Interpret a linear model": ("regularize", "rank"),
-    "Use the results": ("apply", "report"),
+    "Test and use": ("validate", "apply", "report"),
 }
 _NEXT = {
     "playground": {"theory": "why Λ collapses", "data": "bring your own samples"},
@@ -19,7 +19,7 @@ _NEXT = {
     "prepare": {"train": "to classify samples", "regularize": "to interpret a linear model"},
     "train": {"validate": "how well it does on samples that it has not seen"},
     "validate": {"apply": "predict new samples", "rank": "find the features that matter"},
-    "regularize": {"rank": "find the bands or features that matter"},
+    "regularize": {"rank": "find the bands that matter", "validate": "test its predictions"},
     "rank": {"apply": "predict new samples", "report": "keep all this in one file"},
     "apply": {"report": "keep all this in one file"},
     "report": {"data": "begin with other data"},

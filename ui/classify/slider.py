@@ -24,7 +24,7 @@ def show(trained: Trained, metric: int) -> None:
         alike = len(trained.metric_names) == current.eigenvalues.shape[1]
         return training_scene(path, current, metric if alike else 0)
 
-    height = "clamp(340px, 100vh - 300px, 600px)"
+    height = "clamp(340px, 100vh - 310px, 600px)"
     live_path(scene, "live", height, start=workspace().analysis.is_fresh(TRAINED))
 
 

@@ -1,7 +1,7 @@
 """The first picture of a cold server, drawn while the libraries still load.
 
 Loading them takes seconds, so each start leaves its opening scene in the user's cache folder for
-the next. Nothing here may import a numerical library: the server is doing so in another thread.
+the next. Nothing here may import those libraries: the server is doing so in another thread.
 """
 
 import hashlib
@@ -38,6 +38,11 @@ def show(*, picture: bool) -> None:
     st.caption("omegalens is starting. The rest of this page follows in a few seconds.")
     if picture and (scene := stored()):
         st.sidebar.header("Playground")
+        slider, scene["replays"] = scene["slider"], None  # nothing can be trained yet
+        with suppress(KeyError, ValueError):
+            wanted = float(st.query_params["mu"])
+            away = [abs(value - wanted) for value in slider["values"]]
+            slider["index"] = away.index(min(away))
         live.draw(scene, KEY, lambda mu: st.query_params.update(mu=str(mu)), height=HEIGHT)
 
 

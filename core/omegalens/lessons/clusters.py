@@ -23,7 +23,7 @@ from omegalens.lessons.table import SHAPE, Settings
 
 _Frozen = tuple[tuple[str, Any], ...]
 
-_KEPT_PATHS = 256  # one for each visitor of a large hall, and as many to go back to
+_KEPT_SCENES = 400  # a few for each visitor of a large hall. Paths are larger, so fewer are kept
 _REPLAY_BYTES = 750_000  # of one scene in a file
 
 
@@ -42,12 +42,12 @@ def training(settings: Settings) -> TrainingSettings:
 
 
 def path_for(settings: Settings) -> MuPath:
-    return _entry(_frozen(settings)).trained()[0]
+    return _path(_frozen(settings))
 
 
 def mu_shown(settings: Settings) -> float:
     """The path's μ that is nearest to the one set."""
-    grid = path_for(settings).frames.mu
+    grid = np.array(_still(_frozen(settings))["slider"]["values"])
     return float(grid[nearest_place(settings["mu"], grid)])
 
 
@@ -55,14 +55,14 @@ def cluster_scene(settings: Settings, *, replayed: bool) -> Scene:
     """With the training at the chosen μ, if that is to be `replayed`."""
     if replayed:
         return _replayed(_frozen(settings), mu_shown(settings))
-    path, still = _entry(_frozen(settings)).trained()
-    place = nearest_place(settings["mu"], path.frames.mu)
+    still = _still(_frozen(settings))
+    place = still["slider"]["values"].index(mu_shown(settings))
     return still | {"slider": still["slider"] | {"index": place}}
 
 
 def whole_scene(settings: Settings) -> Scene:
     """With the training at every μ, or at as many as a small file can hold."""
-    path, still = _entry(_frozen(settings)).trained()
+    still, path = _still(_frozen(settings)), path_for(settings)
     mu, grid = mu_shown(settings), path.frames.mu
     current = replay(path, mu)
     each = len(json.dumps(playground_scene(path, current))) - len(json.dumps(still))
@@ -99,26 +99,26 @@ def _frozen(settings: Settings) -> _Frozen:
     )
 
 
-class _Entry:
-    """A path that is trained once, however many visitors ask for it at the same moment."""
-
-    def __init__(self, frozen: _Frozen) -> None:
-        self._settings, self._lock = dict(frozen), threading.Lock()
-        self._trained: tuple[MuPath, Scene] | None = None
-
-    def trained(self) -> tuple[MuPath, Scene]:
-        """The path, and its scene without a replay."""
-        with self._lock:
-            if self._trained is None:
-                path = _path(self._settings)
-                self._trained = path, playground_scene(path, path.frames.last())
-            return self._trained
+@lru_cache(maxsize=_KEPT_SCENES)
+def _lock(frozen: _Frozen) -> threading.Lock:
+    """So that a path is trained once, however many visitors ask for it at the same moment."""
+    return threading.Lock()
 
 
-_entry = lru_cache(maxsize=_KEPT_PATHS)(_Entry)
+def _still(frozen: _Frozen) -> Scene:
+    with _lock(frozen):
+        return _without_replay(frozen)
 
 
-def _path(settings: Settings) -> MuPath:
+@lru_cache(maxsize=_KEPT_SCENES)
+def _without_replay(frozen: _Frozen) -> Scene:
+    path = _path(frozen)
+    return playground_scene(path, path.frames.last())
+
+
+@lru_cache(maxsize=48)
+def _path(frozen: _Frozen) -> MuPath:
+    settings = dict(frozen)
     data, seed = synthetic.clusters(**cluster_settings(settings)), settings["seed"]
     # Numbers in place of the generator's letters, because C is the name of a matrix here.
     letters, codes = np.unique(np.asarray(data.y), return_inverse=True)
@@ -135,5 +135,5 @@ def _path(settings: Settings) -> MuPath:
 
 @lru_cache(maxsize=64)
 def _replayed(frozen: _Frozen, mu: float) -> Scene:
-    path, _ = _entry(frozen).trained()
+    path = _path(frozen)
     return playground_scene(path, replay(path, mu))

@@ -98,8 +98,11 @@ def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
         own = [f"{rank:.2f}" for rank in effective_rank(frames.eigenvalues[:, metric])]
         readouts.insert(1, scene.readout("This Λ alone", own, "The shown metric's effective rank."))
     slider = _slider(path, frames, place)
+    terms = [term for term in _terms(path) if term["label"] != "the ellipse"]
     name = path.prepared.data.name
-    return scene.scene(slider, panels, readouts, frames.sentences, logarithmic=True, data=name)
+    return scene.scene(
+        slider, panels, readouts, frames.sentences, logarithmic=True, terms=terms, data=name
+    )
 
 
 def _terms(path: MuPath) -> list[Part]:
