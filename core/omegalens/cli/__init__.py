@@ -33,8 +33,9 @@ app.callback(invoke_without_command=True)(launcher.dashboard)
 app.command()(reporting_bad_input(inspecting.inspect))
 for name, (command, _) in _WITH_SETTINGS.items():
     app.command(name, help=command.__doc__)(lambda: None)
-for command in (analysing.predict, analysing.run, lessons.lessons):
+for command in (analysing.predict, analysing.run):
     app.command()(reporting_bad_input(command))
+app.command()(reporting_bad_input(lessons.lessons))
 
 
 def main() -> None:

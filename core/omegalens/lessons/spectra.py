@@ -60,10 +60,10 @@ class Case:
         gram = X @ X.T + _EARLY_STOP * np.eye(_TRAINING)
         return starts + X.T @ np.linalg.solve(gram, self.y[:_TRAINING, None] - X @ starts)
 
-    def in_bands(self) -> Bools:
-        """(bands, F) the channels of each planted band."""
+    def planted(self) -> Bools:
+        """(F,) which channels lie in a planted band."""
         axis = positions(self.data)
-        return (_BANDS[:, :1] <= axis) & (axis <= _BANDS[:, 1:])
+        return np.sum((_BANDS[:, :1] <= axis) & (axis <= _BANDS[:, 1:]), axis=0) > 0
 
 
 def case_of(seed: int) -> Case:
@@ -149,7 +149,7 @@ def importance(case: Case) -> Scene:
         "Size of each coefficient, as fitted": np.abs(given[:, 0]),
         "Sensitivity, after regularizing": sensitivity(X, shrinkage.regularized().omega, p=1),
     }
-    counts, planted = np.arange(1, _MOST_MARKED + 1), case.in_bands().any(axis=0)
+    counts, planted = np.arange(1, _MOST_MARKED + 1), case.planted()
     panels, hits = [], []
     for name, (title, values) in zip(("size", "sensitivity"), scores.items(), strict=True):
         best = np.argsort(-values)[:_MOST_MARKED]

@@ -81,7 +81,8 @@ class GmlvqPath:
     def _c(self, state: State) -> Floats:
         """(M, r) C's eigenvalues, ascending. The theory's spectrum needs no eigenvectors."""
         C = self._solver.cost.c_matrices(state.prototypes, state.omega)
-        return np.sort(C[..., 0]) if self._solver.cost.diagonal else np.linalg.eigvalsh(C)
+        c = np.sort(C[..., 0]) if self._solver.cost.diagonal else np.linalg.eigvalsh(C)
+        return c.astype(np.float64)
 
     def _frame(
         self,

@@ -34,7 +34,8 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     if np.mean(labels[winners[0]] != codes) > _MANY_ERRORS:
         # The prototypes will move far, and C can become as uneven as one class's own scatter.
         own = c_matrices(Z, codes, prototypes[None], labels, winners[1:], local=True)
-        high = max(high, (changing_range(np.linalg.eigvalsh(own)) or (0.0, 0.0))[1])
+        ends = changing_range(np.linalg.eigvalsh(own).astype(np.float64))
+        high = max(high, ends[1]) if ends else high
     return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
 
 

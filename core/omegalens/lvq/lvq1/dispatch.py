@@ -29,13 +29,10 @@ class Trainer:
         metrics, r = start.matrices[0], start.matrices.shape[-1]
         if update != "lambda":  # these rules hold Ωᵀ
             metrics = np.broadcast_to(np.eye(r) / r**0.5, metrics.shape)
-        prototypes, metrics = (
-            each[None].repeat(len(mu), 0) for each in (*start.prototypes, metrics)
-        )
-        arrays = mu, eta, prototypes, metrics
-        self._mu, self._eta, self._prototypes, self._metrics = (
-            map(_in_lanes, arrays) if simd else arrays
-        )
+        prototypes, metrics = start.prototypes.repeat(len(mu), 0), metrics[None].repeat(len(mu), 0)
+        laid_out = _in_lanes if simd else np.ascontiguousarray
+        self._mu, self._eta = laid_out(mu), laid_out(eta)
+        self._prototypes, self._metrics = laid_out(prototypes), laid_out(metrics)
 
     def train(
         self, Z: Floats, codes: Ints, order: Ints, decay: Floats, eta_w: float, max_drift: float
