@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 import omegalens as ol
-from app import PAGES
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
@@ -107,7 +106,7 @@ def test_eigenvalues_switch_scale_on_the_screen_and_in_downloads(app):
 def test_every_page_opens_on_a_picture_by_deep_link_from_a_cold_server(visitor):
     with serve() as server:
         app = visitor(server.address)
-        for path in reversed(PAGES):
+        for path in reversed([name for names in GROUPS.values() for name in names]):
             picture = app.open(path).main.locator(".js-plotly-plot, .panels, pre").first
             picture.wait_for()
             box = picture.bounding_box()
