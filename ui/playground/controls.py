@@ -141,15 +141,13 @@ def train_button(settings: Settings) -> None:
     work = workspace()
     if isinstance(work.source, SavedSource | UploadSource):
         return
+    if left := _NOT_ON_TRAIN.get(settings["afterwards"]):
+        st.caption(left)
     if st.button("Train with this μ", width="stretch", help="Opens these clusters on Train."):
         work.load(ClusterSource(cluster_settings(settings)))
         work.change("seed", settings["seed"])
         work.change("training", replace(training(settings), mu=mu_shown(settings)))
-        if left := _NOT_ON_TRAIN.get(settings["afterwards"]):
-            st.toast(left, duration="long")
         st.switch_page("pages/train.py")
-    if left := _NOT_ON_TRAIN.get(settings["afterwards"]):
-        st.caption(left)
 
 
 def _settings() -> Settings:
