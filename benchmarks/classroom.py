@@ -100,14 +100,15 @@ async def lecture(port: int, pid: int, options: argparse.Namespace) -> None:
     errors = [error for rerun in await lecturer(port) for error in rerun.errors]
     reruns: list[Rerun] = []
     polls: list[Rerun] = []
-    start, used = monotonic(), processor_seconds(pid)
+    start, used, others = monotonic(), processor_seconds(pid), others_seconds(pid)
     until = start + options.seconds
     users = [student(port, random.Random(k), until, reruns) for k in range(options.users)]
     if options.long_training:
         users.append(researcher(port, until, polls))
     for lost in await asyncio.gather(*map(failures, users)):
         errors += lost
-    load = (processor_seconds(pid) - used) / (monotonic() - start)
+    seconds, used = monotonic() - start, processor_seconds(pid) - used
+    load, others = used / seconds, others_seconds(pid) - others
     errors += [error for rerun in reruns for error in rerun.errors]
 
     print(f"{options.users} users for {options.seconds} s on {os.cpu_count()} cores")
@@ -116,6 +117,8 @@ async def lecture(port: int, pid: int, options: argparse.Namespace) -> None:
     if options.long_training:
         print(f"The long training was seen running {len(polls)} times, {POLL_SECONDS} s apart")
     print(f"Server: {peak_megabytes(pid):.0f} MB at the peak, {load:.2f} cores on average")
+    print(f"A rerun took {1e3 * used / len(reruns):.0f} ms of the server's processor time")
+    print(f"Other programs used {others / seconds:.2f} cores")
     print(f"Errors: {len(errors)}")
     for error, count in Counter(errors).most_common(5):
         print(f"  {count} × {error}")
@@ -140,6 +143,12 @@ def peak_megabytes(pid: int) -> float:
 def processor_seconds(pid: int) -> float:
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def others_seconds(pid: int) -> float:
+    """The machine's processor time, less the server's and the users'."""
+    ticks = sum(map(int, Path("/proc/stat").read_text().split()[1:4]))
+    return ticks / os.sysconf("SC_CLK_TCK") - sum(map(processor_seconds, (pid, os.getpid())))
 
 
 def main() -> None:

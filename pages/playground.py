@@ -69,4 +69,8 @@ def own_data() -> None:
 with st.sidebar:
     st.header("Playground")
     controls.source_buttons()
-own_data() if controls.shows_own_data() else generated()
+if controls.shows_own_data():
+    own_data()
+else:
+    with controls.TURNS:
+        generated()

@@ -1,5 +1,6 @@
 """The playground's widgets, and keeping them and the address in step."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,9 @@ from ui.playground.settings import CONTROLS, checked, control_of, from_address, 
 from ui.session.sources import ClusterSource, SavedSource, UploadSource
 from ui.session.workspace import workspace
 from ui.widgets.binding import bound
+
+TURNS = threading.Semaphore(2)
+"""In a crowd, reruns wait here. All at once, they would spend their time handing on the GIL."""
 
 _SETTINGS, _CHANGED = "playground settings", "playground changed"
 _REPLAYED, _SWITCHED = "playground replayed", "playground switched"
