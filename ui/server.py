@@ -27,7 +27,7 @@ MIDDLEWARE = [Middleware(BrowserCookie)]
 _loading = threading.Lock()
 ready = threading.Event()
 """Set once the libraries are loaded and the opening picture is trained."""
-# Importing holds the GIL, and would keep the stored picture from a browser that is waiting.
+# Importing holds the GIL, and would keep the first words and picture from a browser that is waiting.
 _HEAD_START_SECONDS = 1.0
 
 # The theme has no option for the side margins, which would take a sixth of a laptop's width.
@@ -44,11 +44,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     """Load the libraries and train the opening picture while the first browser loads the page."""
-    from ui.playground import opening
-
     with _loading:
-        if opening.stored():
-            time.sleep(_HEAD_START_SECONDS)
+        time.sleep(_HEAD_START_SECONDS)
         gc.disable()  # imports make many objects, and little garbage
         from omegalens.lessons.table import DEFAULTS
         from omegalens.lessons.views import scene_for
@@ -59,6 +56,8 @@ def _warm_up() -> None:
         # Once frozen, the libraries are not searched for garbage again.
         gc.freeze()
         gc.enable()
+    from ui.playground import opening
+
     opening.store(scene_for(DEFAULTS))
 
 
