@@ -27,7 +27,7 @@ MIDDLEWARE = [Middleware(BrowserCookie)]
 _loading = threading.Lock()
 ready = threading.Event()
 """Set once the libraries are loaded and the opening picture is trained."""
-# Importing holds the GIL, and would keep the first words and picture from a browser that is waiting.
+# Importing holds the GIL, and would keep the first picture from a browser that is waiting.
 _HEAD_START_SECONDS = 1.0
 
 # The theme has no option for the side margins, which would take a sixth of a laptop's width.
