@@ -11,9 +11,9 @@ from omegalens.lessons.table import DEFAULTS
 from omegalens.lessons.views import scene_for
 from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
 from omegalens.lvq.lvq1.lane_kernels import lambda_steps_simd, omega_steps_simd
-from omegalens.posterior.pair_kernel import pair_gradients
+from omegalens.posterior.pair_kernel import add_pairs
 
-KERNELS = (lambda_steps_simd, lambda_steps, omega_steps_simd, omega_steps, pair_gradients)
+KERNELS = (lambda_steps_simd, lambda_steps, omega_steps_simd, omega_steps, add_pairs)
 DOUBLING = """
 from omegalens.compiling import kernel
 

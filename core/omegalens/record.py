@@ -19,7 +19,7 @@ from omegalens.arrays import Floats
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.file import Source, load_files
+from omegalens.io.file import Source
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
@@ -206,7 +206,7 @@ def load(path: Source) -> Record:
 
 
 def load_saved(path: Source) -> Saved:
-    return container.from_bytes(load_files(path)[0])
+    return container.read(path)
 
 
 def options_for(predictor: Predictor, origin: Origin) -> ReadOptions:

@@ -1,5 +1,6 @@
 """The `omegalens` command."""
 
+import os
 from typing import Any
 
 import typer
@@ -41,4 +42,7 @@ app.command()(reporting_bad_input(lessons.lessons))
 def main() -> None:
     """The entry point of the installed command."""
     spell_what_cannot_be_encoded()
+    # The server and the folds' workers start with `python -m`, which would import a `signal.py`
+    # or `random.py` of the working folder in place of Python's own.
+    os.environ["PYTHONSAFEPATH"] = "1"
     app(prog_name="omegalens")

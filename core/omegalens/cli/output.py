@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ParamSpec
 import typer
 
 from omegalens.errors import InputError
+from omegalens.memory import OUT_OF_MEMORY
 
 if TYPE_CHECKING:
     from omegalens.dataset import Question
@@ -66,6 +67,9 @@ def reporting_bad_input(command: Callable[P, None]) -> Callable[P, None]:
             option = getattr(error, "option", "").replace("_", "-")
             hint = f" The option for this is --{option}." if option else ""
             say(f"Error: {' '.join(str(error).split())}{hint}", err=True)
+            raise typer.Exit(2) from None
+        except MemoryError:
+            say(f"Error: {OUT_OF_MEMORY}", err=True)
             raise typer.Exit(2) from None
 
     return run

@@ -8,13 +8,15 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
+from omegalens import memory
 from omegalens.arrays import Bools, Floats, Ints
+from omegalens.interruptible import interruptible
 from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import covered, runs
 from omegalens.posterior.centring import centred
@@ -22,7 +24,7 @@ from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
 from omegalens.posterior.outputs import Reference, principal, read_out
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
-from omegalens.progress import Progress, silent
+from omegalens.progress import Progress, checkpoint, silent
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
@@ -55,6 +57,7 @@ class Selection(ABC):
     automatic: int
 
     def __init__(self, X: Floats, Z: Floats, reference: Reference, seed: int) -> None:
+        memory.require_for_data(X.shape, 9, "Selecting channels of")
         self._X, self._Z, self._seed = centred(X), centred(Z), seed
         self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), row_units(X, reference.groups)
         self._predicted = self._target = self._Z
@@ -225,17 +228,27 @@ class ChannelSelection(Selection):
 
     def _lasso(self, outputs: Floats, rows: Ints, alphas: Floats) -> Floats:
         """The coefficients (alphas, F, u) on these rows, for X scaled to a mean square of 1."""
+        memory.require(
+            3 * len(alphas) * max(self._X.shape) * outputs.shape[1],
+            f"The lasso for {outputs.shape[1]:,} outputs",
+            "Use a mapping with fewer outputs, such as a Λ of lower rank, or fewer classes.",
+        )
         X, paths = centred(self._X[rows]) / self._scale, []
         for z in _LASSO_SCALE * centred(outputs[rows]).T:
+            checkpoint()
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # neighbours are collinear
-                knots, _, path = lars_path(
+                search = partial(
+                    lars_path,
                     X,
                     z,
                     method="lasso",
                     alpha_min=_LASSO_SCALE * alphas[-1],
                     max_iter=_MOST_LASSO_STEPS,
                 )
+                steps = min(_MOST_LASSO_STEPS, *X.shape)
+                knots, _, path = interruptible(search, 3 * X.size * steps)
+            checkpoint()
             # The path is linear between its knots.
             place = np.interp(-_LASSO_SCALE * alphas, -knots, np.arange(len(knots)))
             before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
