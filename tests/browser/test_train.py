@@ -22,4 +22,5 @@ def test_a_misclassified_sample_is_listed_and_explained_and_so_is_a_new_one(app)
     pd.testing.assert_series_equal(
         predicted["probability"][held_out], table["probability"][held_out]
     )
+    app.select("Explain a sample", f"1: {predicted['predicted class'][0]} (row 1)")
     app.shows(f'It is taken for "{predicted["predicted class"][0]}"')

@@ -22,4 +22,6 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _as_text(cell: object) -> object:
+    if isinstance(cell, bool):  # a reader may take whatever is unquoted for a number
+        return str(cell)
     return guarded(cell) if isinstance(cell, str) else cell
