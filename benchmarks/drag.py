@@ -29,7 +29,7 @@ SWEEP = """async (slider) => {
 
 def seconds_to_new_picture(app: Dashboard) -> float:
     before, start = app.picture(), time.perf_counter()
-    app.page.get_by_role("slider", name="Rotation").press("ArrowRight")
+    app.page.get_by_role("slider", name="Elongation").press("ArrowRight")
     while app.picture() == before and time.perf_counter() - start < 30:
         time.sleep(0.02)
     return time.perf_counter() - start

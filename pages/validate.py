@@ -27,7 +27,7 @@ VIEWS = {
 }
 KEPT = {"bands": "a few bands", "channels": "a few channels"}
 
-work = workspace(example="wine")
+work = workspace()
 work.analysis = settled(work.analysis)
 
 

@@ -26,7 +26,7 @@ _NEXT = {
 }
 # Why a visitor who has chosen nothing sees other data from one page to the next.
 _SUITED = {
-    **dict.fromkeys(("train", "validate"), "with classes"),
+    "train": "with classes",
     **dict.fromkeys(("prepare", "regularize", "rank"), "with spectra"),
 }
 # On a wide screen the mark goes into the top bar, where it takes no height from the pictures.

@@ -203,5 +203,8 @@ def _in_short(banded: Banded, table: pd.DataFrame) -> pd.DataFrame:
     assert banded.small
     short = pd.DataFrame({"rank": table["rank"], banded.noun: _names(banded, 5)})
     short["frequency"] = banded.small.frequency.round(2)
-    short["without it"] = [measured(banded.small.measure, v) for v in banded.small.without]
+    if banded.small.measure == "accuracy":
+        short["without it (%)"] = (100 * banded.small.without).round(1)
+    else:
+        short["without it"] = [float(f"{value:.3g}") for value in banded.small.without]
     return short.join(table.filter(["stability"]))
