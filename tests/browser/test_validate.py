@@ -34,7 +34,8 @@ def test_the_positive_class_and_a_finished_test_reach_the_report(app):
     app.page.get_by_role("button", name="Validate", exact=True).click()
     specificity = app.settle().metric("Specificity")
     app.select("Positive class", "control").click("Permutation test").select("Shuffles", "19")
-    app.click("Run the permutation test").go("Report").shows("“control” as the positive class")
+    app.click("Run the permutation test").go("Report").click("Methods")
+    app.shows("“control” as the positive class")
     app.shows("against 19 permutations")
 
     app.go("Validate")
