@@ -42,5 +42,5 @@ def test_the_positive_class_and_a_finished_test_reach_the_report(app):
     assert app.metric("Sensitivity") == specificity
     app.click("Permutation test").click("Remove the test")
     assert "Stale" not in app.main.inner_text()
-    app.go("Report").shows("5-fold cross-validation")
+    app.go("Report").click("Methods").shows("5-fold cross-validation")
     assert "permutations of the labels" not in app.main.inner_text()
