@@ -13,6 +13,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import omegalens as ol
 from omegalens import InputError, MatrixLVQ1, validate
 from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.validation import cluster
@@ -86,6 +87,11 @@ def test_processes_and_dask_give_the_serial_result():
             progress=lambda done: backends.add(type(get_active_backend()[0]).__name__),
             **settings,
         )
+        # A calibration shares this cluster, since starting one is slow.
+        spectra = ol.make_spectra(samples=20, channels=24)
+        plan = {"calibration": {"folds": 2, "repeats": 1, "permutations": 2}}
+        here, there = (ol.analyze(spectra, "calibrate", plan, scheduler=s) for s in (None, address))
+    assert all(there.tables[name].equals(table) for name, table in here.tables.items())
     np.testing.assert_equal(leaves(remote), leaves(serial))
     assert backends == {"LokyBackend"}
 
