@@ -15,6 +15,7 @@ from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.record import options_for
+from omegalens.wording import quoted
 from ui.apply import views
 from ui.apply.safeguards import add_safeguards
 from ui.data import upload
@@ -92,6 +93,11 @@ if predictor.correction:
     st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(None,))
 if "missing values" in table:
     st.caption("Some samples have missing values. They are treated as the training rows' were.")
+if work.new_samples.data and scores is None and predictor.target_name:
+    hint = (
+        f"To score them, give their reference values in a column {quoted(predictor.target_name)}."
+    )
+    st.caption(plain(hint))
 views.predictions(predictor, table)
 if scores is not None:
     views.against_references(predictor, samples, table, scores)

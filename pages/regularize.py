@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from omegalens.analysis.apply.correction import CORRECTED
 from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
 from omegalens.analysis.mapping.regularization import rule
@@ -55,6 +56,10 @@ def show_export(path: RegularizationPath) -> None:
         use += " A step of the preprocessing is not linear, so there are none for the raw data."
     if path.noun:
         use += " This is the small model: all its other coefficients are 0."
+    if work.analysis.is_fresh(CORRECTED):
+        use += (
+            f" Apply then corrects it to {work.analysis[CORRECTED].formula}; this export does not."
+        )
     st.caption(plain(use))
     display.table(export.table, "coefficients", 240)
     display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 240)

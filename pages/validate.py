@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from omegalens.analysis.calibrate.calibration import CALIBRATED, CALIBRATION_FOLDS
+from omegalens.analysis.calibrate.calibration import CALIBRATED, with_finished_shuffles
 from omegalens.analysis.classify.validation import FOLDS_ALONE, VALIDATED, settled
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.mapping.sources import SOURCES
@@ -77,7 +77,7 @@ def show_regression() -> None:
             settings.show("calibration")
     mapping_choice.require(problem)
     # While only the shuffles are new, the scores still hold.
-    is_stale = not work.analysis.is_fresh(CALIBRATION_FOLDS)
+    is_stale = not with_finished_shuffles(work.analysis).is_fresh(CALIBRATED)
     start = starts_unasked(CALIBRATED)
     result = results.result(CALIBRATED, "Validating", start=start, mark_stale=is_stale)
     if not result:

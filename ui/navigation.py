@@ -56,7 +56,9 @@ def mark_example(name: str = "") -> None:
     if name in ("playground", "theory", "data"):
         return
     work = workspace()
-    if isinstance(work.source, SavedSource | UploadSource) or work.opened:
+    if isinstance(work.source, SavedSource | UploadSource):
+        return
+    if work.opened and name in ("apply", "report"):  # the others cannot show it without its data
         return
     why = f" {_SUITED[name]}, for this page" if work.untouched and name in _SUITED else ""
     st.html(_MARK_IN_THE_BAR)

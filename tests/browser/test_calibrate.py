@@ -14,7 +14,7 @@ def test_a_measurement_is_validated_applied_elsewhere_corrected_and_saved(app, t
     app.open("data").upload("nir.csv", as_csv(DATA)).go("Validate").shows("the noise")
     raw, picture = app.metric("RMSECV"), app.page.locator(".st-key-against-measured").bounding_box()
     assert picture["y"] + picture["height"] < 768
-    app.click("Compare preprocessing").shows("Quote its nested RMSECV")
+    app.click("Compare preprocessing").shows("quote the nested RMSECV")
     app.select("Preprocessing", "2nd derivative").click("Adopt it").shows(
         "features, 2nd derivative"
     )

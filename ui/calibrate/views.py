@@ -36,7 +36,7 @@ def headline(result: Calibration) -> None:
         if compared.chains[compared.winner] == analysis.recipe.preparation:
             st.caption(
                 "This preprocessing won a comparison on these samples, which can flatter the "
-                f"scores above. The nested RMSECV of that choice is {compared.nested_score}."
+                f"scores above. On all channels, its nested RMSECV is {compared.nested_score}."
             )
 
 

@@ -24,7 +24,8 @@ def methods_paragraph(saved: Saved) -> str:
     if correction := saved.predictor.correction:
         sentences.append(
             f"Predictions were corrected for slope and bias, to {correction.formula}, from "
-            f"{correction.origin}."
+            f"{correction.origin}; their interval is then ± {correction.half_width:.3g}. The "
+            "tables and coefficients are those before the correction."
         )
     software = f"The analysis used omegalens {version('omegalens')} with seed {recipe.seed}."
     return " ".join([*dict.fromkeys(sentences), software])

@@ -47,7 +47,11 @@ def python_script(saved: Saved) -> str:
         if len(given.omega) == 1:
             lines[-1] += ".reshape(1, -1)"
         arguments += ["coefficients=coefficients", f"intercept={given.offset.tolist()}"]
-    return "\n".join([*lines, _call("result = ol.analyze", *arguments), "", _PRINTING])
+    lines.append(_call("result = ol.analyze", *arguments))
+    if correction := saved.predictor.correction:
+        lines.append("# To predict with the slope and bias correction, give its references:")
+        lines.append(f"# result = result.corrected({correction.source!r})")
+    return "\n".join([*lines, "", _PRINTING])
 
 
 def side_files(saved: Saved) -> dict[str, Callable[[], bytes]]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from omegalens.analysis.apply.correction import with_correction
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
+from omegalens.analysis.calibrate.calibration import with_finished_shuffles
 from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
 from omegalens.analysis.recipe import Recipe
@@ -86,7 +87,7 @@ class Saved:
 
 def saved_of(analysis: Analysis, origin: Origin) -> Saved:
     """The fresh results. Stale ones belong to a recipe that is gone."""
-    analysis = settled(analysis)
+    analysis = with_finished_shuffles(settled(analysis))
     steps = fresh_steps(analysis)
     return Saved(
         recipe=analysis.recipe,

@@ -11,6 +11,8 @@ from omegalens.analysis.apply.predictor import predictor_of
 from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.examples import load_example
+from omegalens.report.methods import methods_paragraph
+from omegalens.report.script import python_script
 from tests.analyses import changed
 
 WHOLE = ol.make_spectra(samples=460, channels=60, noise=0.03)
@@ -87,7 +89,19 @@ def test_a_correction_carries_the_model_to_another_instrument_and_is_saved(model
 
 def test_a_correction_that_cannot_work_says_so(model):
     shuffled = replace(rows(OTHER, slice(12)), y=OTHER.y[100:112])
-    assert "does not carry over" in model.corrected(shuffled)._saved.predictor.correction.verdict()
+    [caution] = model.corrected(shuffled)._saved.predictor.cautions()
+    assert "does not carry over" in caution
+    assert "Only 33% lie in their 95% intervals" in in_words(model.score(OTHER))
+    assert "Only" not in in_words(model.score(NEW))
+
+
+def test_references_that_agree_by_luck_do_not_narrow_the_interval_that_is_reported(model):
+    few = rows(OTHER, slice(6))
+    lucky = model.corrected(replace(few, y=model.predict(few)["predicted concentration"] + 1))
+    before, after = (each.predict(few).eval("upper - lower") for each in (model, lucky))
+    np.testing.assert_allclose(after, before)
+    assert f"interval is then ± {after[0] / 2:.3g}" in methods_paragraph(lucky._saved)
+    assert "result.corrected('other')" in python_script(lucky._saved)
 
 
 def test_a_correction_ends_with_the_model_that_it_was_for():

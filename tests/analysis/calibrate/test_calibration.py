@@ -16,6 +16,7 @@ from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.progress import silent
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import python_script
+from omegalens.saving.saved import Origin, saved_of
 from tests.analyses import analysis_of, changed
 
 DATA = ol.make_spectra(samples=30, channels=40, noise=0.05)
@@ -198,3 +199,10 @@ def test_both_steps_are_saved_reported_and_scripted(tmp_path):
 def test_too_few_samples_for_nested_folds_are_named():
     with pytest.raises(ol.InputError, match="6 samples are too few for folds inside 3 folds"):
         quick(ol.Dataset(DATA.X[:6], y=DATA.y[:6])).computed(CHAINS)
+
+
+def test_an_unfinished_permutation_test_leaves_the_calibration_in_the_report(done):
+    saved = saved_of(changed(done, calibration__permutations=99), Origin())
+    assert "calibration" in saved.tables
+    assert saved.recipe.calibration.permutations == 0
+    assert "calibration" not in saved_of(changed(done, calibration__folds=4), Origin()).tables

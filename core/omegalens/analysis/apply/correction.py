@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from omegalens.analysis.apply.intervals import Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
 from omegalens.analysis.apply.projector import Projector
 from omegalens.analysis.calibrate.verdicts import decimals_of
@@ -49,6 +50,10 @@ class Correction:
     def origin(self) -> str:
         return f"{counted(self.count, 'reference')} in {quoted(self.source)}"
 
+    @property
+    def helps(self) -> bool:
+        return self.after < min(self.before, self.guessing)
+
     def verdict(self) -> str:
         decimals = decimals_of(min(self.before, self.after))
         before, after, guessing = (
@@ -56,7 +61,8 @@ class Correction:
         )
         said = (
             f"Correcting to {self.formula} takes the RMSEP of the {self.origin} from "
-            f"{before:.{decimals}f} to {after:.{decimals}f}, with each left out in turn."
+            f"{before:.{decimals}f}, uncorrected, to {after:.{decimals}f}, with each left out "
+            "in turn."
         )
         if after >= guessing:
             return (
@@ -67,7 +73,12 @@ class Correction:
 
 
 def fit_correction(
-    projector: Projector, limits: Limits | None, X: Floats, measured: Floats, source: str
+    projector: Projector,
+    limits: Limits | None,
+    interval: Interval | None,
+    X: Floats,
+    measured: Floats,
+    source: str,
 ) -> Correction:
     """Replicates share a reference value, so rows with the same value are left out together."""
     values, units = np.unique(measured, return_inverse=True)
@@ -90,7 +101,8 @@ def fit_correction(
         before=rms(predicted - measured),
         after=rms(errors),
         guessing=rms(guesses - measured),
-        half_width=half_width(errors),
+        # A few references can agree by luck, but another instrument makes no model better.
+        half_width=max(half_width(errors), interval.half_width if interval else 0.0),
         limits=limits,
     )
 

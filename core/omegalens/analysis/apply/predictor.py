@@ -102,10 +102,12 @@ class Predictor:
             said.append(_NO_LIMITS)
         elif self.measurement and not (self.interval or self.correction):
             said.append("This model has no intervals stored. Run its analysis again to add them.")
-        if self.correction:
+        if self.correction and not self.correction.helps:
+            said.append(f"Do not rely on this model's correction. {self.correction.verdict()}")
+        elif self.correction:
             said.append(
                 f"The predictions are corrected to {self.correction.formula}, from "
-                f"{self.correction.origin}, and hold for samples measured like those."
+                f"{self.correction.origin}, and hold for samples like those, within their range."
             )
         elif self.interval and self.interval.doubt:
             said.append(self.interval.doubt)
@@ -152,7 +154,9 @@ class Predictor:
             )
         rows = np.isfinite(measured)
         X, name = self.rows(data)[rows], data.name or "the references"
-        correction = fit_correction(self.projector, self.limits, X, measured[rows], name)
+        correction = fit_correction(
+            self.projector, self.limits, self.interval, X, measured[rows], name
+        )
         return replace(self, correction=correction)
 
     def rows(self, data: Dataset) -> Floats:

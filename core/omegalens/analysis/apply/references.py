@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.calibrate.verdicts import decimals_of
@@ -9,8 +10,10 @@ from omegalens.analysis.matching import set_aside
 from omegalens.analysis.prepare.target import known
 from omegalens.arrays import Floats, Labels
 from omegalens.dataset import Dataset
-from omegalens.validation.regression import fit_line, rms
+from omegalens.validation.regression import COVERAGE, fit_line, rms
 from omegalens.wording import counted
+
+_CHANCE = 0.01  # below which so few references in their intervals are no accident
 
 
 def reference_column(name: str | None, data: Dataset) -> Labels | None:
@@ -66,9 +69,12 @@ def in_words(scores: pd.DataFrame) -> str:
     if "RMSEP" in scores:
         own, decimals = scores.iloc[0], decimals_of(scores["RMSEP"].iloc[0])
         slope = "" if np.isnan(own["slope"]) else f", slope {own['slope']:.3f}"
+        count, covered = int(own["references"]), own.get("share in interval", 1.0)
+        is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _CHANCE
+        poor = f" Only {covered:.0%} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
         return (
-            f"Against {counted(int(own['references']), 'reference value')}: RMSEP "
-            f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}."
+            f"Against {counted(count, 'reference value')}: RMSEP "
+            f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}.{poor}"
         )
     counts = scores.set_index("true class")
     right = sum(row.get(f"predicted {name}", 0) for name, row in counts.iterrows())

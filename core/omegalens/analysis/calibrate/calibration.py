@@ -145,3 +145,12 @@ CALIBRATED = Step(
     methods=report.methods,
     headlines=report.headlines,
 )
+
+
+def with_finished_shuffles(analysis: Analysis) -> Analysis:
+    """A permutation test that is cancelled, or still runs, leaves the calibration as it was."""
+    if (last := analysis.latest(CALIBRATED)) is None:
+        return analysis
+    count = len(last.permutation.null_scores) if last.permutation else 0
+    before = replace(analysis, recipe=analysis.recipe.changed("calibration.permutations", count))
+    return before if before.is_fresh(CALIBRATED) else analysis

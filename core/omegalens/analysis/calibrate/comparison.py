@@ -70,8 +70,8 @@ class ChainComparison:
     def verdict(self, own: PreparationSettings) -> str:
         names, winner = self.scores.models, self.winner
         quote = (
-            f"Quote its nested RMSECV, {self.nested_score}, for which the best was chosen anew "
-            "inside each fold."
+            f"For its model on all channels, quote the nested RMSECV, {self.nested_score}, for "
+            "which the best was chosen anew inside each fold."
         )
         if own not in self.chains or len(self.chains) == 1:
             return f"“{names[winner]}” has the lowest RMSECV. {quote}"
@@ -221,8 +221,8 @@ CHAINS = Step(
     facts=_facts,
     methods=_methods,
     headlines=lambda recipe, facts: {
-        f"RMSECV of the best preprocessing ({facts['best chain'][0]}), nested": facts["best chain"][
-            1
-        ]
+        f"RMSECV of the best preprocessing ({facts['best chain'][0]}), nested, all channels": facts[
+            "best chain"
+        ][1]
     },
 )
