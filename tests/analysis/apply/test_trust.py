@@ -137,7 +137,7 @@ def test_a_model_without_limits_and_a_file_without_a_model_say_so(caplog, tmp_pa
 
 
 def test_a_model_of_the_last_release_says_that_it_has_no_limits(caplog):
-    files = sorted((Path(__file__).parents[2] / "saving").rglob("*.omegalens"))
+    files = sorted((Path(__file__).parents[2] / "saving" / "version-1").glob("*.omegalens"))
     models = [record for record in map(ol.load, files) if record._saved.predictor.has_model]
     assert models
     for record in models:
