@@ -2,6 +2,7 @@
 
 import time
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -117,9 +118,17 @@ class Dashboard:
 
     def select(self, label, option):
         box = self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox")
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        for attempts_left in (4, 3, 2, 1, 0):
+            box.click()
+            box.fill(option)
+            try:
+                self.page.get_by_role("option", name=option, exact=True).click(timeout=6000)
+                break
+            except BrowserTimeout:
+                # A menu closes when its page scrolls, as it does while an expander unfolds.
+                if not attempts_left:
+                    raise
+                box.blur()
         return self.settle()
 
     def click(self, text):
