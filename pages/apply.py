@@ -22,7 +22,7 @@ from ui.data import upload
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.workspace import workspace
-from ui.widgets import saving
+from ui.widgets import display, saving
 from ui.widgets.text import plain
 
 work = workspace()
@@ -86,9 +86,9 @@ if sentence := " ".join(filter(None, said)):
     (st.warning if OUTSIDE in table and table[OUTSIDE].any() else st.info)(plain(sentence))
 if is_complete or predictor.correction:
     for caution in predictor.cautions():
-        st.caption(f":orange-badge[Note] {plain(caution)}")
+        display.note(caution)
 if not work.opened and CORRECTED.name in work.analysis.results and not predictor.correction:
-    st.caption(":orange-badge[Note] The model has changed, so its correction no longer applies.")
+    display.note("The model has changed, so its correction no longer applies.")
 if predictor.correction:
     st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(None,))
 if "missing values" in table:

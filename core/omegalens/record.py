@@ -80,7 +80,7 @@ class Record:
     @property
     def notes(self) -> list[str]:
         """What was assumed, and what limits the results. Read them first."""
-        return [note for section in sections(self._saved) for note in section.notes]
+        return [note for each in sections(self._saved, with_charts=False) for note in each.notes]
 
     def predict(self, samples: Samples) -> pd.DataFrame:
         """Predict and project new samples, and mark those that are outside the model.

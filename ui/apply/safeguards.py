@@ -5,7 +5,7 @@ import streamlit as st
 from omegalens.analysis.apply.predictor import safeguards
 from ui.session import results
 from ui.session.workspace import workspace
-from ui.widgets.text import plain
+from ui.widgets import display
 
 
 def add_safeguards() -> bool:
@@ -17,5 +17,6 @@ def add_safeguards() -> bool:
             results.result(step, step.title, mark_stale=False)
         job = work.jobs.get(step.name)
         if job and job.status.error:
-            place.caption(f":orange-badge[Note] {step.title}: none. {plain(job.status.error)}")
+            with place:
+                display.note(f"{step.title}: none. {job.status.error}")
     return all(map(work.analysis.is_fresh, safeguards(work.analysis)))

@@ -8,13 +8,13 @@ from omegalens.analysis.calibrate.comparison import CHAINS
 from omegalens.analysis.calibrate.verdicts import against_others, on_usefulness
 from omegalens.analysis.recipe import PreparationSettings
 from omegalens.figures.charts import calibration as figures
+from ui.classify.validation import SHUFFLES
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
 from ui.widgets.text import plain
 
 _HEIGHT = 380
-_SHUFFLES = (99, 19, 199, 999)
 _MEANINGS = {
     "RMSECV": "The typical error of a sample that the model has not seen, in the target's unit.",
     "bias": "The mean of predicted less measured.",
@@ -91,7 +91,7 @@ def _shuffle(count: int) -> None:
 def permutation_test(result: Calibration) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         help = "The target is shuffled and validated this often. 99 can show p = 0.01."
-        count = st.selectbox("Shuffles", _SHUFFLES, help=help, width=140)
+        count = st.selectbox("Shuffles", SHUFFLES, help=help, width=140)
         st.button("Run the permutation test", on_click=_shuffle, args=(count,))
         if workspace().recipe.calibration.permutations:
             st.button("Remove the test", on_click=_shuffle, args=(0,), help="The scores stay.")

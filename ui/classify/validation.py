@@ -19,7 +19,7 @@ from ui.widgets import display
 from ui.widgets.text import plain
 
 _HEIGHT = 420
-_SHUFFLES = (99, 19, 199, 999)
+SHUFFLES = (99, 19, 199, 999)
 _POSITIVE = "validation.positive_class"
 
 
@@ -115,7 +115,7 @@ def mu_and_uncertainty(validation: Validation) -> None:
 
 def shuffling_job() -> None:
     """The progress of a permutation test, above whichever tab is open."""
-    stage = shuffling(st.session_state.get("shuffles", _SHUFFLES[0]))
+    stage = shuffling(st.session_state.get("shuffles", SHUFFLES[0]))
     results.result(stage, "The permutation test", start=False, mark_stale=False)
     analysis = workspace().analysis
     if analysis.is_fresh(stage) and analysis.is_fresh(VALIDATED):
@@ -127,7 +127,7 @@ def permutation_test(validation: Validation) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.selectbox(
             "Shuffles",
-            _SHUFFLES,
+            SHUFFLES,
             key="shuffles",
             persist_state="session",
             help="The labels are shuffled and validated this often. 99 can show p = 0.01.",

@@ -58,9 +58,13 @@ def tabs(views: Mapping[str, Callable[[T], None]], result: T, key: str) -> None:
                 view(result)
 
 
+def note(words: str) -> None:
+    st.caption(f":orange-badge[Note] {plain(words)}")
+
+
 def notices(said: Mapping[str, str], *topics: str) -> None:
     for topic in filter(said.__contains__, topics):
-        st.caption(f":orange-badge[Note] {plain(said[topic])}")
+        note(said[topic])
 
 
 def data_line(prepared: Prepared, split: str = "") -> None:

@@ -42,7 +42,7 @@ def set_aside(names: Sequence[str], other: Dataset) -> dict[str, Floats]:
     found = {}
     for name in names:
         if name in columns:
-            found[name] = _numbers(columns[name], name, other)
+            found[name] = as_numbers(columns[name], name, other)
         for match in re.finditer(" = ", name):
             column, level = name[: match.start()], name[match.end() :]
             sibling = next((v for n, v in features.items() if n.startswith(f"{column} = ")), None)
@@ -53,7 +53,8 @@ def set_aside(names: Sequence[str], other: Dataset) -> dict[str, Floats]:
     return found
 
 
-def _numbers(values: Labels, name: str, other: Dataset) -> Floats:
+def as_numbers(values: Labels, name: str, other: Dataset) -> Floats:
+    """The column `name` of `other`, with NaN for its gaps."""
     if values.dtype.kind != "U":
         return values
     numbers = np.array([_number(cell) for cell in values.tolist()])

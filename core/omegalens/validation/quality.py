@@ -18,6 +18,10 @@ class Score:
     held_out: float | None
 
 
+def rms(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
 def correlation(a: Floats, b: Floats) -> float:
     """Pearson's r, or NaN where either side is constant."""
     a, b = a - a.mean(), b - b.mean()
@@ -29,7 +33,7 @@ def regression_scores(predicted: Floats, measured: Floats, train: Ints, test: In
     """RMSE and r of predictions (n,)."""
 
     def rmse(rows: Ints) -> float:
-        return float(np.sqrt(np.mean((predicted[rows] - measured[rows]) ** 2)))
+        return rms(predicted[rows] - measured[rows])
 
     def r(rows: Ints) -> float:
         return correlation(predicted[rows], measured[rows])

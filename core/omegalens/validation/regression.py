@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import t as student
 
 from omegalens.arrays import Floats, Ints
+from omegalens.validation.quality import rms
 
 COVERAGE = 0.95
 MEASURES = ("RMSECV", "bias", "R²", "RPD")
@@ -63,12 +64,12 @@ class CrossValidated:
         """
         random, count = np.random.default_rng(0), int(self.units.max()) + 1
         errors, centred = self.predicted - self.measured, self.measured - self.measured.mean()
-        found = []
+        found, rounding = [], 1e-12 * centred.var()
         for draw in range(_RESAMPLES):
             weights = np.bincount(random.integers(count, size=count), minlength=count)[self.units]
             rows, own = weights.sum(), errors[:, draw % errors.shape[1]]
             variance = (centred**2 @ weights) / rows - (centred @ weights / rows) ** 2
-            if variance <= 1e-12 * centred.var():  # it missed the only other value
+            if variance <= rounding:  # it missed the only other value
                 variance = np.nan
             found.append(_measures(own**2 @ weights / rows, own @ weights / rows, variance, rows))
         return np.stack(found, axis=2)
@@ -102,10 +103,6 @@ def half_width(residuals: Floats) -> float:
     if (rank := math.ceil(COVERAGE * (len(sizes) + 1) - 1e-9)) <= len(sizes):
         return float(sizes[rank - 1])
     return float(max(student.ppf((1 + COVERAGE) / 2, len(sizes)) * rms(sizes), sizes[-1]))
-
-
-def rms(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
 
 
 def fit_line(predicted: Floats, measured: Floats) -> tuple[float, float]:

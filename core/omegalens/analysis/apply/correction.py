@@ -14,7 +14,8 @@ from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.progress import Progress
-from omegalens.validation.regression import fit_line, half_width, line_left_out, rms
+from omegalens.validation.quality import rms
+from omegalens.validation.regression import fit_line, half_width, line_left_out
 from omegalens.wording import counted, quoted
 
 _FEWEST_VALUES = 5

@@ -169,20 +169,20 @@ class Predictor:
             check_logarithm(X, part.preprocessing.steps.log, self.feature_names)
         return X
 
-    def features(self) -> Dataset:
-        """The features that are kept, for figures. Its rows are their training medians."""
+    def _with_features(self, X: Floats) -> Dataset:
+        """Rows of the features that are kept, named and placed for figures."""
         fitted = self._parts[0].preprocessing
         names = tuple(self.feature_names[index] for index in fitted.kept)
         is_cut = len(names) < len(self.feature_names)
         axis = fitted.positions if is_cut or self.axis is not None else None
-        return Dataset(fitted.fill[None], names, axis=axis, axis_unit=self.axis_unit)
+        return Dataset(X, names, axis=axis, axis_unit=self.axis_unit)
 
     def decision(self, data: Dataset, row: int) -> Decision:
         """Why the classifier gives one of the samples its class."""
         assert self.classifier
         fitted, model = self.classifier.preprocessing, self.classifier.model
         sample = fitted.apply(self.rows(data)[[row]])
-        features = replace(self.features(), X=model.prototypes)
+        features = self._with_features(model.prototypes)
         return decision(model, sample, self.classifier.classes, features)
 
     def departure(self, data: Dataset, row: int) -> Figure:
@@ -191,7 +191,7 @@ class Predictor:
         assert limits
         domain, sample = limits.domain, limits.preprocessing.apply(self.rows(data)[[row]])
         # The components tell whether numbered channels form a spectrum.
-        features = replace(self.features(), X=(domain.loadings * np.sqrt(domain.variances)).T)
+        features = self._with_features((domain.loadings * np.sqrt(domain.variances)).T)
         return departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)
 
     @property

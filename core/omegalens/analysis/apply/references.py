@@ -6,11 +6,12 @@ from scipy.stats import binom
 
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.calibrate.verdicts import decimals_of
-from omegalens.analysis.matching import set_aside
-from omegalens.analysis.prepare.target import known
+from omegalens.analysis.matching import as_numbers
+from omegalens.analysis.prepare.target import class_names, known
 from omegalens.arrays import Floats, Labels
 from omegalens.dataset import Dataset
-from omegalens.validation.regression import COVERAGE, fit_line, rms
+from omegalens.validation.quality import rms
+from omegalens.validation.regression import COVERAGE, fit_line
 from omegalens.wording import counted
 
 _CHANCE = 0.01  # below which so few references in their intervals are no accident
@@ -27,9 +28,7 @@ def reference_values(name: str | None, data: Dataset) -> Floats | None:
     """The column as numbers, with NaN for a sample that has none."""
     if name is None or (column := reference_column(name, data)) is None:
         return None
-    return set_aside([name], Dataset(data.X[:, :0], (), metadata={name: column}, name=data.name))[
-        name
-    ]
+    return as_numbers(column, name, data)
 
 
 def measured_scores(table: pd.DataFrame, column: str, measured: Floats) -> pd.DataFrame:
@@ -54,8 +53,7 @@ def measured_scores(table: pd.DataFrame, column: str, measured: Floats) -> pd.Da
 def confusion(predicted: Labels, true: Labels, classes: tuple[str, ...]) -> pd.DataFrame:
     """Counts: a row for each true class, also one that is new, and a column for each prediction."""
     rows = known(true)
-    names = [f"{each:.15g}" if true.dtype.kind == "f" else str(each) for each in true[rows]]
-    counts = pd.crosstab(np.array(names), predicted[rows])
+    counts = pd.crosstab(np.array(class_names(true[rows])), predicted[rows])
     order = [name for name in dict.fromkeys([*classes, *counts.index]) if name in counts.index]
     counts = counts.reindex(index=order, columns=list(classes), fill_value=0)
     counts = counts.rename(columns="predicted {}".format).rename_axis(

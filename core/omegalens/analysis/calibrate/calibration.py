@@ -16,7 +16,8 @@ from omegalens.analysis.step import Step
 from omegalens.arrays import Ints
 from omegalens.progress import Progress, portion
 from omegalens.validation.folds import Folds
-from omegalens.validation.regression import CrossValidated, permuted_values, rms
+from omegalens.validation.quality import rms
+from omegalens.validation.regression import CrossValidated, permuted_values
 from omegalens.validation.results import PermutationTest
 from omegalens.wording import counted
 
@@ -47,10 +48,10 @@ class Calibration:
     def sample_table(self) -> pd.DataFrame:
         """The chosen model's prediction of each sample, averaged over the repeats."""
         prepared, scores = self.prepared, self.scores
-        ids, predicted = prepared.data.sample_ids, scores.predicted[0].mean(axis=0)
+        predicted = scores.predicted[0].mean(axis=0)
         return pd.DataFrame(
             {
-                "sample": prepared.rows + 1 if ids is None else ids[prepared.rows],
+                "sample": prepared.sample_names,
                 "measured": scores.measured,
                 "predicted": predicted,
                 "residual": predicted - scores.measured,

@@ -59,10 +59,10 @@ class OutOfFold:
     def table(self) -> pd.DataFrame:
         """A row for each sample, in the order of the prepared rows."""
         prepared, target = self.trained.prepared, self.trained.target
-        ids, names = prepared.data.sample_ids, np.array(target.classes)
+        names = np.array(target.classes)
         return pd.DataFrame(
             {
-                "sample": prepared.rows + 1 if ids is None else ids[prepared.rows],
+                "sample": prepared.sample_names,
                 "class": names[target.codes],
                 "predicted": names[self.predicted],
                 "probability": self.probability,

@@ -32,8 +32,7 @@ def coefficient_export(mapped: Mapped, regularized: LinearMap) -> Coefficients:
 def prediction_table(mapped: Mapped, regularized: LinearMap) -> pd.DataFrame:
     """Every row's outputs before and after regularizing."""
     prepared, target = mapped.prepared, mapped.prepared.target
-    ids = prepared.data.sample_ids
-    table = pd.DataFrame({"sample": prepared.rows + 1 if ids is None else ids[prepared.rows]})
+    table = pd.DataFrame({"sample": prepared.sample_names})
     table["set"] = np.where(np.isin(table.index, prepared.test), "held out", "training")
     if target is not None:
         is_class = target.values is None

@@ -10,6 +10,7 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
+from omegalens.validation.quality import rms
 from omegalens.wording import listed
 
 _CLEARLY_SMALLER = 0.7  # of another error
@@ -80,7 +81,7 @@ def _doubt(
     X, omega, name = prepared.X_train, mapping.omega[:, 0], prepared.target.name
     outputs = X @ omega
     residuals = values - outputs - mapping.offset[0]
-    start = f"The coefficients' training RMSE is {np.sqrt(np.mean(residuals**2)):.3g}"
+    start = f"The coefficients' training RMSE is {rms(residuals):.3g}"
 
     is_raw = analysis.recipe.mapping.file_space == "raw"
     other = analysis[PREPARED].filled() if is_raw else analysis[PREPARED].raw()

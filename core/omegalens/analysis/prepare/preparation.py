@@ -69,6 +69,12 @@ class Prepared:
         return None if self.data.groups is None else self.data.groups[self.rows]
 
     @property
+    def sample_names(self) -> Labels:
+        """(n,) their ids, or else their rows counted from 1."""
+        ids = self.data.sample_ids
+        return self.rows + 1 if ids is None else ids[self.rows]
+
+    @property
     def unprocessed(self) -> Floats:
         """(n, F_in) the rows of `X` as read, with all features: what `preprocessor` takes."""
         return self.whole.X[self.rows]

@@ -52,9 +52,13 @@ def known(y: Labels) -> Bools:
     return np.isfinite(y) if y.dtype.kind in "fiu" else y != ""
 
 
+def class_names(labels: Labels) -> tuple[str, ...]:
+    return tuple(f"{label:.15g}" if labels.dtype.kind == "f" else str(label) for label in labels)
+
+
 def class_target(name: str, y: Labels) -> Target:
     labels, codes = np.unique(y, return_inverse=True)
-    classes = tuple(f"{label:.15g}" if y.dtype.kind == "f" else str(label) for label in labels)
+    classes = class_names(labels)
     if len(classes) > max(len(y) / 2, 2):
         raise InputError(
             f"{quoted(name)} has {len(classes)} different values in {len(y)} rows, too many to be "
