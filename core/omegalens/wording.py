@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 8
 
@@ -36,6 +39,27 @@ def shortened(words: str, most: int) -> str:
 
 def number(value: float) -> str:
     return f"{value:.3g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def column_format(values: ArrayLike) -> str:
+    """A printf format for a table's column: the same decimals for all, unless their sizes differ.
+
+    A typical value gets three digits below 1, as scores do in sentences, and four from 1 up.
+    """
+    cells = np.asarray(values, dtype=float)
+    cells = cells[np.isfinite(cells)]
+    sizes = np.abs(cells[cells != 0])
+    if not len(sizes):
+        return "%.0f"
+    if sizes.max() >= 1e6:
+        return "%.4g"
+    for decimals in range(4):
+        if np.array_equal(cells.round(decimals), cells):
+            return f"%.{decimals}f"
+    small, typical = np.floor(np.log10(np.quantile(sizes, [0.1, 0.5], method="lower")))
+    apart = np.floor(np.log10(np.ptp(cells))) if np.ptp(cells) > 1e-9 * sizes.max() else typical
+    decimals = int(max(2 + (typical >= 0) - typical, 1 - apart, 0))
+    return f"%.{decimals}f" if 1 - small <= decimals <= 6 else "%.4g"
 
 
 def measured(measure: str, value: float) -> str:

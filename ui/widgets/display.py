@@ -9,6 +9,7 @@ import streamlit as st
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.figures.theme import Figure
 from omegalens.io.csv_export import csv_bytes
+from omegalens.wording import column_format
 from ui.widgets.text import plain
 
 T = TypeVar("T")
@@ -30,8 +31,10 @@ def table(
 ) -> None:
     """A table with its download. `shown` is a shorter form of it for the page."""
     shown = frame if shown is None else shown
-    numbers = st.column_config.NumberColumn(format="%.5g")
-    formats = {str(column): numbers for column in shown.select_dtypes("float")}
+    formats = {
+        str(column): st.column_config.NumberColumn(format=column_format(cells))
+        for column, cells in shown.select_dtypes("float").items()
+    }
     # Long names would push the numbers out of sight. A double click shows one whole.
     for column, cells in shown.select_dtypes(["object", "string"]).items():
         if len(cells) and cells.astype(str).str.len().max() > _LONGEST_CELL:
