@@ -26,8 +26,9 @@ with st.sidebar:
     data_choice.target()
     data_choice.group()
     settings.widget("preparation.target_kind")
-    settings.widget("preparation.scaling")
     data_choice.generator()
+    with st.expander("More about the data"):
+        settings.widget("preparation.scaling")
     upload.reading_controls()
 
 left, right = st.columns(2, gap="medium")
@@ -56,8 +57,9 @@ with facts:
     st.container(border=True).markdown("  \n".join(understood))
 if prepared:
     with picture:
-        display.data_line(prepared)
+        st.markdown(plain(prepared.in_words))
         display.chart(samples.overview(prepared), "samples", height=380)
+        display.data_line(prepared)
 
 if account.notes:
     st.subheader("Assumed or left out")

@@ -14,7 +14,7 @@ from ui.playground import controls, opening
 from ui.widgets import display
 from ui.widgets.text import plain
 
-IN_FRONT = ("metric", "elongation", "overlap")
+IN_FRONT = ("metric", "elongation")
 OF_TRAINING = ("prototypes", "update", "null_space", "afterwards")
 
 

@@ -8,7 +8,7 @@ from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.page import report_html
 from omegalens.report.script import python_script, side_files
-from omegalens.report.sections import headlines, leading_chart
+from omegalens.report.sections import conclusion, headlines, leading_chart
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
 from ui.apply.safeguards import add_safeguards
@@ -39,8 +39,8 @@ def show_steps(saved: Saved) -> None:
 
 
 def show_results(saved: Saved) -> None:
-    if verdict := saved.all_facts().get("verdict"):
-        st.markdown(f"**{plain(verdict)}**")
+    if sentence := conclusion(saved):
+        st.markdown(f"**{plain(sentence)}**")
     picture, numbers = st.columns([3, 2], gap="medium")
     if chart := leading_chart(saved):
         with picture:

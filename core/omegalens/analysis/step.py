@@ -49,6 +49,7 @@ class Step(Stage[T]):
     place : steps are listed and reported by rising place.
     notes : what was assumed, and what limits the result.
     methods : its sentences in the methods paragraph. Any that another step has given is dropped.
+    conclusion : the sentence that a report opens on, if this step leads it.
     headlines : the few numbers to quote, by their labels.
     """
 
@@ -58,4 +59,5 @@ class Step(Stage[T]):
     notes: Callable[[T], Iterable[str | None]] = lambda result: ()
     facts: Callable[[T, Analysis], Facts] = lambda result, analysis: {}
     methods: Callable[[Recipe, Facts], Iterable[str]] = lambda recipe, facts: ()
+    conclusion: Callable[[T, Analysis], str | None] = lambda result, analysis: None
     headlines: Callable[[Recipe, Facts], Mapping[str, str]] = lambda recipe, facts: {}

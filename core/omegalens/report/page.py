@@ -17,17 +17,25 @@ from omegalens.report.citations import cited_in
 from omegalens.report.live import Live, live_views
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import DATA_FILE, python_script, side_files
-from omegalens.report.sections import LEADING, Section, headlines, sections, settings_table
+from omegalens.report.sections import (
+    LEADING,
+    Section,
+    conclusion,
+    headlines,
+    sections,
+    settings_table,
+)
 from omegalens.saving.saved import Saved
+from omegalens.wording import column_format
 
 _MOST_ROWS, _MOST_WHOLE_ROWS, _MOST_COLUMNS = 15, 5000, 9
 _MOST_ENCLOSED_VALUES = 200_000
 _LIBRARIES = "omegalens numpy scipy scikit-learn pandas numba chemotools plotly"
 
 
-def _cell(value: object) -> object:
+def _cell(value: object, number_format: str) -> object:
     if isinstance(value, float):
-        return "" if pd.isna(value) else f"{value:.5g}"
+        return "" if pd.isna(value) else number_format % value
     return value
 
 
@@ -48,7 +56,7 @@ def report_html(saved: Saved) -> str:
         name=saved.data_name,
         steps=[STEPS[step].title for step in saved.steps],
         headlines=headlines(saved),
-        verdict=saved.all_facts().get("verdict"),
+        conclusion=conclusion(saved),
         methods=methods,
         sections=parts,
         views=views,
@@ -84,4 +92,6 @@ def _shown(frame: pd.DataFrame, caption: str, whole: bool) -> dict[str, Any]:
     if cuts := [f"{part} of {total:,} {noun}" for part, total, noun in sizes if part < total]:
         caption += f" The first {' and '.join(cuts)} are shown; the CSV has all."
     kinds = ["number" if pd.api.types.is_numeric_dtype(kind) else "text" for kind in shown.dtypes]
-    return {"frame": shown, "kinds": kinds, "caption": caption, "csv": csv_bytes(frame)}
+    formats = [column_format(v) if v.dtype.kind == "f" else "%.4g" for _, v in shown.items()]
+    columns = {"kinds": kinds, "formats": formats}
+    return {"frame": shown, "caption": caption, "csv": csv_bytes(frame), **columns}

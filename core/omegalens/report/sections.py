@@ -50,6 +50,14 @@ def leading_chart(saved: Saved) -> Chart | None:
     return next((chart for step in steps for chart in step.charts(analysis[step], analysis)), None)
 
 
+def conclusion(saved: Saved) -> str | None:
+    """The sentence to the leading picture. Without the data, only that of the bands is known."""
+    if (analysis := saved.analysis()) is None:
+        return saved.all_facts().get("verdict")
+    steps = (STEPS[name] for name in LEADING if name in saved.steps)
+    return next(filter(None, (step.conclusion(analysis[step], analysis) for step in steps)), None)
+
+
 def headlines(saved: Saved) -> dict[str, str]:
     facts = saved.all_facts()
     each = (STEPS[step].headlines(saved.recipe, facts) for step in saved.steps)

@@ -144,6 +144,7 @@ CALIBRATED = Step(
     notes=report.notes,
     facts=report.facts,
     methods=report.methods,
+    conclusion=report.conclusion,
     headlines=report.headlines,
 )
 

@@ -69,6 +69,10 @@ def notes(result: Calibration) -> list[str | None]:
     return [on_usefulness(result.scores), against_others(result.scores), *result.notes]
 
 
+def conclusion(result: Calibration, analysis: Analysis) -> str:
+    return on_usefulness(result.scores) or against_others(result.scores)
+
+
 def quoted_scores(result: Calibration) -> dict[str, str]:
     """The chosen model's measures with their spread."""
     own = result.scores.table().iloc[0]

@@ -24,7 +24,7 @@ from omegalens.lvq.stationarity import Stationarity
 from omegalens.lvq.theory import effective_rank
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score, accuracy
-from omegalens.wording import measured
+from omegalens.wording import counted, measured
 
 _MOST_CHARTED = 4
 
@@ -188,6 +188,19 @@ def _notes(trained: Trained) -> Iterator[str | None]:
     yield from (*trained.prepared.notes, trained.stop_reason, trained.stationarity.cause)
 
 
+def _conclusion(trained: Trained, analysis: Analysis) -> str:
+    accuracy, tested = trained.accuracy, len(trained.prepared.test)
+    if accuracy.held_out is None:
+        return (
+            f"The model gets {accuracy.training:.1%} of its own training samples right. None was "
+            "held out, so validate it before you rely on it."
+        )
+    return (
+        f"The model gets {accuracy.held_out:.1%} of {counted(tested, 'held-out sample')} right. "
+        "That is one split: a validation tells how much it varies."
+    )
+
+
 def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     mean = " (mean)" if recipe.training.local else ""
     return {
@@ -225,5 +238,6 @@ TRAINED = Step(
     notes=_notes,
     facts=lambda trained, _: {"training": _measures(trained)},
     methods=of_training,
+    conclusion=_conclusion,
     headlines=_headlines,
 )

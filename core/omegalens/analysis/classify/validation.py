@@ -17,6 +17,7 @@ from omegalens.progress import Progress
 from omegalens.validation.classification import permutation_test, validate
 from omegalens.validation.positive import positive_class
 from omegalens.validation.results import PermutationTest, Validation
+from omegalens.validation.verdicts import against_baselines
 
 _SHUFFLING = "permutation test"
 
@@ -86,6 +87,7 @@ VALIDATED = Step(
     notes=validation_report.notes,
     facts=validation_report.facts,
     methods=of_validation,
+    conclusion=lambda validated, _: against_baselines(validated.validation),
     headlines=validation_report.headlines,
 )
 FOLDS_ALONE = VALIDATED.running(lambda a, progress: _run(_with(a, 0, None), progress))

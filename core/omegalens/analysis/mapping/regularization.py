@@ -134,6 +134,17 @@ def _methods(recipe: Recipe, facts: Facts) -> list[str]:
     ]
 
 
+def _conclusion(result: Regularized, analysis: Analysis) -> str:
+    """On the first held-out score, or else on the norm: a training score would flatter."""
+    changes = _changes(result, analysis)
+    tested = next((measure for measure in changes if measure.endswith(", held out")), None)
+    measure = tested or "squared norm"
+    before, after = (measured(measure, value) for value in changes[measure])
+    name = f"held-out {measure.removesuffix(', held out')}" if tested else "mapping's squared norm"
+    change = f"leaves the {name} at" if before == after else f"takes the {name} from {before} to"
+    return f"Regularizing {change} {after}."
+
+
 def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     changes = facts["before and after"]
     is_tested = any(measure.endswith(", held out") for measure in changes)
@@ -163,5 +174,6 @@ REGULARIZED = Step(
     charts=_charts,
     facts=_facts,
     methods=_methods,
+    conclusion=_conclusion,
     headlines=_headlines,
 )

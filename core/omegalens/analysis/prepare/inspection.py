@@ -35,10 +35,8 @@ class Inspected:
             return "There are too few training rows to look for outliers."
         if not count:
             return f"None of the {samples} stands out from the rest after this preparation."
-        verb = "stands" if count == 1 else "stand"
-        return (
-            f"{count:,} of {samples} {verb} out from the rest. None is excluded until you say so."
-        )
+        verb, stays = ("stands", "It stays") if count == 1 else ("stand", "They stay")
+        return f"{count:,} of {samples} {verb} out from the rest. {stays} in until you say so."
 
     def table(self) -> pd.DataFrame:
         """One row a flagged sample, numbered from 1."""

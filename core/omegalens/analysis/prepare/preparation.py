@@ -104,6 +104,20 @@ class Prepared:
         return f"{counted(len(self.train), 'sample')} {verb}, {len(self.test):,} held out"
 
     @property
+    def in_words(self) -> str:
+        """What there is to learn from, and what is to be learned."""
+        data, target, left = self.data, self.target, len(self.data.X) - len(self.X)
+        noun = "channel" if data.looks_like_spectra else "feature"
+        size = f"{counted(len(self.X), 'sample')} with {counted(self.X.shape[1], noun)}"
+        size += f" ({counted(left, 'more row')} left out)" if left else ""
+        if target is None:
+            return f"{size}, and no target."
+        if target.values is None:
+            return f"{size}, to tell apart {len(target.classes):,} classes of “{target.name}”."
+        low, high = target.values.min(), target.values.max()
+        return f"{size}, to predict “{target.name}”, which runs from {low:.5g} to {high:.5g}."
+
+    @property
     def unit(self) -> str:
         steps = self.settings
         if steps.scaling == "z-score":
@@ -173,7 +187,10 @@ def prepare(
         notes += _second_file_notes(data, held_out_data)
     # Rows are excluded after the split, so that excluding one moves no other.
     if (excluded := np.isin(rows, settings.excluded)).any():
-        notes.append(f"Rows excluded: {_row_numbers(rows[excluded])}.")
+        kept = {hash(whole.X[row].tobytes()) for row in rows[~excluded]}
+        are_copies = all(hash(whole.X[row].tobytes()) in kept for row in rows[excluded])
+        why = " that repeat others" if are_copies else ""
+        notes.append(f"Rows excluded{why}: {_row_numbers(rows[excluded])}.")
         rows, held = rows[~excluded], held[~excluded]
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(train):
@@ -321,5 +338,6 @@ PREPARED = Step(
     ],
     notes=lambda prepared: prepared.notes,
     facts=_facts,
+    conclusion=lambda prepared, _: prepared.in_words,
     methods=methods,
 )

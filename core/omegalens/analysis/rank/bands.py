@@ -226,5 +226,6 @@ BANDED = Step(
         Chart("bands", charts.bands(banded), f"The chosen {banded.noun}s are orange.")
     ],
     facts=_facts,
+    conclusion=lambda banded, _: banded.small.verdict if banded.small else None,
     methods=_methods,
 )
