@@ -23,7 +23,9 @@ ENV NUMBA_CACHE_DIR=/var/cache/omegalens \
     PYTHONUNBUFFERED=1
 USER 1000
 WORKDIR /home/omegalens
-RUN python -m omegalens.kernels
+RUN python -m omegalens.kernels \
+    && PYTHONPATH="$(python -c 'import omegalens; print(*omegalens.__path__)')/_app" \
+        python -m ui.playground.opening
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s \

@@ -27,9 +27,9 @@ with st.sidebar:
     data_choice.group()
     settings.widget("preparation.target_kind")
     data_choice.generator()
+    upload.reading_controls()
     with st.expander("More about the data"):
         settings.widget("preparation.scaling")
-    upload.reading_controls()
 
 left, right = st.columns(2, gap="medium")
 with left.container(gap="xsmall"):

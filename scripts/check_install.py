@@ -60,6 +60,10 @@ def check_commands(programs: Path, folder: Path) -> None:
     assert (package / "py.typed").is_file()
     for file in ROOT.glob("core/omegalens/examples/data/*"):
         assert (package / "examples" / "data" / file.name).is_file(), f"{file} was not installed"
+    # As the Dockerfile does.
+    variables = f"PYTHONPATH={package / '_app'}", f"XDG_CACHE_HOME={folder / 'cache'}"
+    run("env", *variables, programs / "python", "-m", "ui.playground.opening", cwd=folder)
+    assert (folder / "cache" / "omegalens" / "opening.json").is_file()
 
     rows = [f"{k % 7 + 5 * (k % 2)},{k % 5 / 2},{k % 3 / 4},{'xy'[k % 2]}" for k in range(40)]
     (folder / "table.csv").write_text("\n".join(["a,b,c,kind", *rows]))

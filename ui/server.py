@@ -61,8 +61,7 @@ def _warm_up() -> None:
     with _loading:
         time.sleep(_HEAD_START_SECONDS)
         gc.disable()  # imports make many objects, and little garbage
-        from omegalens.lessons.table import DEFAULTS
-        from omegalens.lessons.views import scene_for
+        from omegalens.lessons import views  # noqa: F401
         from ui.session import sweep  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
@@ -72,7 +71,7 @@ def _warm_up() -> None:
         gc.enable()
     from ui.playground import opening
 
-    opening.store(scene_for(DEFAULTS))
+    opening.store()
 
 
 def _start() -> None:

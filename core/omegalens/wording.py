@@ -64,4 +64,6 @@ def column_format(values: ArrayLike) -> str:
 
 def measured(measure: str, value: float) -> str:
     """A plain accuracy in per cent, and any other value to three digits."""
+    if "correlation" in measure.lower():
+        return f"{value:.3f}"
     return f"{value:.1%}" if "accuracy" in measure.lower() else number(value)

@@ -57,6 +57,6 @@ def test_of_the_data_alone(excluded, why):
     X[1] = X[0]
     saved = saved_after(replace(SPECTRA, X=X), "prepare", preparation__excluded=excluded)
     assert conclusion(saved).startswith(
-        f"{40 - len(excluded)} samples with 30 channels ({len(excluded)} more row"
+        f"{40 - len(excluded)} samples with 30 features ({len(excluded)} more row"
     )
     assert f"Rows excluded{why}: 2" in " ".join(saved.results["prepare"].notes)

@@ -1,7 +1,8 @@
 """The first picture of a cold server, drawn while the libraries still load.
 
 Loading them takes seconds, so each start leaves its opening scene in the user's cache folder for
-the next. Nothing here may import those libraries: the server is doing so in another thread.
+the next, as does running this module. Only `store` may import those libraries: the server is doing
+so in another thread.
 """
 
 import hashlib
@@ -19,7 +20,11 @@ from ui import live
 KEY, HEIGHT = "playground", "clamp(340px, 100vh - 345px, 760px)"
 
 
-def store(scene: dict[str, Any]) -> None:
+def store() -> None:
+    from omegalens.lessons.table import DEFAULTS
+    from omegalens.lessons.views import scene_for
+
+    scene = scene_for(DEFAULTS)
     with suppress(OSError, RuntimeError):  # without a home to write to, each start is a first one
         _file().parent.mkdir(parents=True, exist_ok=True)
         _file().write_text(json.dumps({"sources": _sources(), "scene": scene}), "utf-8")
@@ -53,5 +58,8 @@ def _file() -> Path:
 
 def _sources() -> str:
     files = sorted(Path(omegalens.__file__).parent.rglob("*.py"))
-    stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr(stamps).encode()).hexdigest()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
+
+
+if __name__ == "__main__":
+    store()

@@ -59,8 +59,10 @@ def conclusion(saved: Saved) -> str | None:
 
 
 def headlines(saved: Saved) -> dict[str, str]:
+    """Those of a validation come before those of one split."""
     facts = saved.all_facts()
-    each = (STEPS[step].headlines(saved.recipe, facts) for step in saved.steps)
+    steps = sorted(saved.steps, key=lambda name: (*LEADING, name).index(name))
+    each = (STEPS[step].headlines(saved.recipe, facts) for step in steps)
     return {label: value for numbers in each for label, value in numbers.items()}
 
 

@@ -64,7 +64,7 @@ def anova_f(X: Floats, codes: Ints) -> Floats:
     sizes = np.bincount(codes)
     means = np.stack([centred[codes == code].mean(axis=0) for code in range(len(sizes))])
     between = sizes @ means**2 / (len(sizes) - 1)
-    within = np.sum((centred - means[codes]) ** 2, axis=0) / (len(codes) - len(sizes))
+    within = np.sum((centred - means[codes]) ** 2, axis=0) / max(len(codes) - len(sizes), 1)
     return np.divide(between, within, out=np.where(between > 0, np.inf, 0.0), where=within > 0)
 
 

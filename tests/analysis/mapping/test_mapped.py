@@ -123,3 +123,11 @@ def test_a_worse_held_out_error_is_said(shared):
     scene = strength_scene(path)
     assert scene["sentences"][5].endswith("predicted better.")
     assert scene["sentences"][-5].endswith("predicted worse.")
+
+
+def test_a_local_metric_that_does_not_exist_is_not_replaced_silently():
+    local = analysis_of(synthetic.clusters(classes=3), training__local=True, mapping__source="lvq")
+    last, beyond = (changed(local, mapping__metric=k).computed(MAPPED)[MAPPED] for k in (2, 7))
+    assert np.array_equal(beyond.mapping.omega, last.mapping.omega)
+    assert "no prototype 8" in beyond.fit.notes[0]
+    assert not last.fit.notes

@@ -10,7 +10,7 @@ def test_the_opening_scene_is_kept_only_for_the_sources_that_made_it(tmp_path, m
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert opening.stored() is None
     scene = scene_for(DEFAULTS)
-    opening.store(scene)
+    opening.store()
     assert opening.stored()["slider"] == scene["slider"]
     with monkeypatch.context() as patch:
         patch.setattr(opening, "_sources", lambda: "another release")
@@ -19,7 +19,7 @@ def test_the_opening_scene_is_kept_only_for_the_sources_that_made_it(tmp_path, m
     assert opening.stored() is None
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "omegalens" / "opening.json"))
-    opening.store(scene)
+    opening.store()
     assert opening.stored() is None
 
 

@@ -110,7 +110,14 @@ def _lvq(rows: TrainingRows) -> Fit:
 
 def lvq_fit(model: PrototypeModel, metric: int) -> Fit:
     """One of the model's Ω, without the directions that it has given up."""
-    metric, notes = min(metric, model.n_metrics - 1), []
+    notes = []
+    if metric >= model.n_metrics:
+        if model.n_metrics > 1:
+            notes.append(
+                f"The model has no prototype {metric + 1}, so the mapping is the metric of its "
+                f"last, prototype {model.n_metrics}."
+            )
+        metric = model.n_metrics - 1
     eigenvalues = model.eigenvalues[metric]
     count = int(np.sum(eigenvalues > _NEGLIGIBLE_EIGENVALUE))
     if model.diagonal and count > (most := max(1, _MOST_COEFFICIENTS // len(eigenvalues))):

@@ -106,9 +106,8 @@ class Prepared:
     @property
     def in_words(self) -> str:
         """What there is to learn from, and what is to be learned."""
-        data, target, left = self.data, self.target, len(self.data.X) - len(self.X)
-        noun = "channel" if data.looks_like_spectra else "feature"
-        size = f"{counted(len(self.X), 'sample')} with {counted(self.X.shape[1], noun)}"
+        target, left = self.target, len(self.data.X) - len(self.X)
+        size = f"{counted(len(self.X), 'sample')} with {counted(self.X.shape[1], 'feature')}"
         size += f" ({counted(left, 'more row')} left out)" if left else ""
         if target is None:
             return f"{size}, and no target."

@@ -41,8 +41,10 @@ def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
         score["name"] = f"{name}, smoothed" if banded.is_smoothed else name
         title, traces = "The bands that matter most", [score, _mean_spectrum(prepared, layout)]
         for rank, (low, high) in enumerate(banded.limits(), 1):
-            label = {"text": str(rank), "textposition": "top center"}
-            layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | {"label": label})
+            # The number stands above its band, which may be narrower than a digit.
+            label = {"text": f"<b>{rank}</b>", "textposition": "top center", "yanchor": "bottom"}
+            above = {"y1": 0.9, "label": label | {"padding": 1}}
+            layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | above)
     if held_out is not None and held_out.any():
         at, margin = positions(data)[held_out], 0.5 if banded.gaps is None else 0.0
         outline = {"line": {"color": VERMILION, "width": 2, "dash": "dot"}}
