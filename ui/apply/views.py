@@ -32,7 +32,7 @@ def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
     shown = first.round({"probability": 2}) if len(first.columns) > 2 else table
     picture, rows = st.columns(2, gap="medium")
     with picture:
-        display.chart(figures.predictions(table), "predictions", _HEIGHT)
+        display.chart(figures.predictions(table, predictor.classifier_unit), "predictions", _HEIGHT)
     with rows:
         display.table(table, "predictions", _HEIGHT - 50, shown)
     if "lower" in table:

@@ -95,6 +95,14 @@ class Predictor:
     def limits_in_use(self) -> Limits | None:
         return self.correction.limits if self.correction else self.limits
 
+    @property
+    def classifier_unit(self) -> str:
+        """That of the prepared data, which the limits record; "" without them."""
+        limits, classifier = self.limits, self.classifier
+        if limits and classifier and limits.preprocessing.steps == classifier.preprocessing.steps:
+            return limits.unit
+        return ""
+
     def cautions(self) -> list[str]:
         """What its predictions cannot tell, and what was done to them."""
         said = []

@@ -164,22 +164,22 @@ def _eigenvalues(trained: Trained, analysis: Analysis) -> pd.DataFrame:
 
 def _charts(trained: Trained, analysis: Analysis) -> Iterator[Chart]:
     views = [
-        ("eigenvalues", charts.spectrum, "The leading eigenvalues, and those of the theory."),
         ("projection", charts.projection, "Samples and prototypes along two eigendirections."),
+        ("eigenvalues", charts.spectrum, "The leading eigenvalues, and those of the theory."),
         ("eigenvectors", eigenvectors, "The directions along which the distance is measured."),
         ("relevances", charts.relevances, "How much each feature weighs in the distance."),
         ("lambda", charts.heatmap, "Off the diagonal, Λ weighs pairs of features."),
         ("history", charts.eigenvalue_history, "How the eigenvalues came about."),
     ]
-    yield Chart("prototypes", prototypes(trained), "Each stands for its class.")
     names = trained.metric_names
     if len(names) == 1:
         yield from (Chart(key, draw(trained, 0), words) for key, draw, words in views)
-        return
-    for k, name in enumerate(names[:_MOST_CHARTED]):
-        for key, draw, words in views[:4]:
-            caption = f"Metric {k + 1} of {len(names)}, that of “{name}”. {words}"
-            yield Chart(f"{key}-{k + 1}", draw(trained, k), caption)
+    else:
+        for k, name in enumerate(names[:_MOST_CHARTED]):
+            for key, draw, words in views[:4]:
+                caption = f"Metric {k + 1} of {len(names)}, that of “{name}”. {words}"
+                yield Chart(f"{key}-{k + 1}", draw(trained, k), caption)
+    yield Chart("prototypes", prototypes(trained), "Each stands for its class.")
 
 
 def _notes(trained: Trained) -> Iterator[str | None]:
@@ -206,7 +206,7 @@ def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     return {
         measure: f"{value:.2f}{mean}" if measure == "effective rank" else measured(measure, value)
         for measure, value in facts["training"].items()
-        if value is not None
+        if value is not None and measure != "distance to theory"  # large even for a good model
     }
 
 

@@ -29,8 +29,8 @@ def _rings(table: pd.DataFrame, x: str, y: str) -> list[Trace]:
     return [_named(table[table[_OUTSIDE]], x, y, "outside the model", 0) | {"marker": ring}]
 
 
-def predictions(table: pd.DataFrame) -> Figure:
-    """A predicted measurement by row; else the leading projections, by predicted class."""
+def predictions(table: pd.DataFrame, unit: str = "") -> Figure:
+    """A predicted measurement by row; else the leading projections, in `unit`, by class."""
     count = len(table)
     table = table.assign(row=np.arange(1, count + 1)).iloc[evenly(count, _MOST_POINTS)]
     numbers = [str(name) for name in table.select_dtypes("float")]
@@ -46,7 +46,8 @@ def predictions(table: pd.DataFrame) -> Figure:
         widths = (table["upper"] - table[y]).to_numpy()
         traces[0]["error_y"] = {"array": widths, "color": GREY, "thickness": 1, "width": 0}
         title += " with 95% intervals"
-    x_axis, y_axis = (axis(name[0].upper() + name[1:], zeroline=False) for name in (x, y))
+    labels = (f"{n} ({unit})" if unit and n.startswith("direction ") else n for n in (x, y))
+    x_axis, y_axis = (axis(label[0].upper() + label[1:], zeroline=False) for label in labels)
     return figure(title + sampled(len(table), count), traces + _rings(table, x, y), x_axis, y_axis)
 
 
