@@ -152,3 +152,18 @@ def test_selectors_and_scorers_work_with_their_defaults(model):
     assert RFE(model).fit(Z, data.y).support_.tolist() == [True, True, False, False]
     assert not SelectFromModel(model).fit(Z, data.y).get_support()[2:].any()
     assert cross_val_score(model, Z, data.y, scoring="roc_auc_ovr", cv=3).min() > 0.9
+
+
+def test_one_row_of_a_frame_is_one_sample():
+    frame = pd.DataFrame(X[:, :3], columns=list("abc")).assign(y=Y, note="text")
+    record = ol.analyze(ol.read(frame, "y"), "regularize")
+    one, all_rows = (record.predict(rows)["predicted y"] for rows in (frame.iloc[5], frame))
+    assert one.tolist() == pytest.approx([all_rows[5]])
+
+
+def test_a_summary_leaves_out_what_one_held_out_row_cannot_give():
+    record = ol.analyze(
+        ol.Dataset(X[1:], y=Y[1:]), "regularize", held_out=ol.Dataset(X[:1], y=Y[:1])
+    )
+    assert "RMSE, held out" in str(record)
+    assert "nan" not in str(record)

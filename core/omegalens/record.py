@@ -120,6 +120,8 @@ class Record:
                     f"model's {len(names)} features."
                 )
             return Dataset(samples, names)
+        if isinstance(samples, pd.Series) and any(map(pd.api.types.is_number, samples)):
+            samples = samples.to_frame().T.infer_objects()  # one row, as `iloc[k]` gives it
         if not isinstance(samples, Dataset):
             return read_new_samples(samples, first, ReadOptions())
         ids = samples.metadata.get(first.sample_id or "")

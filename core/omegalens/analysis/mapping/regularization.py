@@ -151,7 +151,7 @@ def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     return {
         f"{measure}, before → after regularizing": " → ".join(measured(measure, v) for v in pair)
         for measure, pair in changes.items()
-        if not (is_tested and measure.endswith(", training"))
+        if not (is_tested and measure.endswith(", training")) and np.isfinite(pair).all()
     }
 
 

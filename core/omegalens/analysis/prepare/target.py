@@ -88,7 +88,10 @@ def measured_target(name: str, y: Labels, train: Ints | None = None) -> Target:
 def require_variation(target: Target | None) -> Target:
     """The target, if there is something to learn from it."""
     if target is None:
-        raise InputError("No target is chosen. On the Data page, choose the column to predict.")
+        raise InputError(
+            "No target is chosen. Choose the column to predict: on the Data page, or as `target` "
+            "when reading."
+        )
     if np.ptp(target.codes) == 0:
         only = quoted(target.classes[target.codes[0]])
         found = "one value" if target.values is not None else f"one class, {only},"
