@@ -140,7 +140,8 @@ def _conclusion(result: Regularized, analysis: Analysis) -> str:
     tested = next((measure for measure in changes if measure.endswith(", held out")), None)
     measure = tested or "squared norm"
     before, after = (measured(measure, value) for value in changes[measure])
-    name = f"held-out {measure.removesuffix(', held out')}" if tested else "mapping's squared norm"
+    score = measure.removesuffix(", held out").replace("Accuracy", "accuracy")
+    name = f"held-out {score}" if tested else "mapping's squared norm"
     change = f"leaves the {name} at" if before == after else f"takes the {name} from {before} to"
     return f"Regularizing {change} {after}."
 
