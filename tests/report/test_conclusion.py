@@ -39,7 +39,7 @@ def test_of_regularizing():
 
 def test_a_validation_leads_before_the_one_split():
     saved = saved_after(
-        CLUSTERS, "train", "validate", validation__repeats=1, validation__choose_mu=False
+        CLUSTERS, "bands", "validate", validation__repeats=1, validation__choose_mu=False
     )
     assert f"{saved.all_facts()['scores']['balanced accuracy'][0]:.3f}" in conclusion(saved)
     assert "the best baseline" in conclusion(saved)
