@@ -6,7 +6,7 @@ from omegalens.io.tables.decoding import decode
 
 WESTERN = ["µg,b", "Größe,Maß", "T (°C),cm²", "año,niño", "cm-¹,Å", "température,qualité"]
 WESTERN += ["µg/l,b", "°C,b", "température,b", "año,b", "côté,b", "Größe,b"]
-CYRILLIC = ["длина,масса", "Образец,Белок"]
+CYRILLIC = ["длина,масса", "Образец,Белок", "sample name,the class,Длина волны"]
 UTFS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
@@ -15,6 +15,7 @@ UTFS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
     ("header", "encoding"),
     [
         *((header, "cp1252") for header in WESTERN),
+        *((header, "utf-8") for header in ("küçük,büyük", "cm⁻¹,cm⁻¹", "−1.5,±2", "°C,°C")),
         *((header, "kz1048") for header in CYRILLIC),
         *((header, name) for header in ("a,b", "côté,µg/l", "λ/nm,Δ", "вес,b") for name in UTFS),
     ],
@@ -28,6 +29,28 @@ def test_a_few_letters_above_many_numbers_tell_the_encoding(header, encoding, ro
 def test_a_letter_in_the_last_line_counts(encoding):
     text = "a,kind\n" + "1.5,red\n" * 20_000 + "2.5,rosé\n"
     assert decode(File("a.csv", text.encode(encoding)), None) == (text.encode(), encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["°C", "µg/l", "±SD", "été", "Größe", "½"])
+@pytest.mark.parametrize("top", ['"","a","b","c"', ",,,,,,,,,,,,", "#" * 20, "-1;-2;-3", "{0};{0}"])
+def test_signs_at_the_top_do_not_mislead(top, word, encoding):
+    # Only an even number of bytes could pass for UTF-16.
+    for end in ("", "\n"):
+        text = f"{top.format(word)}\n" + f"1.25,{word}\n3.5,plain\n" * 20 + end
+        assert decode(File("a.csv", text.encode(encoding)), None) == (text.encode(), encoding)
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_may_lie_across_the_blocks_of_the_sample(shift):
+    text = "1" * (3 * 2**16 - shift) + "⁻¹\n"
+    assert decode(File("a.csv", text.encode()), None) == (text.encode(), "utf-8")
+
+
+def test_a_renishaw_export_is_decoded_like_other_text():
+    points = "".join(f"{1500 - k}\t{k % 7}.5\n" for k in range(30))
+    text = f"#Wave\t\t#Intensity\n{points}Measured at 20 °C\n"
+    assert read(File("a.txt", text.encode("cp1252"))).X.shape == (1, 30)
 
 
 def test_padding_is_not_taken_for_utf_16():

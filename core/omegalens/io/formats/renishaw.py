@@ -12,8 +12,7 @@ HEADER = re.compile(rb"(?:#\w+\t+)*#Wave\t+#Intensity\t*(?=[\r\n])")
 
 
 def read_renishaw(file: File, options: ReadOptions) -> Dataset:
-    """A single spectrum, or a map or series with one line a point. WiRE writes them in ASCII."""
+    """A single spectrum, or a map or series with one line a point."""
     content = HEADER.sub(lambda m: b"\t".join(re.findall(rb"\w+", m[0])), file.content, count=1)
-    options = replace(options, encoding=options.encoding or "utf-8")
     data = from_text(File(file.name, content), options)
     return replace(data, understood={**data.understood, "format": "Renishaw WiRE text"})

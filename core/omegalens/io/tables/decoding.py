@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 
 from charset_normalizer import from_bytes
 
@@ -12,7 +13,13 @@ from omegalens.wording import quoted
 # Of code pages that fit alike, the library takes the first by name. So cp1251 would take Western
 # text for Cyrillic; kz1048 has the same Russian letters, and comes after cp1252.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "kz1048"]
-_BYTES_TO_SNIFF = 65536
+_BLOCK, _PROSE_BYTES, _TOP_BYTES = 65536, 1024, 96
+_BEFORE_PADDING = re.compile(rb".{,4}(?:(?!.{,3}\0\0).{4})*", re.S)
+# Zeros and byte order marks stay, since they show UTF-16 and UTF-32.
+_AS_PROSE = bytes(
+    byte if byte in b"\0\xfe\xff" else ord("a" if byte > 127 or chr(byte).isalnum() else "\t")
+    for byte in range(256)
+)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
@@ -39,7 +46,7 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
     if b"\0" in content:
         # Fixed-width exports pad their text with them.
         content = re.sub(rb'(?<=[^\0])\0+(?=[,;\t"\r\n])', b"", content)
-    if b"\0" in content or _CONTROL_BYTE.search(content, 0, _BYTES_TO_SNIFF):
+    if b"\0" in content or _CONTROL_BYTE.search(content, 0, _BLOCK):
         raise InputError(
             f'{file.name} is a binary file, not a table in text. Save it as "CSV UTF-8".'
         )
@@ -49,10 +56,13 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess(file: File) -> str:
-    # The defaults suit prose. A table has its letters at the start, and further on its signs and
-    # units look like noise, which would count against valid UTF-8.
     match = from_bytes(
-        file.content, steps=1, chunk_size=16, threshold=1.5, cp_isolation=_ENCODINGS
+        _sample(file.content),
+        steps=1,
+        chunk_size=_PROSE_BYTES + _TOP_BYTES,
+        threshold=10,
+        language_threshold=1,
+        cp_isolation=_ENCODINGS,
     ).best()
     if match is None:
         raise InputError(
@@ -60,3 +70,15 @@ def _guess(file: File) -> str:
             'Name that, as in encoding="cp1250", or save it as "CSV UTF-8".'
         )
     return match.encoding.replace("ascii", "utf_8").replace("_", "-")
+
+
+def _sample(content: bytes) -> bytes:
+    """The first block and each that is not ASCII, behind the start of the file spelt as prose.
+
+    The library is made for prose. Undiluted, a table's signs and units look like noise to it, and
+    count against valid UTF-8.
+    """
+    start = _BEFORE_PADDING.findall(content[:64])[0]
+    prose = (start.translate(_AS_PROSE) * _PROSE_BYTES)[:_PROSE_BYTES]
+    others = (content[at : at + _BLOCK] for at in range(_BLOCK, len(content), _BLOCK))
+    return b"".join([prose, content[:_BLOCK], *filterfalse(bytes.isascii, others)])
