@@ -49,7 +49,7 @@ def extend(
     for _ in range(first - 1):
         start = content.index(b"\n", start) + 1
     end = len(content) - len(re.split(rb"[^\n](?=\n*\Z)", content[-100:])[-1])
-    if len(content) > CELLS.value and width * content.count(b"\n") > CELLS.value:
+    if len(content) > CELLS.value and width * _count_lines(content) > CELLS.value:
         return None
     types = {str(c): pa.float64() if c in numeric else pa.large_string() for c in range(width)}
 
@@ -101,6 +101,12 @@ def extend(
         parsed=parsed,
         parsed_marks=marks,
     )
+
+
+def _count_lines(content: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    pieces = np.array_split(np.frombuffer(content, np.uint8), 1 + len(content) // 2**18)
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
 def _matrix(table: pa.Table) -> Floats:

@@ -35,7 +35,9 @@ def is_finite_number(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """True for a number in any spelling, with either decimal mark."""
-    return is_plain_number(cell) or parse(cell, ".") is not None or parse(cell, ",") is not None
+    if is_plain_number(cell.replace(",", ".")):
+        return True
+    return parse(cell, ".") is not None or parse(cell, ",") is not None
 
 
 def is_text(cell: str) -> bool:
