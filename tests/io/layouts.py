@@ -133,6 +133,30 @@ def features_in_rows(seed):
     return case
 
 
+def names_in_the_last_column(seed):
+    pick, case = _table(seed, fewest=4)
+    case.rows[0][:2] = pick.choice(["Sample", "", "gene"]), "class"
+    case.rows, case.target = [row[::-1] for row in zip(*case.rows, strict=True)], "class"
+    case.X, case.y = case.X[::-1], case.y[::-1]
+    return case
+
+
+def repeated_genes(seed):
+    pick, case = _table(seed, fewest=6)
+    genes = sorted(pick.choices(["EGFR", "MYC", "TP53"], k=len(case.names)))
+    case.rows[0] = [pick.choice(["Name", "", "gene"]), case.target, *genes]
+    case.rows = [list(row) for row in zip(*case.rows, strict=True)]
+    turns = [genes[:place].count(gene) + 1 for place, gene in enumerate(genes)]
+    case.names = [f"{g} ({turn})" if turn > 1 else g for g, turn in zip(genes, turns, strict=True)]
+    return case
+
+
+def axis_in_the_last_column(seed):
+    pick, axis, X = _spectra(seed, count := random.Random(seed).randint(2, 6), 60, even=True)
+    header = [*PEOPLE[:count], pick.choice(["", "nm", "Wavenumber"])]
+    return Case([header, *map(list, np.vstack([X, axis]).T)], X, axis=axis)
+
+
 def long(seed):
     pick, axis, X = _spectra(seed, count := random.Random(seed).randint(2, 6), 40)
     y = ["ab"[sample % 2] for sample in range(count)]
@@ -201,6 +225,9 @@ LAYOUTS = [
     summary_rows,
     a_sample_called_like_a_summary,
     features_in_rows,
+    names_in_the_last_column,
+    repeated_genes,
+    axis_in_the_last_column,
     long,
     bare_spectra,
     repeated_positions,

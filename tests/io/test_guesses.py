@@ -38,8 +38,13 @@ NAMES, POSITIONS = np.repeat(list("abc"), 30), np.tile(AXIS, 3)
         (f",181.1,132.1,204.1¶{lines('abcd', *NOISE[:3, :4] + 150)}", "header", None),
         ("a,b¶foo,bar¶1,2¶3,4¶5,7", "header", [(3, 2), (3, 2)]),
         (f"id,nm,value,sd¶{lines(NAMES, POSITIONS, *NOISE[:2])}", "features", [(3, 30)] * 2),
+        (f"a,b,c,nm¶{lines(*PEAKS, AXIS)}", "orientation", [(3, 30), (30, 4)]),
+        (f"a,b,c,dose¶{lines(*PEAKS, AXIS)}", "orientation", [(30, 4), (3, 30)]),
+        (f",a,b,c¶{lines(AXIS[:9], *PEAKS[:, :9])}", "orientation", [(9, 3), (3, 9)]),
+        (",a,b,c,d¶arm,0,0,1,1¶TP53,1,2,3,4¶MYC,5,7,8,1", "orientation", [(3, 4), (4, 3)]),
+        ("id,pool,a,b,c,d¶Class,,p,p,q,q¶TP53,9,1,2,3,4¶MYC,8,5,6,7,8", "extras", [(4, 2), (5, 2)]),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_a_doubt_is_a_question_and_its_answers_differ(text, option, shapes):
     file = File("a.csv", text.replace("¶", "\n").encode())
@@ -116,6 +121,68 @@ def test_one_row_a_gene_under_a_row_of_labels(text):
         list("abcd"),
         list("ppqq"),
     )
+
+
+def test_repeated_genes_are_numbered_without_taking_another_name():
+    data = parse("gene,a,b¶MYC,1,2¶MYC (2),3,4¶MYC,5,6", orientation="columns")
+    assert data.feature_names == ("MYC", "MYC (2)", "MYC (3)")
+    assert data.X.tolist() == [[1, 3, 5], [2, 4, 6]]
+    assert 'several rows: "MYC"' in notes(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("gene,S1,S2,S3,S4¶Class,,p,q,q¶TP53,1,2,3,4¶MYC,5,6,7,8", "S1 S2 S3 S4"),
+        ("gene,11,12,13,14¶Class,p,p,q,q¶TP53,1,2,3,4¶MYC,5,6,7,8", "11 12 13 14"),
+        ("Name,Description,a,b,c,d¶TP53,na,1,2,3,4¶MYC,na,5,6,7,8", "a b c d"),
+    ],
+    ids=["no first label", "numbered samples", "empty descriptions"],
+)
+def test_the_samples_among_the_columns_of_a_table_of_genes(text, ids):
+    data = parse(text, orientation="columns")
+    assert (data.X.T.tolist(), data.questions) == ([[1, 2, 3, 4], [5, 6, 7, 8]], ())
+    assert data.sample_ids.tolist() == ids.split()
+
+
+@pytest.mark.parametrize("order", ["none", "by wavelength", "without classes"])
+def test_measured_wavelengths_make_no_long_table(order):
+    values = np.round(np.random.default_rng(1).normal(550, 40, (200, 2)))
+    values = values if order == "none" else values[np.argsort(values[:, 0])]
+    kinds = NOISE.ravel()[:200] if order == "without classes" else "pq" * 100
+    data = parse(f"kind,height,wavelength¶{lines(kinds, *values.T[::-1])}")
+    assert_array_equal(data.X[:, -2:], values[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("a,b,k¶%,1,¶1.5,2,p¶3,4,q", "a|b"),
+        (",a,b,k¶-,-,-,¶1,1.5,2,p¶2,3,4,q", "a|b"),
+        ("id, k, a, b¶, , y, µg/24h¶P1, p, 1.5, 2¶P2, q, 3, 4", "a|b"),
+        ("id,a,b¶P1,1.5,2¶P2,3,4¶Mean (all),2.25,3¶Stabw,1.06,1.41¶n,2,2", "a|b"),
+    ],
+)
+def test_rows_around_two_samples(text, names):
+    data = parse(text)
+    assert (data.X.tolist(), "|".join(data.feature_names)) == ([[1.5, 2], [3, 4]], names)
+
+
+def test_names_that_recur_take_the_heading_above_them():
+    data = parse(
+        "id,k,Before,Before,After,After¶id,k,a,b,a,b¶P1,p,1,2,3,4¶P2,q,5,6,7,9", target="k"
+    )
+    assert data.feature_names == ("Before a", "Before b", "After a", "After b")
+
+
+@pytest.mark.parametrize("first", ["1.5,", ",1.5"])
+def test_a_first_sample_with_one_number_is_no_title(first):
+    assert len(parse(f"{first}¶3.1,4.2¶2.6,0.7").X) == 3
+
+
+def test_an_empty_corner_above_names_makes_masses_a_header():
+    data = parse(",181.1,132.1,204.1¶a,95.2,410.7,88.4¶b,620.3,77.5,350.9¶c,140.6,260.2,99.8")
+    assert data.feature_names == ("181.1", "132.1", "204.1")
 
 
 def test_a_missing_target_in_a_table_of_genes_names_the_orientation():

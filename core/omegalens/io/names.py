@@ -21,17 +21,17 @@ _SUMMARIES = {
     "median": "median",
     "min": "min(imum)?",
     "max": "max(imum)?",
-    "sd": r"s\.?d|st(d|andard)?\.? ?(dev(iation)?)?",
+    "sd": r"s\.?d|st(d|andard)?\.? ?(dev(iation)?)?|stabw",
     "sem": r"s\.?e\.?m?|st(d|andard)\.? ?err(or)?",
     "variance": "var(iance)?",
     "cv": r"%? ?(cv|rsd) ?\(?%?\)?",
-    "count": "count",
+    "count": "count|n",
 }
 
 
 def summary_named(name: str) -> str:
     """The statistic that "Total" or "Std. dev." names, or ""."""
-    bare = name.rstrip(".: ")
+    bare = re.sub(r" \(\D+\)$", "", name).rstrip(".: ")
     return next((key for key, words in _SUMMARIES.items() if re.fullmatch(words, bare, re.I)), "")
 
 

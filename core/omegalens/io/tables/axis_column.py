@@ -50,8 +50,9 @@ class Guess:
 
 def find_axis(grid: Grid, notation: Notation, options: ReadOptions) -> tuple[Run, Guess] | None:
     """The run that is an axis, or else one that might be."""
-    for column in np.flatnonzero(grid.filled[_probes(grid)].any(axis=0))[:3]:
-        run = _longest_run(grid, int(column), notation, options.header)
+    used = np.flatnonzero(grid.filled[_probes(grid)].any(axis=0)).tolist()
+    for column in dict.fromkeys(used[:3] + used[-1:]):
+        run = _longest_run(grid, column, notation, options.header)
         if run is not None and (guess := _judge(grid, run, notation, options)) != Guess(False):
             return run, guess
     if options.orientation == "columns":
@@ -121,7 +122,8 @@ def head_rows(grid: Grid, run: Run) -> list[int]:
 
 def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Guess:
     used = np.flatnonzero(grid.filled[run.start : run.end].any(axis=0))
-    others = used[used > run.column]
+    is_last = run.column == used[-1]
+    others = used[:-1] if is_last else used[used > run.column]
     others = others[:: 1 + len(others) // 20]
     if not len(others) or grid.filled[run.start].sum() < 2 or not passes_once(run.values):
         return Guess(False)
@@ -133,6 +135,9 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
     forced = options.orientation == "columns"
     wanted = {options.target, options.group, options.sample_id, *options.features} - {None}
     if not forced and any(wanted & set(cells) - {cells[run.column]} for cells in heads):
+        return Guess(False)
+    # A table may well be sorted by its last column, which is often its target.
+    if is_last and (wanted.intersection(corners) or not is_regular(distinct)):
         return Guess(False)
     middle = max(run.start, (run.start + run.end - _ROWS_TO_SURVEY) // 2)
     block = grid.index[middle : min(run.end, middle + _ROWS_TO_SURVEY)]
@@ -148,8 +153,8 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
     axis_above = len(across) > 7 and is_regular(across) and not counts_up(across)
     stated = not is_number(grid.row(run.start)[run.column])
     if stated or any(map(names_an_axis, corners)):
-        return Guess(forced or not axis_above or len(run.values) > len(across))
-    if run.column != used[0] or len(distinct) < _FEWEST_EVEN_POINTS or axis_above:
+        return Guess(forced or not axis_above or len(run.values) > len(across), not is_last)
+    if run.column not in (used[0], used[-1]) or len(distinct) < _FEWEST_EVEN_POINTS or axis_above:
         return Guess(False)
     if corners and (names_an_id(corners[-1]) or names_a_time(corners[-1])):
         return Guess(False)
@@ -162,7 +167,12 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
         return Guess(True)
     lenient = replace(notation, given=True)
     spectra = np.array([lenient.numbers(grid.cells.take(block[:, column])) for column in others])
-    return _judge_numbers(run.values, spectra, bool(heads))
+    guess = _judge_numbers(run.values, spectra, bool(heads))
+    if not is_last:
+        return guess
+    if guess.in_columns and is_smooth(spectra, beside_trend=True):
+        return Guess(bool(corners) and not any(corners), False)
+    return Guess(False)
 
 
 def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
@@ -173,8 +183,8 @@ def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
     has_peaks = is_smooth(spectra, beside_trend=True)
     numbered = bool(np.all(np.diff(axis) == 1))
     if len(axis) < _FEWEST_UNNAMED_POINTS:
-        likely = is_pair and is_even and axis.min() >= _LOWEST_AXIS_END
-        return Guess(True, False) if likely and not (has_header or numbered) else Guess(False)
+        signs = [is_pair and not has_header, bool(axis.min() >= _LOWEST_AXIS_END)]
+        return Guess(all(signs), False) if any(signs) and is_even and not numbered else Guess(False)
     if counts_up(axis):
         return Guess(True, False) if is_pair and has_peaks and not has_header else Guess(False)
     if is_even and is_smooth(spectra):

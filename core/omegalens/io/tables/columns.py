@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
+from omegalens.io.names import names_a_feature
 from omegalens.io.tables.axis import positions
 from omegalens.io.tables.cells import is_gap, is_number
 from omegalens.io.tables.formulas import GUARDED, unguarded
@@ -191,7 +192,8 @@ def type_columns(
             empty.append(column)
             continue
         leads = not columns and name not in wanted
-        if leads and _ROW_NAMES.fullmatch(given) and _names_rows(column, has_header):
+        is_corner = _ROW_NAMES.fullmatch(given) or (layout.names_are_ids and names_a_feature(given))
+        if leads and is_corner and _names_rows(column, has_header):
             row_names = name
         elif not given and has_header:
             unnamed.append(name)

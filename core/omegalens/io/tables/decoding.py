@@ -60,8 +60,8 @@ def _guess(file: File) -> str:
         _sample(file.content),
         steps=1,
         chunk_size=_PROSE_BYTES + _TOP_BYTES,
-        threshold=10,
-        language_threshold=1,
+        threshold=1.5,
+        language_threshold=1,  # A few names tell no language.
         cp_isolation=_ENCODINGS,
     ).best()
     if match is None:

@@ -5,25 +5,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from omegalens.io.names import names_a_feature, names_a_label
+from omegalens.io.names import names_a_feature, names_a_label, names_a_time
 from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis import names_an_axis
 from omegalens.io.tables.axis_column import Guess
 from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout, aligned, find_layout, header_row, left_out
 from omegalens.io.tables.numbers import Notation
-from omegalens.wording import listed
+from omegalens.io.tables.questions import about_extras
+from omegalens.wording import listed, quoted
 
 _EDGE_ROWS = 20
 _COLUMNS_TO_SURVEY = 60
 _FEWEST_SAMPLES = 4
 
 
-def holds_features(grid: Grid, options: ReadOptions) -> Guess:
-    """Whether the first column names features, as a row of labels or the options may show."""
-    table = _table(grid, options.header)
+def find_feature_names(grid: Grid, options: ReadOptions) -> tuple[int, Guess]:
+    """Whether the first column (0) or else the last (−1) names features."""
+    table = grid.take(_extent(grid, options.header))
     used = np.flatnonzero(table.filled[:_EDGE_ROWS].any(axis=0))
+    guess = _holds_features(table, used, options)
+    if guess == Guess(False) and _holds_features(table, used[::-1], options) == Guess(True):
+        return -1, Guess(True)
+    return 0, guess
+
+
+def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess:
+    """Whether column `used[0]` names features, as a row of labels or the options may show."""
     if len(used) < 3 or len(table.index) < 3:
         return Guess(False)
     rows = np.unique(np.r_[:_EDGE_ROWS, -_EDGE_ROWS:0] % len(table.index))
@@ -31,11 +41,15 @@ def holds_features(grid: Grid, options: ReadOptions) -> Guess:
     firsts = table.texts(table.index[rows, used[0]])
     cells = [table.texts(table.index[row, columns]) for row in rows]
     measured = [row for row in cells[1:] if 2 * sum(map(is_number, row)) > len(row)]
-    if not measured or len(set(firsts)) < 0.8 * len(firsts):
+    # Several probes may measure one gene, but a column of classes repeats as well.
+    repeats = len(set(firsts)) < 0.8 * len(firsts)
+    if not measured or (repeats and all(map(is_number, firsts[2:]))):
         return Guess(False)
     samples = [not any(map(is_text, column)) for column in zip(*measured, strict=True)]
     cells = [[cell for cell, kept in zip(row, samples, strict=True) if kept] for row in cells]
     labels = [name for name, row in zip(firsts, cells, strict=True) if _are_labels(name, row)]
+    if repeats and not labels:
+        return Guess(False)
     is_worded = any(map(names_a_label, labels))
     is_feature = any(map(names_a_feature, firsts[:3]))
     roles = {name.casefold() for name in (options.target, options.group) if name}
@@ -52,10 +66,13 @@ def holds_features(grid: Grid, options: ReadOptions) -> Guess:
         ):
             return Guess(True, is_worded or is_feature or not labels)
     if not labels:
-        return Guess(False, not (is_feature and all(samples)))
+        # Classes may be coded as 0 and 1, in the only such row, right under the names.
+        is_coded = [row for row, each in enumerate(cells) if _are_labels("class", each)] == [1]
+        is_coded &= is_text(firsts[1]) and stem(firsts[1]) != stem(firsts[2])
+        return Guess(False, not ((is_feature or is_coded) and all(samples)))
     if is_worded or is_feature:
         return Guess(True, is_feature or all(samples))
-    if roles & above:
+    if roles & above or repeats:
         return Guess(False)
     # Above the names, or without a name of its own, such a row may as well group the features.
     # Names that only differ in a number are more likely those of samples.
@@ -85,10 +102,6 @@ def _are_labels(name: str, cells: list[str]) -> bool:
     return recur and words and not is_units(list(counts)) and not (name and is_units([name]))
 
 
-def _table(grid: Grid, header: int | None) -> Grid:
-    return grid.take(_extent(grid, header))
-
-
 def _extent(grid: Grid, header: int | None) -> slice:
     """The rows without the titles and footers, which have few cells."""
     counts = grid.filled.sum(axis=1)
@@ -100,22 +113,32 @@ def _extent(grid: Grid, header: int | None) -> slice:
     return slice(start, max(start, int(named[-1])) + 1 if len(named) else len(counts))
 
 
-def turn_features(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
-    """The layout with the first column as its column names."""
+def turn_features(grid: Grid, column: int, notation: Notation, options: ReadOptions) -> Layout:
+    """The layout with the first `column` (0), or the last (−1), as its column names."""
     extent = _extent(grid, options.header)
     table = grid.take(extent)
     body = table.take(slice(1, None))
     if len(body.index) and aligned(table.row(0), table, 0, body) == ["", *table.row(0)[:-1]]:
         table = replace(table, index=np.vstack([np.roll(table.index[0], 1), body.index]))
     turned = table.transposed()
-    turned = turned.take(np.flatnonzero(turned.filled.any(axis=1)))
+    turned = turned.take(np.roll(np.flatnonzero(turned.filled.any(axis=1)), -column))
     names = turned.row(0)
     has_top = 2 * sum(map(is_number, table.row(0)[1:])) < table.filled[0, 1:].sum()
     is_named = 2 * sum(map(is_text, names)) >= len(names) or (has_top and options.header != 0)
     notes = ["The samples lie in columns."]
+    questions = []
     if options.extras != "keep" and len(beside := _annotations(turned)):
         titles = [turned.texts(turned.index[row, :1])[0] or turned.place(row) for row in beside]
         notes.append(f"Left out {listed(titles)}, as describing the features, not samples.")
+        cells = turned.texts(turned.index[beside, len(names) // 2])
+        unlabelled = [
+            title
+            for title, cell in zip(titles, cells, strict=True)
+            if is_number(cell) and not (names_an_axis(title) or names_a_time(title))
+        ]
+        if unlabelled and not options.extras:
+            text = f"Is {listed(unlabelled)} a sample? It has numbers, but no label."
+            questions.append(about_extras(text, False))
         turned = turned.take(np.delete(np.arange(len(turned.index)), beside))
     layout = find_layout(turned, notation, int(turned.lines[0]) if is_named else 0, "keep")
     names = list(layout.names)
@@ -125,6 +148,12 @@ def turn_features(grid: Grid, notation: Notation, options: ReadOptions) -> Layou
         unnamed = not names[place] or (not place and not called)
         if is_named and unnamed and "label" not in names and _are_labels("", cells):
             names[place] = "label"
+    names, repeated = _told_apart(names)
+    if repeated:
+        notes.append(
+            f"Some names stand on several rows: {listed(repeated)}. Each row is a feature of its "
+            f"own, and the later ones are numbered, as in {quoted(f'{repeated[0]} (2)')}."
+        )
     around = [*range(extent.start), *range(extent.stop, len(grid.index))]
     return replace(
         layout,
@@ -132,8 +161,21 @@ def turn_features(grid: Grid, notation: Notation, options: ReadOptions) -> Layou
         notes=(*notes, *left_out(grid, around, "around the table"), *layout.notes),
         header=int(grid.lines[extent.start]),
         orientation="columns",
-        names_are_ids=any(map(names_a_feature, layout.names[:3])),
-    )
+        names_are_ids=bool(repeated) or any(map(names_a_feature, layout.names[:3])),
+    ).asking(*questions)
+
+
+def _told_apart(names: list[str]) -> tuple[list[str], list[str]]:
+    """The names with a number after each that came before, and those that did."""
+    names = [" ".join(name.split()) for name in names]
+    given, seen = set(names), Counter[str]()
+    for place, name in enumerate(names):
+        seen[name] += 1
+        if name and seen[name] > 1:
+            while f"{name} ({seen[name]})" in given:
+                seen[name] += 1
+            names[place] = f"{name} ({seen[name]})"
+    return names, [name for name, count in seen.items() if name and count > 1]
 
 
 def _annotations(turned: Grid) -> Positions:
@@ -147,7 +189,11 @@ def _annotations(turned: Grid) -> Positions:
     is_described = text[:, measured].sum(axis=1) > number[:, measured].sum(axis=1)
     # Masses and retention times stand before the samples, and have none of their labels.
     labels = ~measured & (places > 0) & (2 * text[1:].sum(axis=0) > height)
-    is_bare = (cells[:, labels] == "").all(axis=1) & labels.any()
+    is_bare = (cells[:, labels] == "").all(axis=1)
+    is_bare &= labels.any() | ~number[:, measured].any(axis=1)
+    # But "S1" before "S2" is a sample whose label is missing.
+    stems = np.array([stem(title) for title in cells[:, 0]])
+    is_bare &= ~np.isin(stems, stems[1:][~(is_bare | is_described)[1:]])
     is_described[0] = is_bare[0] = True
     is_described |= np.logical_and.accumulate(is_described | is_bare)
     return np.flatnonzero(is_described)[1:] if not is_described.all() else np.empty(0, int)

@@ -101,7 +101,7 @@ def is_setting(grid: Grid, row: int) -> bool:
 
 def is_units(cells: Sequence[str]) -> bool:
     """True for a row such as "", "mg/l", "[nm]", or "int", "float"."""
-    filled = {cell for cell in cells if cell.strip("-")}
+    filled = {cell for cell in cells if cell.strip("-") and cell != "1"}  # "1" is SI for no unit
     units = sum(_UNIT.fullmatch(cell) is not None for cell in filled)
     return 2 * units > len(filled) and not any(map(is_number, filled))
 
@@ -128,7 +128,10 @@ def find_header(survey: Survey, notation: Notation) -> Header:
         if survey.is_names(row):
             names = row
             break
-        gappy = survey.filled[row].sum() > 1 and not survey.text[row, survey.numeric].any()
+        # A lone number is a sample only if the line has a cell for each gap.
+        lone = survey.number[row].any() and grid.widths[row] == grid.widths[first]
+        several = survey.filled[row].sum() > 1
+        gappy = (several or lone) and not survey.text[row, survey.numeric].any()
         marks_only = (survey.filled & ~survey.number)[row, survey.numeric].all() and not row
         if start == row + 1 and gappy and not marks_only and not is_setting(grid, row):
             start = row
@@ -195,7 +198,7 @@ def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
         values = np.array([_either(each, notation) for each in column])
         if np.isfinite(own := _either(cell, notation)):
             outside.append(not np.any(values <= own) or not np.any(values >= own))
-            digits.append(_decimals(cell) not in map(_decimals, column))
+            digits.append(np.mean([_decimals(cell) == _decimals(c) for c in column]) < 0.2)
         elif any(map(is_text, column)) or is_text(cell):
             stems = set(map(stem, column))
             words.append((cell, not cell or 2 * len(stems) <= len(column) + 1))
@@ -203,7 +206,10 @@ def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
     is_outside = len(outside) > 2 and np.mean(outside) > max(0.7, 3 / (len(below) + 1))
     signs = [any(odd for _, odd in words), is_outside, len(digits) > 2 and np.mean(digits) > 0.7]
     named = any(len(word) > 1 and (names_an_id(word) or names_a_label(word)) for word, _ in words)
-    return 2 * named + (sum(map(bool, signs)) if len(below) > 2 else 0)
+    # pandas and R leave the corner above the samples' names empty.
+    ids = grid.texts(below[:, 0])
+    corner = not cells[0] and all(map(is_text, ids)) and len(set(ids)) == len(ids)
+    return 2 * named + (max(sum(map(bool, signs)), 2 * corner) if len(below) > 2 else 0)
 
 
 def _decimals(cell: str) -> int:

@@ -1,6 +1,7 @@
 """Where the table lies in a grid with one row a sample: title, header, body and footer."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -105,7 +106,8 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
         while start < len(grid.index) - 1 and _continues_header(survey, names, start):
             notes += left_out(grid, [start], "of units, types or names below the header")
             remarks += grid.row(start)
-            names = [name or below for name, below in zip(names, grid.row(start), strict=True)]
+            pairs = zip(names, grid.row(start), strict=True)
+            names = [name or below * (below != "-") for name, below in pairs]
             start += 1
         if (
             head
@@ -115,6 +117,7 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
             above = grid.row(head - 1)
             if grid.filled[head - 1, 2:].any() or not any(names[:2]):
                 names = [name or upper for name, upper in zip(names, above, strict=True)]
+            names = _under_groups(names, above)
             remarks += above
     if start >= len(grid.index):
         raise InputError(f"{grid.name} has a header but no data rows. Add one row a sample.")
@@ -133,6 +136,17 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
         check_widths(body, body, 0)
         return layout
     return replace(layout, names=aligned(names, grid, head, body), header=int(grid.lines[head]))
+
+
+def _under_groups(names: list[str], above: list[str]) -> list[str]:
+    """Names that recur under headings such as "Before" and "After" take those in front."""
+    counts = Counter(names)
+    joined = [
+        f"{upper} {name}" if counts[name] > 1 and is_text(name) and upper else name
+        for name, upper in zip(names, above, strict=True)
+    ]
+    named = [name for name in joined if name]
+    return joined if len(set(named)) == len(named) else names
 
 
 def _first_row(survey: Survey) -> int:
@@ -158,7 +172,7 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
         return True
     if not numbers and is_units(cells) and any(cell.strip("-") for cell in cells[1:]):
         return True
-    if not cells[0] and set(cells) == {"", "-"}:
+    if cells[0] in ("", "-") and set(cells) == {"", "-"}:
         return True
     if row >= len(survey.filled) or survey.is_sample(row):
         return False
@@ -166,7 +180,7 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
     if first is None or survey.resembles(row, slice(first, None)):
         return False
     pairs = zip(cells, survey.grid.row(first), strict=True)
-    unitless = 0 if cells[0] else cells.count("1")
+    unitless = cells.count("1") if not cells[0] or is_units(cells) else 0
     return sum(is_text(cell) and is_number(below) for cell, below in pairs) > numbers - unitless
 
 

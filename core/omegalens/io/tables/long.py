@@ -162,11 +162,15 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
     axis, name = points.at[first], points.position.name
     is_shared = count > 1 and _share_an_axis(points)
     is_single, is_long = len(points.values) == 1, len(axis) >= _FEWEST_POINTS
-    in_blocks = count > 1 and runs_one_way(without_ties(points.at), 0.9)
+    in_blocks = is_shared and runs_one_way(without_ties(points.at), 0.9)
     if not (points.keys or in_blocks) or (count == 1 and not is_single):
         return False, True
+    # A wavelength that is measured, as of a peak, neither recurs nor comes in order.
+    if not (is_shared or runs_one_way(without_ties(axis), 0.9)):
+        return False, True
     if names_an_axis(name) and (is_long or (is_single and is_shared)):
-        return True, True
+        is_sure = is_shared or count == 1 or is_regular(without_ties(axis))
+        return is_sure, is_sure
     is_named, values = _is_named(points.position), points.values[0].numbers
     assert values is not None
     if is_named and is_long:

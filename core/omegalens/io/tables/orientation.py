@@ -3,7 +3,7 @@
 from omegalens.dataset import Question
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis_column import find_axis
-from omegalens.io.tables.features_in_rows import holds_features, turn_features
+from omegalens.io.tables.features_in_rows import find_feature_names, turn_features
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.numbers import Notation
@@ -26,13 +26,11 @@ def find_turned(
         )
         if forced or guess.in_columns:
             layout = turn_spectra(grid, run, notation, options.extras)
-    elif forced:
-        return turn_features(grid, notation, options), []
     else:
-        guess = holds_features(grid, options)
+        column, guess = find_feature_names(grid, options)
         reason = "The first column may name features, as in a table of genes, or samples."
-        if guess.in_columns:
-            layout = turn_features(grid, notation, options)
+        if forced or guess.in_columns:
+            layout = turn_features(grid, column, notation, options)
     if forced or guess.is_sure:
         return layout, []
     taken, other = ("columns", "rows") if layout else ("rows", "columns")

@@ -77,6 +77,8 @@ def _merit(lines: list[str], separator: str) -> tuple[int, int]:
         if len(cells) > 1:
             step = 1 + len(cells) // _CELLS_TO_SNIFF
             sample = [cell.strip() for cell in cells[::step]]
+            if separator == " " and all(cell.endswith((",", ";")) for cell in cells[:-1]):
+                continue  # The spaces only follow another separator.
             digits[len(cells)] += step * sum(len(cell) + 1 for cell in sample if is_number(cell))
             rows[len(cells)] += 1
     return max(((digits[width], rows[width]) for width in rows), default=(0, 0))

@@ -102,11 +102,12 @@ def _sample_columns(
 ) -> tuple[Positions, list[str]]:
     """The columns that hold spectra, and notes on those that do not."""
     used = np.flatnonzero(points.filled.any(axis=0))
-    notes = [f"Left out column {c + 1}, which precedes the axis." for c in used[used < run.column]]
+    before = used[:0] if run.column == used[-1] else used[used < run.column]
+    notes = [f"Left out column {column + 1}, which precedes the axis." for column in before]
     axis = points.texts(points.index[:, run.column])
     firsts = points.row(0)
     samples = []
-    for column in used[used > run.column]:
+    for column in np.setdiff1d(used, [*before, run.column]):
         if firsts[column] == axis[0] and points.texts(points.index[:, column]) == axis:
             notes.append("Left out the columns that repeat the axis.")
         elif is_text(firsts[column]) and not any(
