@@ -19,7 +19,7 @@ from omegalens.io.tables.layout import Layout
 _SMALLEST_BYTES = 2**20
 _TOP_LINES = 150
 _BOTTOM_LINES = 10
-_BYTES_A_COLUMN = 2**12
+_BYTES_A_COLUMN = 2**14
 _GAPS = ["", "NA", "NaN", "nan"]
 
 
