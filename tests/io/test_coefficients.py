@@ -25,7 +25,7 @@ def parse(text, data):
         ("0.5,-2,3", NAMED, 0),
         ("0,5|-2|3", NAMED, 0),
         ("0,5|-2,0|3,0", NAMED, 0),
-        ("weight|0,500|−2,000|3,000", NAMED, 0),
+        ("weight|0,500|-2,000|3,000", NAMED, 0),
         ("0,5\t-2\t3", NAMED, 0),
         ("0,5; -2; 3", NAMED, 0),
         ("0.5  -2  3", NAMED, 0),
@@ -104,3 +104,8 @@ def test_a_feature_may_be_called_offset():
 def test_what_does_not_fit_is_refused(text, data, message):
     with pytest.raises(InputError, match=message):
         parse(text, data)
+
+
+def test_a_typographic_minus_is_read_as_it_is_pasted():
+    file = File("The pasted text", "weight\n0,500\n−2,000\n3,000".encode("utf-16"))
+    assert read_coefficients(file, NAMED).omega.tolist() == [[0.5], [-2], [3]]

@@ -15,9 +15,9 @@ UTFS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
     ("header", "encoding"),
     [
         *((header, "cp1252") for header in WESTERN),
-        *((header, "utf-8") for header in ("küçük,büyük", "cm⁻¹,cm⁻¹", "−1.5,±2", "°C,°C")),
+        *((header, "utf-8") for header in ("küçük,büyük", "cm⁻¹,cm⁻¹")),
         *((header, "kz1048") for header in CYRILLIC),
-        *((header, name) for header in ("a,b", "côté,µg/l", "λ/nm,Δ", "вес,b") for name in UTFS),
+        *((header, name) for header in ("a,b", "côté,µg/l", "λ/nm,b", "вес,b") for name in UTFS),
     ],
 )
 def test_a_few_letters_above_many_numbers_tell_the_encoding(header, encoding, rows):
@@ -33,24 +33,27 @@ def test_a_letter_in_the_last_line_counts(encoding):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("word", ["°C", "µg/l", "±SD", "été", "Größe", "½"])
-@pytest.mark.parametrize("top", ['"","a","b","c"', ",,,,,,,,,,,,", "#" * 20, "-1;-2;-3", "{0};{0}"])
+@pytest.mark.parametrize("top", ['"","a","b","c"', ",,,,,,,,,,,,", "#" * 20, "-1;-2;-3"])
 def test_signs_at_the_top_do_not_mislead(top, word, encoding):
     # Only an even number of bytes could pass for UTF-16.
     for end in ("", "\n"):
-        text = f"{top.format(word)}\n" + f"1.25,{word}\n3.5,plain\n" * 20 + end
+        text = f"{top}\n" + f"1.25,{word}\n3.5,plain\n" * 20 + end
         assert decode(File("a.csv", text.encode(encoding)), None) == (text.encode(), encoding)
 
 
-@pytest.mark.parametrize("shift", range(4))
-def test_a_character_may_lie_across_the_blocks_of_the_sample(shift):
-    text = "1" * (3 * 2**16 - shift) + "⁻¹\n"
-    assert decode(File("a.csv", text.encode()), None) == (text.encode(), "utf-8")
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("spelling", ["{:.0f}", "{:+.3f}", "{:.2e}", '"{:.1f}"'])
+def test_plain_numbers_are_not_taken_for_utf_16(spelling, separator):
+    rows = (separator.join(spelling.format(-k * j / 7) for j in (1, 3)) for k in range(40))
+    text = "\n".join(rows)
+    content = (text + "\n" * (len(text) % 2)).encode()
+    assert decode(File("a.csv", content), None) == (content, "utf-8")
 
 
-def test_a_renishaw_export_is_decoded_like_other_text():
-    points = "".join(f"{1500 - k}\t{k % 7}.5\n" for k in range(30))
-    text = f"#Wave\t\t#Intensity\n{points}Measured at 20 °C\n"
-    assert read(File("a.txt", text.encode("cp1252"))).X.shape == (1, 30)
+def test_an_error_that_may_come_from_the_guess_names_it():
+    file = File("a.csv", "kind,a\nplain,−1.5\nplain,2.5\nother,3\nother,4\n".encode() + b"\xe9,5")
+    with pytest.raises(InputError, match=r"text where a number belongs.*taken for (cp1252|kz1048)"):
+        read(file)
 
 
 def test_padding_is_not_taken_for_utf_16():

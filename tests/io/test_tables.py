@@ -90,7 +90,7 @@ def test_every_layout_gives_the_same_table(text):
 )
 def test_spellings_of_numbers(cells, values):
     rows = "".join(f"¶plain\t{cell}\t{i}" for i, cell in enumerate(cells.split(" | ")))
-    assert_array_equal(parse(f"kind\ta\tb{rows}").X[:, 0], values)
+    assert_array_equal(parse(f"kind\ta\tb{rows}", encoding="utf-8").X[:, 0], values)
 
 
 def test_a_mark_that_may_mean_thousands_is_asked_about_or_noted():

@@ -69,7 +69,8 @@ def _own_coefficients() -> str | None:
 
     def take_text() -> None:
         if pasted := st.session_state["pasted coefficients"].strip():
-            work.coefficient_file = File("The pasted text", pasted.encode())
+            # A short text in UTF-8 could be taken for a code page.
+            work.coefficient_file = File("The pasted text", pasted.encode("utf-16"))
 
     help = "One row a feature, best with its name or axis value in front, and an intercept row."
     st.file_uploader("Coefficient file", key="coefficient upload", on_change=take_file, help=help)

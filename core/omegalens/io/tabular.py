@@ -39,16 +39,17 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
     if given is None and options.expected:
         given = separator_between(content, options.expected)
     separator = find_separator(content, given)
+    guessed = options.encoding is None and not encoding.startswith("utf")
     try:
         layout, notation = _lay_out_text(file.name, content, separator, options)
+        data = _interpret(layout, notation, options)
     except InputError as error:
-        if options.encoding or not encoding.startswith("utf-16-"):
+        quotes_letters = guessed and not (isinstance(error, Ambiguous) or str(error).isascii())
+        if options.encoding or not (quotes_letters or encoding.startswith("utf-16-")):
             raise
         cure = f"The text was taken for {encoding}: if it is not, set the encoding."
         raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", "cp1252")) from error
-    data = _interpret(layout, notation, options)
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
-    guessed = options.encoding is None and not encoding.startswith("utf")
     note = f"The text is read as {encoding}. If letters look wrong, set the encoding."
     return replace(
         data,

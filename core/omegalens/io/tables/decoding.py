@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import filterfalse
 
 from charset_normalizer import from_bytes
 
@@ -13,13 +12,7 @@ from omegalens.wording import quoted
 # Of code pages that fit alike, the library takes the first by name. So cp1251 would take Western
 # text for Cyrillic; kz1048 has the same Russian letters, and comes after cp1252.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "kz1048"]
-_BLOCK, _PROSE_BYTES, _TOP_BYTES = 65536, 1024, 96
-_BEFORE_PADDING = re.compile(rb".{,4}(?:(?!.{,3}\0\0).{4})*", re.S)
-# Zeros and byte order marks stay, since they show UTF-16 and UTF-32.
-_AS_PROSE = bytes(
-    byte if byte in b"\0\xfe\xff" else ord("a" if byte > 127 or chr(byte).isalnum() else "\t")
-    for byte in range(256)
-)
+_BYTES_TO_SNIFF = 65536
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
@@ -46,7 +39,7 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
     if b"\0" in content:
         # Fixed-width exports pad their text with them.
         content = re.sub(rb'(?<=[^\0])\0+(?=[,;\t"\r\n])', b"", content)
-    if b"\0" in content or _CONTROL_BYTE.search(content, 0, _BLOCK):
+    if b"\0" in content or _CONTROL_BYTE.search(content, 0, _BYTES_TO_SNIFF):
         raise InputError(
             f'{file.name} is a binary file, not a table in text. Save it as "CSV UTF-8".'
         )
@@ -56,13 +49,9 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess(file: File) -> str:
+    # The defaults suit prose: they let a table's signs and units count against valid UTF-8.
     match = from_bytes(
-        _sample(file.content),
-        steps=1,
-        chunk_size=_PROSE_BYTES + _TOP_BYTES,
-        threshold=1.5,
-        language_threshold=1,  # A few names tell no language.
-        cp_isolation=_ENCODINGS,
+        file.content, steps=4, chunk_size=40, threshold=0.15, cp_isolation=_ENCODINGS
     ).best()
     if match is None:
         raise InputError(
@@ -70,15 +59,3 @@ def _guess(file: File) -> str:
             'Name that, as in encoding="cp1250", or save it as "CSV UTF-8".'
         )
     return match.encoding.replace("ascii", "utf_8").replace("_", "-")
-
-
-def _sample(content: bytes) -> bytes:
-    """The first block and each that is not ASCII, behind the start of the file spelt as prose.
-
-    The library is made for prose. Undiluted, a table's signs and units look like noise to it, and
-    count against valid UTF-8.
-    """
-    start = _BEFORE_PADDING.findall(content[:64])[0]
-    prose = (start.translate(_AS_PROSE) * _PROSE_BYTES)[:_PROSE_BYTES]
-    others = (content[at : at + _BLOCK] for at in range(_BLOCK, len(content), _BLOCK))
-    return b"".join([prose, content[:_BLOCK], *filterfalse(bytes.isascii, others)])
