@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from omegalens.analysis.prepare.preparation import Prepared
 
 _MOST_POINTS = 2000
+_MOST_CLASSES = 100  # each is a trace, and thousands hold up the server
 _MOST_CURVE_POINTS = 120_000
 
 
@@ -26,7 +27,7 @@ def evenly(count: int, most: int) -> Ints:
 
 
 def _classes(prepared: Prepared) -> tuple[tuple[str, ...], Ints]:
-    if prepared.target is None:
+    if prepared.target is None or len(prepared.target.classes) > _MOST_CLASSES:
         return ("samples",), np.zeros(len(prepared.X), dtype=np.intp)
     target = prepared.target
     prefix = "" if target.values is None else f"{target.name} "

@@ -1,0 +1,26 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from omegalens import synthetic
+from omegalens.analysis.prepare.inspection import INSPECTED
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.figures.charts import preparation, samples
+from tests.analyses import analysis_of
+
+TABLE = synthetic.clusters(samples_per_class=300, dimensions=3)
+
+
+@pytest.mark.parametrize(("excluded", "shown"), [((), 500), (range(250, 450), 400)])
+def test_boxes_are_drawn_from_some_of_the_rows(excluded, shown):
+    analysis = analysis_of(TABLE)
+    recipe = analysis.recipe.changed("preparation.excluded", tuple(excluded))
+    for chart in (preparation.before, preparation.after):
+        [boxes] = chart(replace(analysis, recipe=recipe)[INSPECTED])["data"]
+        assert len(boxes["x"]) == len(boxes["y"]) == 3 * shown
+
+
+def test_hundreds_of_classes_are_drawn_as_one_trace():
+    ids = replace(TABLE, y=np.array([f"p{row // 2}" for row in range(600)]))
+    assert len(samples.overview(analysis_of(ids)[PREPARED])["data"]) == 1
