@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import covariance
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import load_wine
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
@@ -12,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from omegalens import GMLVQ, validate
-from omegalens.validation.baselines import BASELINES
+from omegalens.validation.baselines import BASELINES, ledoit_wolf_shrinkage
 from omegalens.validation.folds import class_folds
 from omegalens.validation.pls_da import pls_da, predicted_indicators
 from omegalens.validation.scoring import performance
@@ -87,3 +88,13 @@ def test_the_tuned_baselines_are_real_rivals_on_spectra(shared):
     assert list(scores) == ["LVQ", "Nearest class mean", "Shrinkage LDA", "SVM", "PLS-DA"]
     assert scores["SVM"] > 0.7
     assert scores["PLS-DA"] > 0.95
+
+
+@pytest.mark.parametrize("shape", [(50, 1), (50, 4), (12, 300)])
+@pytest.mark.parametrize("largest", [0, 1, 30])
+def test_the_shrinkage_is_that_of_scikit_learn(shape, largest):
+    rows = np.random.default_rng(0).normal(size=shape) * np.linspace(
+        largest, bool(largest), shape[1]
+    )
+    found = ledoit_wolf_shrinkage(rows, np.linalg.svdvals(rows) ** 2 / len(rows))
+    assert found == pytest.approx(covariance.ledoit_wolf_shrinkage(rows, assume_centered=True))

@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
-from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.preprocessing import StandardScaler
 
 from omegalens.arrays import Floats, Ints
@@ -43,10 +42,10 @@ def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
     scale = StandardScaler().fit(residuals).scale_
     centre = means.mean(axis=0)
     residuals, means = residuals / scale, (means - centre) / scale
-    shrinkage = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), _LEAST_SHRINKAGE)
     _, singular, axes = decomposed(
         np.linalg.svd, residuals / np.sqrt(len(train)), full_matrices=False
     )
+    shrinkage = max(ledoit_wolf_shrinkage(residuals, singular**2), _LEAST_SHRINKAGE)
     variances = (1 - shrinkage) * singular**2
     weights = (means - (means @ axes.T * (variances / (variances + shrinkage))) @ axes) / shrinkage
     scores = (test - centre) / scale @ weights.T - np.sum(means * weights, axis=1) / 2
@@ -54,6 +53,17 @@ def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
     scores = log_softmax(scores, axis=1)
     second, best = np.split(np.partition(scores, -2, axis=1)[:, -2:], 2, axis=1)
     return scores - np.where(scores == best, second, best)
+
+
+def ledoit_wolf_shrinkage(centred: Floats, variances: Floats) -> float:
+    """From rows (n, F) and their covariance's eigenvalues.
+
+    scikit-learn's function multiplies out all F × F covariances, which takes minutes on wide data.
+    """
+    (n, F), squares = centred.shape, np.sum(variances**2)
+    noise = (np.mean(np.sum(centred**2, axis=1) ** 2) - squares) / n
+    spread = squares - np.sum(variances) ** 2 / F
+    return float(min(noise / spread, 1)) if spread > 0 else 0.0
 
 
 BASELINES: dict[str, Callable[[Floats, Ints, Floats, Sequence[Trial]], Floats]] = {

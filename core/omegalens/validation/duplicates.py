@@ -6,6 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 from omegalens.arrays import Floats, Ints
+from omegalens.progress import checkpoint
 
 _FALSE_ALARMS = 1e-3
 _NEIGHBOURS = 10
@@ -21,6 +22,7 @@ def duplicate_note(X: Floats, targets: Ints, assignment: Ints) -> str | None:
 
     `targets` (n,) are equal for replicates: class codes, or codes of the measured values.
     """
+    checkpoint()
     Z = np.asarray(StandardScaler().fit_transform(X))
 
     def parted(a: Ints, b: Ints) -> Ints:
@@ -34,6 +36,7 @@ def duplicate_note(X: Floats, targets: Ints, assignment: Ints) -> str | None:
             f"Near-duplicate rows cross folds: at least {count}, such as rows {first} and "
             f"{second} of those validated. {_CURE}"
         )
+    checkpoint()
     # Baseline and gain differ between replicate spectra, so their shapes are compared as well.
     shapes = np.asarray(StandardScaler().fit_transform(X.T)).T
     if length := _run_length(Z, targets) or _run_length(shapes, targets):
@@ -53,6 +56,7 @@ def _twins(Z: Floats) -> tuple[Ints, Ints]:
     far = min(_NEIGHBOURS, (len(distinct) - 1) // 2)
     if far < 2:
         return rows, twins
+    checkpoint()
     queried = np.random.default_rng(0).permutation(len(distinct))[:_MOST_QUERIED]
     search = NearestNeighbors(n_neighbors=2 * far + 1, algorithm="brute").fit(distinct)
     distances, neighbours = search.kneighbors(distinct[queried])

@@ -7,6 +7,7 @@ import numpy as np
 
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.model import PrototypeModel
+from omegalens.progress import checkpoint
 from omegalens.validation.results import Relevances
 from omegalens.validation.study import Part, Study
 
@@ -53,6 +54,7 @@ def _values(study: Study, whole: Part, place: dict[str, int]) -> Floats:
     values = np.zeros((len(study.X), len(place)))
     for part in (Part(study.X, study.X[:1], study.features).filled(), whole):
         for name, column in zip(part.features, part.train.T, strict=True):
+            checkpoint()
             if name in place:
                 values[:, place[name]] = column - column.mean() if np.ptp(column) > 0 else 0.0
     return values
