@@ -31,6 +31,8 @@ STAGES: dict[str, Stage[Any]] = {
 OF_CLASSES = "train path replay probabilities validate"
 OF_MAPPINGS = "map regularize slider bands rank compare stability refit"
 LOCAL = {"local": True, "prototypes_per_class": 4}
+# So that a validation gets to its end, where it holds the models of all folds.
+BRIEF = {"training": {"epochs": 2}, "validation": {"choose_mu": False, "panels": False}}
 
 # Rows, features, classes (0 for spectra with a measurement), settings, and steps.
 CASES: dict[str, tuple[int, int, int, dict[str, Any], str]] = {
@@ -57,6 +59,7 @@ CASES: dict[str, tuple[int, int, int, dict[str, Any], str]] = {
     "lvq1": (3000, 1000, 3, {"training": {"algorithm": "lvq1"}}, "train path"),
     "tall": (100_000, 30, 3, {}, f"prepare inspect {OF_CLASSES} {OF_MAPPINGS}"),
     "wide": (200, 50_000, 2, {}, f"prepare inspect {OF_CLASSES} {OF_MAPPINGS}"),
+    "wide-brief": (200, 50_000, 2, BRIEF, "validate"),
     **{
         source: (3000, 2000, 3, {"mapping": {"source": source}}, "map")
         for source in ("pls", "ridge", "lda", "cmm")

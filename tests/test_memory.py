@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -14,10 +15,12 @@ from typer.testing import CliRunner
 import omegalens as ol
 from omegalens import cli, interruptible, memory, synthetic
 from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.steps import STEPS
 from omegalens.lvq.lvq1 import schedule
 from omegalens.posterior import pair_kernel
 from omegalens.preprocessing import spectral
 from omegalens.progress import cancellable
+from omegalens.validation.folds import measured_folds
 from tests.analyses import analysis_of
 from tests.tables import as_csv
 
@@ -95,6 +98,46 @@ def test_the_budget_is_half_of_the_containers_limit(line, file, tmp_path, monkey
     monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(memory, "_installed", memory._installed.__wrapped__)
     assert memory.budget() == 2**28
+
+
+def test_what_is_built_on_demand_asks_first(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40, 2000)), np.arange(40) % 20
+    full, diagonal = (ol.GMLVQ(max_iter=1, diagonal=each).fit(X, y) for each in (False, True))
+    local, many = ol.GMLVQ(max_iter=1, local=True).fit(X[:, :5], y), rng.normal(size=(50_000, 5))
+    monkeypatch.setenv("OMEGALENS_MEMORY_MB", "20")
+    for call, words in (
+        (lambda: full.lambda_, "The whole Λ of 2,000"),
+        (lambda: diagonal.omega_, "The whole Ω of 2,000"),
+        (lambda: local.predict(many), "Comparing 50,000 samples"),
+        (lambda: local.transform(many), "Projecting"),
+        (lambda: ol.make_spectra(samples=2000, channels=2000), "Generating"),
+        (lambda: ol.make_clusters(dimensions=50_000), "Generating"),
+        (lambda: measured_folds(2000, None, 2000, 1, 0).splits(), "fewer folds"),
+        (lambda: ol.validate(ol.GMLVQ(), X, y % 2, repeats=20), "each of 100 folds.*fewer folds"),
+    ):
+        with pytest.raises(ol.InputError, match=words):
+            call()
+
+
+@pytest.mark.parametrize("step", ["validate", "rank", "calibrate"])
+def test_a_step_asks_for_no_less_than_it_takes(step):
+    analysis = analysis_of(synthetic.spectra(samples=100, channels=1500))
+    settings = {
+        "training": {"epochs": 1},
+        "validation": {"folds": 4, "repeats": 2, "choose_mu": False, "panels": False},
+        "calibration": {"folds": 2, "repeats": 1},
+    }
+    analysis = type(analysis)(analysis.data, analysis.recipe.updated(settings)).computed(PREPARED)
+    asked = []
+    token = memory.reserve.set(asked.append)
+    tracemalloc.start()
+    try:
+        analysis.computed(STEPS[step])
+        assert tracemalloc.get_traced_memory()[1] <= max(asked)
+    finally:
+        tracemalloc.stop()
+        memory.reserve.reset(token)
 
 
 def cancelling_after(count):

@@ -5,6 +5,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_range, checked_count
 from omegalens.dataset import Dataset
@@ -78,6 +79,7 @@ def clusters(
     # One stream for each purpose, so that no setting disturbs the draws of another.
     for_points, for_noise, for_labels = np.random.default_rng(seed).spawn(3)
     samples = classes * samples_per_class
+    memory.require_for_data((samples, dimensions + noise_features), 4, "Generating")
     labels = np.repeat(np.arange(classes), samples_per_class)
     membership = labels + classes * (np.arange(samples) % samples_per_class % clusters_per_class)
 
@@ -127,6 +129,7 @@ def spectra(
             "or at least 2 classes and no more classes than samples."
         )
 
+    memory.require_for_data((samples, channels), 4, "Generating")
     for_amounts, for_baseline, for_noise = np.random.default_rng(seed).spawn(3)
     axis = np.linspace(*_WAVELENGTHS, channels)
     amounts = for_amounts.uniform(size=(samples, 1 + len(INTERFERENT_BANDS)))

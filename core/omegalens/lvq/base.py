@@ -16,6 +16,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.checks import SMALLEST, as_input_error, checked_count, finite_matrix
 from omegalens.errors import InputError
@@ -108,6 +109,7 @@ class PrototypeClassifier(
         metric, the nearest), which keeps the sample's distance to it.
         """
         model, samples = self._model, self._samples(X)
+        memory.require_for_data((len(samples), self._n_features_out), 2, "Projecting onto")
         missing = np.isnan(samples)
         if missing.any():
             local = model.n_metrics > 1

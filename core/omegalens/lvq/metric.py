@@ -5,6 +5,7 @@ A `root` is Ω itself (..., F, r) or, if the metric is `diagonal`, Ω's diagonal
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Floats
 from omegalens.interruptible import decomposed
 
@@ -28,6 +29,7 @@ def leading_columns(root: Floats, diagonal: bool, count: int) -> Floats:
     if not diagonal:
         return root[..., :count]
     order = np.argsort(-root.mT, kind="stable")[..., :count]
+    _require_memory("Ω", root, order.shape[-1])
     omega = np.zeros((*root.shape[:-1], order.shape[-1]))
     np.put_along_axis(omega, order, np.take_along_axis(root.mT, order, axis=-1), axis=-2)
     return omega
@@ -35,7 +37,13 @@ def leading_columns(root: Floats, diagonal: bool, count: int) -> Floats:
 
 def matrices_from(root: Floats, diagonal: bool) -> Floats:
     """(..., F, F) Λ."""
+    _require_memory("Λ", root, (1 + diagonal) * root.shape[-2])
     return root**2 * np.eye(root.shape[-2]) if diagonal else root @ root.mT
+
+
+def _require_memory(name: str, root: Floats, columns: int) -> None:
+    subject = f"The whole {name} of {root.shape[-2]:,} features"
+    memory.require(root[..., 0].size * columns, subject, "Read relevances_ or eigenvalues_.")
 
 
 def padded(spectra: Floats, n_features: int) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints
 from omegalens.lvq.metric import leading_columns, matrices_from, padded
 from omegalens.progress import checkpoint
@@ -74,6 +75,9 @@ class PrototypeModel:
 
     def distances(self, X: Floats) -> Floats:
         """(n, K) squared distances from samples (n, F) to the prototypes; a NaN adds nothing."""
+        n, K = len(X), len(self.prototypes)
+        subject = f"Comparing {n:,} samples with {K:,} prototypes"
+        memory.require(3 * n * K, subject, "Give fewer samples at a time.")
         # Subtracting first keeps a large common offset out of the products.
         centre = self.prototypes.mean(axis=0)
         centred = X - centre

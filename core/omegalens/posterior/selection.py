@@ -229,7 +229,7 @@ class ChannelSelection(Selection):
     def _lasso(self, outputs: Floats, rows: Ints, alphas: Floats) -> Floats:
         """The coefficients (alphas, F, u) on these rows, for X scaled to a mean square of 1."""
         memory.require(
-            3 * len(alphas) * max(self._X.shape) * outputs.shape[1],
+            3.5 * len(alphas) * max(self._X.shape) * outputs.shape[1],
             f"The lasso for {outputs.shape[1]:,} outputs",
             "Use a mapping with fewer outputs, such as a Λ of lower rank, or fewer classes.",
         )

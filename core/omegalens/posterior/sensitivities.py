@@ -58,7 +58,9 @@ def sensitivity(
     if len(data) < 2:
         raise InputError("X has 1 sample, but sensitivity compares pairs. Give at least 2.")
 
-    memory.require_for_data(data.shape, 4, "The sensitivity on")
+    in_block = min(_VALUES_PER_BLOCK, min(_LARGEST_BLOCK, len(columns)) * max(data.shape))
+    copies = 6 + 4 * (in_block + columns.size) / data.size
+    memory.require_for_data(data.shape, copies, "The sensitivity on")
     progress(0.0)
     attributes = np.ascontiguousarray(centred(data).T)
     spreads = np.linalg.norm(attributes, axis=1)
@@ -133,8 +135,9 @@ def _changes(attributes: Floats, omega: Floats, p: float) -> _Changes:
     if not by_rank:
         max_size = min(max_size, _PAIRS_PER_BLOCK // (samples**2 * outputs))
     blocks = _blocks(len(omega), max_size)
+    in_block = len(omega[blocks[0]]) * (4 * len(omega) + 8 * samples)
     memory.require(
-        3 * len(blocks) * outputs * samples,
+        outputs * (3 * len(blocks) * samples + in_block) + 4 * attributes.size,
         f"The sensitivity of {outputs:,} outputs on {samples:,} samples",
         "Use p = 1, or a mapping with fewer outputs, such as a Λ of lower rank.",
     )

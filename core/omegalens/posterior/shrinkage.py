@@ -66,7 +66,8 @@ class Shrinkage:
         self._X, self._omega = data_and_coefficients(X, omega)
         self._offset = checked_offsets(offset, self._omega.shape[1])
         self._center = center
-        memory.require_for_data(self._X.shape, 9, "Regularizing on")
+        copies = 9 + 3 * self._omega.size / self._X.size
+        memory.require_for_data(self._X.shape, copies, "Regularizing on")
         data = centred(self._X) if center else self._X
         self._varies = data.any(axis=0)
         # The rounding in the stored values does not shrink when they are centred.

@@ -13,7 +13,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from omegalens import memory
 from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
-from omegalens.lvq.base import PrototypeClassifier
+from omegalens.lvq.base import PrototypeClassifier, prototype_labels
+from omegalens.lvq.gmlvq.estimator import GMLVQ
+from omegalens.lvq.gmlvq.solver import HELD_LIKE_OMEGA
+from omegalens.lvq.size import require_memory
 from omegalens.progress import Progress, silent, with_checkpoints
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
 from omegalens.validation.duplicates import duplicate_note
@@ -23,13 +26,15 @@ from omegalens.validation.nested import FoldOutcome, Procedure
 from omegalens.validation.parallel import Task, run_tasks
 from omegalens.validation.results import MuCurve, Panels, PermutationTest, Validation
 from omegalens.validation.scoring import chance_limit, performance, rejection
-from omegalens.validation.study import Part, checked_study
+from omegalens.validation.study import Part, Study, checked_study
 from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
 from omegalens.validation.tuning import TIE
 from omegalens.validation.verdicts import on_markers, stable_markers
 
 UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
 _SCORES_HELD = 8  # arrays of samples × classes in one fold
+_DATA_HELD = 6  # copies: the whole, the fold and its inner folds
+_KERNELS_HELD = 4  # by the SVM
 _MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
@@ -104,14 +109,16 @@ def validate(
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed = _seed(random_state)
     study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    scores = (_SCORES_HELD + 2 * repeats) * len(study.codes) * len(study.classes)
     memory.require(
-        (_SCORES_HELD + 2 * repeats) * len(study.codes) * len(study.classes),
+        scores,
         f"Validating {len(study.classes):,} classes on {len(study.codes):,} samples",
         "Use a target with fewer classes, or fewer repeats.",
     )
     plan = class_folds(study.classes[study.codes], study.groups, folds, repeats, seed)
     progress(0.0)
     whole = study.whole()
+    _require_memory(model, study, whole, plan.count * len(plan.assignment), scores)
     procedure = Procedure(
         study,
         _seeded(model, seed),
@@ -153,6 +160,26 @@ def permutation_test(
     tasks = [partial(procedure.null_score, i) for i in range(permutations)]
     scores = run_tasks(tasks, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     return _tested(validation, scores)
+
+
+def _require_memory(
+    model: PrototypeClassifier, study: Study, whole: Part, folds: int, scores: int
+) -> None:
+    """Each fit asks for itself, but knows nothing of what the validation holds meanwhile."""
+    settings, n = model.get_params(), len(study.X)
+    # Settings of the wrong kind are left for the fit to refuse.
+    rank = settings.get("rank")
+    require_memory(
+        whole.train.shape,
+        prototype_labels(settings["prototypes_per_class"], study.classes),
+        local=settings["local"] is True,
+        keep_null_space=settings["null_space"] == "keep",
+        diagonal=settings.get("diagonal") is True,
+        rank=rank if isinstance(rank, int) else None,
+        history=HELD_LIKE_OMEGA if isinstance(model, GMLVQ) else 0,
+        folds=folds,
+        beside=_DATA_HELD * study.X.size + _KERNELS_HELD * min(n, MOST_SVM_ROWS) ** 2 + scores,
+    )
 
 
 def _tested(validation: Validation, null_scores: list[float]) -> PermutationTest | None:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
+from omegalens import memory
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.progress import checkpoint
@@ -35,6 +36,9 @@ class Folds:
 
     def splits(self) -> list[tuple[Ints, Ints]]:
         """The training and held-out rows of every fold, repeat by repeat."""
+        repeats, n = self.assignment.shape
+        subject = f"Splitting {n:,} samples into {repeats:,} × {self.count:,} folds"
+        memory.require(repeats * self.count * n, subject, "Use fewer folds or repeats.")
         return [
             (np.flatnonzero(row != fold), np.flatnonzero(row == fold))
             for row in self.assignment

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from omegalens import memory
 from omegalens.analysis.apply.projector import projector_of
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
@@ -74,6 +75,7 @@ class Samples:
         data, found = self.data, []
         if not np.ptp(self.measured[train]):  # a rare value can lie wholly in one fold
             return np.full((len(models), len(test)), self.measured[train[0]])
+        memory.require_for_data(data.X.shape, 18, "Calibrating on")
         groups = None if data.groups is None else data.groups[train]
         part = replace(data, X=data.X[train], y=self.measured[train], groups=groups)
         analysis = Analysis(part, models[0].recipe, self.coefficients)

@@ -24,7 +24,7 @@ _SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted wi
 _SINGLE_TOL = 1e-5  # least fall in cost that float32 is trusted with
 _FULL_RANK = 1e-10  # least variance over the largest
 _LEAST_PHI = 1e-6
-_HELD_LIKE_OMEGA = 30  # by L-BFGS and the history
+HELD_LIKE_OMEGA = 30  # by L-BFGS and the history
 _STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
 
 
@@ -181,7 +181,7 @@ def make_solver(
         keep_null_space=keep_null_space,
         diagonal=diagonal,
         rank=rank,
-        history=_HELD_LIKE_OMEGA // (1 + is_single),
+        history=HELD_LIKE_OMEGA // (1 + is_single),
     )
     if missing.any():
         lowest = np.nan_to_num(np.fmin.reduce(X, axis=0))  # so that a constant stays exact
