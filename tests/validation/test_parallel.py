@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import ExitStack
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
@@ -55,6 +56,33 @@ def test_processes_share_the_memory_budget():
     assert run_tasks([lambda _: memory.require(0.4 * most, "", "")] * 2, n_jobs=2) == [None] * 2
     with pytest.raises(InputError, match="Use fewer processes"):
         run_tasks([lambda _: memory.require(0.6 * most, "", "")] * 2, n_jobs=2)
+
+
+def test_a_failing_task_spares_the_tasks_of_other_callers(tmp_path):
+    def patient(progress):
+        (tmp_path / "began").touch()
+        while not (tmp_path / "failed").exists():
+            time.sleep(0.01)
+        return "spared"
+
+    def fail_beside_it():
+        try:
+            with pytest.raises(ZeroDivisionError):
+                run_tasks([lambda _: 1 / 0] * 9, n_jobs=2)
+        finally:
+            (tmp_path / "failed").touch()
+
+    assert run_tasks([patient], n_jobs=2, progress=once_begun(tmp_path, fail_beside_it)) == [
+        "spared"
+    ]
+
+
+def test_a_scheduler_without_omegalens_is_named(monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("distributed"), "Client", Mock())
+    refusal = RuntimeError("Error during deserialization of the task graph.")
+    monkeypatch.setattr(cluster, "_results", Mock(side_effect=refusal))
+    with pytest.raises(InputError, match="Install this version of omegalens"):
+        run_tasks([print], scheduler="tcp://127.0.0.1:8739")
 
 
 def test_a_killed_process_is_named():

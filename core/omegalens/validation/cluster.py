@@ -9,7 +9,7 @@ from functools import partial
 from threading import Event
 from typing import Any, TypeVar
 
-from omegalens.errors import InputError
+from omegalens.errors import InputError, TransientError
 
 T = TypeVar("T")
 Call = Callable[[Callable[[], bool]], T]
@@ -31,7 +31,7 @@ def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterato
     try:
         client = distributed.Client(scheduler, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
-        raise InputError(
+        raise TransientError(
             f"No Dask scheduler answers at {scheduler!r} ({error}). "
             "Check the address and that the scheduler runs, or leave it out."
         ) from error
@@ -39,15 +39,20 @@ def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterato
         try:
             yield from _results(calls, client, scheduler, stop)
         except distributed.KilledWorker as error:
-            raise InputError(
+            raise TransientError(
                 f"The Dask workers at {scheduler!r} keep dying on one fold. Give them more memory, "
                 "or leave the scheduler out."
             ) from error
         except Exception as error:
+            if isinstance(error, RuntimeError) and "deserialization" in str(error):
+                raise TransientError(
+                    f"The Dask scheduler at {scheduler!r} cannot read the folds. Install this "
+                    "version of omegalens for it, or leave it out."
+                ) from error
             # A client that has lost its scheduler raises errors of many classes.
             if client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
-            raise InputError(
+            raise TransientError(
                 f"The connection to the Dask scheduler at {scheduler!r} was lost. "
                 "Start it again, or leave it out."
             ) from error
@@ -66,9 +71,10 @@ def _results(calls: Sequence[Call[T]], client: Any, scheduler: str, stop: Event)
             if threads := sum(client.nthreads().values()):
                 had_workers = time.monotonic()
             elif time.monotonic() - had_workers > _PATIENCE_SECONDS:
-                raise InputError(
+                raise TransientError(
                     f"The Dask scheduler at {scheduler!r} has no workers"
-                    f"{' left' if futures else ''}. Start some, or leave it out."
+                    f"{' left' if futures else ''}. Start some that have this version of "
+                    "omegalens, or leave it out."
                 )
             # Each call carries the data, so only a few wait at the scheduler.
             running = sum(not future.done() for future in futures[given:])

@@ -2,6 +2,7 @@
 
 import math
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -18,7 +19,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 
 from omegalens import memory
-from omegalens.errors import InputError
+from omegalens.errors import InputError, TransientError
 from omegalens.progress import Progress, cancellable, portion, silent
 from omegalens.validation.cluster import on_cluster
 
@@ -111,6 +112,18 @@ def _in_worker(task: Task[T], sharing: int, is_wanted: Callable[[], bool]) -> An
     return None
 
 
+def _caught(
+    task: Task[T], sharing: int, is_wanted: Callable[[], bool]
+) -> tuple[Any, Exception | None]:
+    """joblib kills all its processes when a task raises, and so other callers' tasks."""
+    try:
+        return _in_worker(task, sharing, is_wanted), None
+    except Exception as error:
+        if not isinstance(error, InputError):
+            error.add_note(traceback.format_exc())
+        return None, error
+
+
 def _in_processes(
     tasks: Sequence[Task[T]], parallel: Parallel, sharing: int, stop: Event
 ) -> Iterator[T]:
@@ -125,10 +138,16 @@ def _in_processes(
 
         Thread(target=withdraw, daemon=True).start()
         due = takewhile(lambda _: not stop.is_set(), tasks)
+        calls = (delayed(_caught)(task, sharing, wanted.exists) for task in due)
         try:
-            yield from parallel(delayed(_in_worker)(task, sharing, wanted.exists) for task in due)
+            for result, failure in (stream := parallel(calls)):
+                if failure:
+                    stop.set()
+                    list(stream)  # leaving it unfinished would kill the processes too
+                    raise failure
+                yield result
         except BrokenProcessPool as error:
-            raise InputError(
+            raise TransientError(
                 "A process for the folds was killed, most likely for lack of memory. "
                 "Use fewer processes."
             ) from error
