@@ -45,7 +45,7 @@ async def measure(address: str, rows: int) -> None:
         await asyncio.sleep(5)
         print(f"beside the training: {await validation(address, rows):.1f} s", flush=True)
         seconds = await asyncio.gather(*(validation(address, rows) for _ in range(CROWD)))
-        print(f"{CROWD} at once beside it: {min(seconds):.1f} to {max(seconds):.1f} s")
+        print(f"{CROWD} at once beside it:", *(f"{each:.1f}" for each in sorted(seconds)), "s")
         await trainer.poll()
         assert trainer.progress_fragment, "the training ended"
 

@@ -5,7 +5,6 @@ Whatever brings SciPy or scikit-learn along is imported late, so that the server
 
 import asyncio
 import gc
-import logging
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -17,9 +16,9 @@ from streamlit.runtime import get_instance
 from threadpoolctl import threadpool_limits
 
 from omegalens import memory
-from omegalens.errors import InputError
 from ui.session import limits
 from ui.session.cookie import BrowserCookie
+from ui.session.problems import problem_of
 from ui.session.tab_key import TabScript
 from ui.widgets.text import plain
 
@@ -124,14 +123,7 @@ def run(page: st.Page) -> None:
     tabs.show_notices()
     try:
         page.run()
-    except InputError as error:
-        st.error(plain(str(error)))
-    except MemoryError:
-        st.error(memory.OUT_OF_MEMORY)
-    except Exception:
-        logging.getLogger("omegalens").exception("The page %r failed", page.title)
-        st.error(
-            "This page ran into a fault in omegalens; the server's log has the details. "
-            "Your data and results are kept. Undo your last change, or go to another page."
-        )
+    except Exception as error:
+        cure = "Your data and results are kept. Undo your last change, or go to another page."
+        st.error(plain(str(problem_of(error, cure))))
     tabs.describe_work()  # again, as the page may have loaded other data

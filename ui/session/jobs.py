@@ -1,6 +1,6 @@
 """Work in the background, which outlives reruns. Nothing here calls Streamlit."""
 
-import logging
+import math
 import os
 import sys
 import threading
@@ -13,20 +13,23 @@ from typing import Any
 
 from omegalens import memory
 from omegalens.analysis.engine import Stage
-from omegalens.errors import InputError
+from omegalens.errors import InputError, TransientError
 from omegalens.progress import Progress
 from ui.session import limits
+from ui.session.problems import problem_of
 
 PAUSE_SECONDS = 60.0
 # Quick work never queues. Work that has run this long takes turns at the few long slots.
 _QUICK_SECONDS = 3.0
 _TURN_SECONDS = 0.5
+_TURNS_A_ROUND = 4
 _UNNOTICED_WAIT_SECONDS = 2.0
 _SMALL_SHARE = 0.01  # of the memory budget, up to which a job never waits for others
 
 _changed = threading.Condition()
 _unended: list["Status"] = []
 _queue: list["Status"] = []
+_turns = 0
 
 
 class _Cancelled(Exception):
@@ -44,6 +47,8 @@ class Status:
     """What it has been waiting for, if that has lasted."""
     value: Any = None
     error: str | None = None
+    is_final: bool = False
+    """Whether the error would only come again."""
     paused_at: float | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
@@ -51,6 +56,7 @@ class Status:
     _has_turn: bool = False
     _turn_began: float = 0.0
     _turn_ends: float = 0.0
+    _used: float = _QUICK_SECONDS
     _reserved: float = 0.0
 
     def run(self, work: Callable[[Progress], object], most: int) -> None:
@@ -67,16 +73,9 @@ class Status:
             self.value = work(self.report)
         except _Cancelled:
             pass
-        except InputError as error:
-            self.error = str(error)
-        except MemoryError:
-            self.error = memory.OUT_OF_MEMORY
-        except Exception:
-            logging.getLogger("omegalens").exception("A job failed")
-            self.error = (
-                "This ran into a fault in omegalens; the server's log has the details. "
-                "Your data is kept. Try other settings."
-            )
+        except Exception as error:
+            problem = problem_of(error, "Your data is kept. Try other settings.")
+            self.error, self.is_final = str(problem), not isinstance(problem, TransientError)
         finally:
             with _changed:
                 _unended.remove(self)
@@ -94,14 +93,11 @@ class Status:
             raise _Cancelled
 
     def _take_turn(self) -> None:
-        """Turns go round the browsers, so that more jobs give nobody more of the server."""
-
-        def last_turn(status: Status) -> float:
-            return max(each._turn_began for each in _of(status.browser))
+        global _turns
 
         def is_next() -> bool:
             is_free = sum(each._has_turn for each in _unended) < limits.LONG_JOBS
-            return is_free and min(_queue, key=last_turn) is self
+            return is_free and min(_queue, key=Status._rank) is self
 
         with _changed:
             _queue.append(self)
@@ -110,9 +106,19 @@ class Status:
             finally:
                 _queue.remove(self)
                 _changed.notify_all()
+            _turns += 1
             self._has_turn, self._turn_began = True, time.monotonic()
             self._turn_ends = self._turn_began + _TURN_SECONDS
         _give_way()
+
+    def _rank(self) -> tuple[float, float]:
+        """The job with the least time left goes first, since equal shares end all jobs late.
+
+        One turn of each round goes to the browser that has waited longest, so that none starves.
+        """
+        left = self._used * (1 / self.done - 1) if self.done else math.inf
+        last_turn = max(each._turn_began for each in _of(self.browser))
+        return left if _turns % _TURNS_A_ROUND else 0, last_turn
 
     def _reserve(self, size: float) -> None:
         """All jobs together stay within the budget. Each holds the most that it has asked for."""
@@ -135,6 +141,7 @@ class Status:
         began = time.monotonic()
         if self._has_turn:
             self._has_turn, self._turn_ends = False, began
+            self._used += began - self._turn_began
             _changed.notify_all()
         while not self.cancelled.is_set():
             if is_over():

@@ -81,14 +81,15 @@ def begin(stage: Stage[Any]) -> Job:
 def _report(job: Job, stage: Stage[Any], doing: str) -> None:
     if not job.status.ended.is_set() or job.status.value is not None:
         _progress(stage.name, doing)
-    elif job.status.error:
-        st.error(plain(job.status.error))
-    else:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.status.error:
+            st.error(plain(job.status.error))
+        else:
             st.text(f"{doing} was cancelled.")
-            if st.button("Start again", key=f"again {stage.name}"):
-                begin(stage)
-                st.rerun()
+        if not job.status.is_final and st.button("Start again", key=f"again {stage.name}"):
+            begin(stage)
+            st.rerun()
 
 
 @st.fragment(run_every=0.5)

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from omegalens import memory
-from omegalens.errors import InputError
+from omegalens.errors import InputError, TransientError
 from ui.session import jobs, limits
 from ui.session.jobs import Job
 
@@ -50,6 +50,15 @@ def test_bad_input_is_quoted_and_faults_are_not():
     assert "secret" not in ended(broken.status).error
 
 
+@pytest.mark.parametrize("kind", [InputError, TransientError, MemoryError, KeyError])
+def test_only_bad_input_is_not_worth_another_try(kind):
+    def fail(progress):
+        raise kind
+
+    job = Job("key", fail)
+    assert ended(job.status).is_final == (kind is InputError)
+
+
 def test_a_cancelled_or_abandoned_job_stops():
     job = Job("key", endless)
     job.cancel()
@@ -58,27 +67,41 @@ def test_a_cancelled_or_abandoned_job_stops():
     assert ended(abandoned).cancelled.is_set()
 
 
-def test_long_jobs_take_turns_by_browser(monkeypatch):
+@pytest.fixture
+def taking_turns(monkeypatch):
+    """Starts one of four jobs that share a slot. Its value names who had each turn so far."""
     monkeypatch.setattr(jobs, "_QUICK_SECONDS", 0)
     monkeypatch.setattr(jobs, "_TURN_SECONDS", 0)
     monkeypatch.setattr(limits, "LONG_JOBS", 1)
     turns = []
 
-    def taking(name, count, others):
+    def start(browser, done, count=10**6):
         def work(progress):
             for _ in range(count):
-                progress(0.5)
-                wait_for(lambda: len(jobs._queue) >= others)
-                turns.append(name)
-            return list(turns)
+                progress(done)
+                wait_for(lambda: len(jobs._queue) >= 3 or "end" in turns)
+                turns.append(browser)
+            seen = turns[turns.index(browser) :]
+            turns.append("end")
+            return seen
 
-        return work
+        return Job("key", work, browser)
 
-    greedy = [Job("key", taking("greedy", 10**6, 2), "greedy") for _ in range(3)]
-    modest = Job("key", taking("modest", 5, 2), "modest")
-    seen = ended(modest.status).value
-    assert seen[seen.index("modest") :] == ["modest", "greedy"] * 4 + ["modest"]
+    return start
+
+
+def test_long_jobs_take_turns_by_browser(taking_turns):
+    greedy = [taking_turns("greedy", 0) for _ in range(3)]
+    modest = taking_turns("modest", 0, 5)
+    assert ended(modest.status).value == ["modest", "greedy"] * 4 + ["modest"]
     assert all(job.running for job in greedy)
+
+
+def test_the_job_nearest_its_end_has_three_turns_of_four_and_none_starves(taking_turns):
+    held = [taking_turns(name, done) for name, done in (("a", 0), ("b", 1e-6), ("c", 1e-3))]
+    near = taking_turns("near", 0.9, 13)
+    assert sorted(ended(near.status).value[1:13]) == ["a", "b", "c", *["near"] * 9]
+    assert all(job.running for job in held)
 
 
 def test_a_browser_cannot_fill_the_server_and_all_can_see_their_data(monkeypatch):
