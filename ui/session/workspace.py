@@ -22,6 +22,7 @@ from omegalens.saving.saved import Saved, saved_of
 from omegalens.wording import quoted
 from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
+from ui.session.problems import problem_of
 from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
 
 _KIND = "preparation.target_kind"
@@ -78,15 +79,22 @@ class Workspace:
         self.untouched = self.untouched and source is None
 
     def load_wanted(self) -> None:
-        if self.wanted is not None and self.problem is None:
-            try:
-                self.load(self.wanted)
-            except InputError as error:
-                self.problem = error.with_traceback(None)
+        """A run that another has replaced reads on, and must not undo what was asked for since."""
+        if (wanted := self.wanted) is None or self.problem is not None:
+            return
+        try:
+            source, data = wanted.settle()
+            if self.wanted is wanted:
+                self._switch_to(source, data)
+        except Exception as error:  # or the Data page would end here each time, before its controls
+            if self.wanted is wanted:
+                self.problem = problem_of(error, "Try the data in another format.")
 
     def load(self, source: Source) -> None:
         """Switch to other data. If it cannot be read, nothing changes."""
-        source, data = source.settle()
+        self._switch_to(*source.settle())
+
+    def _switch_to(self, source: Source, data: Dataset) -> None:
         recipe, shared = source.adapt(default_recipe(data)), _shared_columns(self.data, data)
         # Files that are read another way, such as transposed, can be other data altogether.
         alike = source.is_like(self.source) and bool(shared or not isinstance(source, UploadSource))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -177,3 +178,30 @@ def test_a_job_pauses_for_other_settings_and_ends_for_other_data():
         assert ("train" not in work.jobs) == (status.paused_at is not None) == is_paused
     work.load(ExampleSource("wine"))
     assert ended(status).cancelled.is_set()
+
+
+@pytest.mark.parametrize("content", [FRAME.to_csv(index=False).encode(), b""])
+def test_a_slow_reading_does_not_undo_a_later_choice(content):
+    work = working_on(ExampleSource("iris"))
+
+    class Slow(UploadSource):
+        def load(self):
+            work.ask_for(ExampleSource("wine"))
+            work.load_wanted()
+            return super().load()
+
+    work.ask_for(Slow((File("a.csv", content),)))
+    work.load_wanted()
+    assert (work.source, work.problem) == (ExampleSource("wine"), None)
+
+
+@pytest.mark.parametrize(
+    ("error", "words"), [(MemoryError, "not enough memory"), (KeyError, "fault")]
+)
+def test_a_reading_that_breaks_is_not_tried_again_on_each_run(error, words):
+    work, source = working_on(ExampleSource("iris")), Mock(**{"settle.side_effect": error})
+    work.ask_for(source)
+    work.load_wanted()
+    work.load_wanted()
+    assert words in str(work.problem)
+    assert (work.source, source.settle.call_count) == (ExampleSource("iris"), 1)
