@@ -4,15 +4,18 @@ import logging
 import threading
 import time
 
+from omegalens.analysis.classify.validation import shuffling
 from omegalens.analysis.steps import STEPS
 from omegalens.errors import InputError
 from ui.session.folder import WorkFolder
-from ui.session.tabs import TABS
+from ui.session.tabs import TABS, Tab
 from ui.session.workspace import Workspace
 
 _EVERY_SECONDS = 0.5
 _PRUNE_SECONDS = 3600
 _REST = 4  # times as long as the writing took, so that large data leaves the server its time
+_UNWRITABLE = "The server cannot write to its folder."
+_SAVED_RESULTS = {*STEPS, shuffling(0).name}
 
 
 def keep_writing(folder: WorkFolder, stop: threading.Event) -> None:
@@ -36,25 +39,33 @@ def write_changed(folder: WorkFolder) -> None:
     for tab in sorted(list(TABS.values()), key=lambda tab: tab.used):  # noqa: C414 (others add tabs)
         if (own := tab.own_work) is None or not tab.has_cookie:
             continue
-        work = own.copy()
-        if (state := _state(work)) == tab.written:
-            continue
-        tab.written = state
         try:
-            # An analysis that was opened without its data is in its owner's hands already.
-            saved = work.opened if work.opened and work.source.is_built_in else work.saved()
-            folder.write(tab.browser, tab.key, saved)
-            tab.unwritten = None
+            _write_if_changed(folder, tab, own.copy())
+        except InputError as error:
+            tab.unwritten = str(error)
         except Exception as error:
-            logging.getLogger("omegalens").exception("Work was not written to the work folder")
-            # An error of the system would name the server's paths.
-            is_limit = isinstance(error, InputError) and error.__cause__ is None
-            tab.unwritten = str(error) if is_limit else "The server cannot write to its folder."
+            if tab.unwritten != _UNWRITABLE:
+                logging.getLogger("omegalens").exception("Work was not written to the work folder")
+            tab.unwritten = _UNWRITABLE  # the error would name the server's paths
+            if isinstance(error, OSError):
+                tab.written = None  # a full disk may have room again
+
+
+def _write_if_changed(folder: WorkFolder, tab: Tab, work: Workspace) -> None:
+    if (state := _state(work)) != tab.written:
+        tab.written = state
+        # An analysis that was opened without its data is in its owner's hands already.
+        saved = work.opened if work.opened and work.source.is_built_in else work.saved()
+        folder.write(tab.browser, tab.key, saved)
+        tab.unwritten = None
+    elif not (tab.unwritten or folder.holds(tab.browser, tab.key)):
+        # Written again at once, it would only push out another.
+        tab.unwritten = "The server's folder gave it up, for its age or to make room."
 
 
 def _state(work: Workspace) -> object:
     """Equal for as long as the saved file would be. All but the recipe compare by identity."""
     analysis = work.analysis
-    results = [result for name, result in analysis.results.items() if name in STEPS]
+    results = [result for name, result in analysis.results.items() if name in _SAVED_RESULTS]
     given = (analysis.data, analysis.held_out_data, analysis.coefficients_fingerprint)
     return given, analysis.recipe, results, work.opened

@@ -27,27 +27,30 @@ class WorkFolder:
     path: Path
 
     def write(self, browser: str, tab: str, saved: Saved) -> None:
+        """`InputError` is for work past a limit. After an `OSError` the earlier file stays."""
         file = self._file(browser, tab)
         try:
             container.check_size(saved)
             content = container.to_bytes(saved)
             if len(content) > limits.WORK_FOLDER_MB * MEGABYTE:
                 raise InputError(f"It takes more than the folder's {limits.WORK_FOLDER_MB:,} MB.")
-            container.write_atomically(file, content, _OWNER_ONLY)
         except InputError:
-            self.remove(browser, tab)  # or earlier work would come back in place of this
+            file.unlink(missing_ok=True)  # or earlier work would come back in place of this
             raise
+        try:
+            container.write_atomically(file, content, _OWNER_ONLY)
+        except InputError as error:
+            raise OSError(error) from error
         self.prune()
+
+    def holds(self, browser: str, tab: str) -> bool:
+        return self._file(browser, tab).exists()
 
     def read(self, browser: str, tab: str | None) -> Saved | None:
         """The tab's work or, for no tab, the browser's latest."""
         own = [file for file in self._files() if file.name.startswith(_digest(browser))]
         found = [file for file in own if tab is None or file == self._file(browser, tab)]
         return container.read(found[-1]) if found else None
-
-    def remove(self, browser: str, tab: str) -> None:
-        with suppress(OSError):
-            self._file(browser, tab).unlink()
 
     def prune(self) -> None:
         """Remove what is too old, and then the oldest work of whichever browser holds most."""

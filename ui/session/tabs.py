@@ -143,4 +143,5 @@ def show_notices() -> None:
             )
             button.button("Dismiss", on_click=setattr, args=(tab, "lost", ""))
         if tab.unwritten:
-            st.warning(plain(f"This work will not outlast a restart. {tab.unwritten}"))
+            notice = f"Your latest work will not outlast a restart. {tab.unwritten}"
+            st.warning(plain(f"{notice} Save it on the Report page."))

@@ -1,14 +1,18 @@
 """What becomes of tabs that reload, stay away, or outlast the server."""
 
+import errno
 import os
 import stat
 import time
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
+from omegalens.analysis.classify.validation import VALIDATED, shuffling
+from omegalens.analysis.recipe import ValidationSettings
 from omegalens.io.file import File
 from tests.tables import as_csv
 from tests.ui.session.test_jobs import ended, endless
@@ -197,3 +201,36 @@ def test_work_that_the_folder_cannot_take_is_said_to_be_unkept(server, kept, mon
     tab.work.change("seed", 2)
     autosave.write_changed(kept)
     assert tab.unwritten == "The server cannot write to its folder."
+
+
+def test_a_full_disk_keeps_the_earlier_file_and_is_tried_again(server, kept, monkeypatch):
+    tab = server.open("browser", upload="a.csv")
+    autosave.write_changed(kept)
+    tab.work.change("seed", 1)
+    with monkeypatch.context() as full:
+        full.setattr(os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+        autosave.write_changed(kept)
+    assert (kept.read("browser", A).recipe.seed, tab.unwritten) == (0, autosave._UNWRITABLE)
+    autosave.write_changed(kept)
+    assert (kept.read("browser", A).recipe.seed, tab.unwritten) == (1, None)
+
+
+def test_a_tab_is_told_when_its_file_is_given_up(server, kept):
+    tab = server.open("browser", upload="a.csv")
+    autosave.write_changed(kept)
+    os.utime(*kept.path.iterdir(), (0, 0))
+    kept.prune()
+    autosave.write_changed(kept)
+    assert "gave it up" in tab.unwritten
+    tab.work.change("seed", 1)
+    autosave.write_changed(kept)
+    assert (kept.holds("browser", A), tab.unwritten) == (True, None)
+
+
+def test_the_folder_gets_a_permutation_test_that_no_page_has_seen(server, kept):
+    work = server.open("browser", upload="a.csv").work
+    work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False, panels=False))
+    for stage in (VALIDATED, shuffling(2)):
+        work.analysis = work.analysis.computed(stage)
+        autosave.write_changed(kept)
+    assert kept.read("browser", A).recipe.validation.permutations == 2
