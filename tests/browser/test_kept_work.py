@@ -42,7 +42,10 @@ def test_each_tab_keeps_its_own_work_and_jobs(app):
     app.page.reload()
     app.shows("cohort.csv · 3 features")
     expect(cancel(app)).to_be_visible()
-    second.page.reload()
+    with second.page.expect_navigation():  # as when Back revives it
+        second.page.evaluate(
+            "dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))"
+        )
     second.shows("other.csv · 4 features")
 
     # The file is fetched only after the first tab's progress bar has been drawn a few times.
@@ -91,3 +94,4 @@ def test_after_a_kill_the_folder_brings_work_back_and_the_rest_is_named(visitor,
         )
         assert large.stat().st_size > 2**20  # more than a data file may have
         kept.upload(large, label="Open a saved").shows("The analysis of large")
+        lost.upload(large).shows("large · 60 features")

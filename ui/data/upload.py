@@ -9,7 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from omegalens.errors import InputError
 from omegalens.io import limits
-from omegalens.io.file import File
+from omegalens.io.file import File, load_files
 from omegalens.io.options import Ambiguous
 from omegalens.io.targets import target_candidates
 from omegalens.saving import container
@@ -72,11 +72,11 @@ def drop_zone(
 def uploader() -> None:
     def take(files: tuple[File, ...]) -> None:
         work = workspace()
-        if not files[0].name.endswith(".omegalens"):
-            work.ask_for(UploadSource(files))
-            return
         work.ask_for(None)
         try:
+            if not files[0].name.endswith(".omegalens"):
+                work.ask_for(UploadSource(tuple(load_files(files))))  # which keeps none too large
+                return
             work.open(container.from_bytes(files[0]))
             if work.opened:
                 raise InputError(f"{files[0].name} holds no data; Apply and Report have it open.")
@@ -85,9 +85,10 @@ def uploader() -> None:
 
     help = (
         "Text, Excel, MATLAB, NumPy, Parquet, ARFF, GEO, JCAMP-DX, OPUS, OMNIC or SPC, also as a "
-        "ZIP or gzip; or a saved analysis."
+        f"ZIP or gzip, of up to {limits.FILE_MB.value:,} MB; or a saved analysis."
     )
-    drop_zone("Upload a table or spectra", help, take, st.session_state.get("whole folder", False))
+    folder = st.session_state.get("whole folder", False)
+    drop_zone("Upload a table or spectra", help, take, folder, limits.UNPACKED_MB)
     st.toggle("A whole folder", key="whole folder")
 
 

@@ -16,7 +16,8 @@
     sessionStorage.setItem(ITEM, JSON.stringify({ ...tab, open }));
   }
   store(true);
-  addEventListener("pageshow", () => store(true));
+  // Back can revive a page whose work a later page of this tab has taken over.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   addEventListener("pagehide", () => store(false));
   addEventListener("blur", () => store(true)); // a tab in the background may be discarded unasked
 
