@@ -24,3 +24,10 @@ def test_boxes_are_drawn_from_some_of_the_rows(excluded, shown):
 def test_hundreds_of_classes_are_drawn_as_one_trace():
     ids = replace(TABLE, y=np.array([f"p{row // 2}" for row in range(600)]))
     assert len(samples.overview(analysis_of(ids)[PREPARED])["data"]) == 1
+
+
+def test_boxes_are_drawn_from_some_of_the_columns_that_a_cut_leaves():
+    wide = synthetic.clusters(samples_per_class=5, dimensions=60)
+    inspected = analysis_of(wide, preparation__cut=((1.0, 10.0),))[INSPECTED]
+    [boxes] = preparation.after(inspected)["data"]
+    assert np.array_equal(boxes["y"][[0, 29]], inspected.prepared.X[0, [0, 49]])

@@ -1,5 +1,6 @@
 """Every page on awkward data: a result or a message that names the cause, and never a fault."""
 
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ FILES = {
     "a class of one": as_csv(replace(TABLE, y=np.array(["C", *TABLE.y[1:]]))),
     "no target": as_frame(SPECTRA).iloc[:, 1:].to_csv(index=False),
     "one spectrum": "".join(f"{x},{y}\n" for x, y in zip(SPECTRA.axis, SPECTRA.X[0], strict=True)),
+    "nothing held out": as_csv(SPECTRA),
     "tiny values": as_csv(replace(SPECTRA, X=SPECTRA.X * 1e-12)),
 }
 
@@ -63,6 +65,8 @@ def test_no_page_faults(name, monkeypatch, caplog):
     work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))
     work.change("calibration", CalibrationSettings(folds=2, repeats=1))
     work.change("preparation.gaps", "keep")
+    if name == "nothing held out":
+        work.change("preparation.held_out", 0.0)
     for page in PAGES:
         path = Path(__file__).resolve().parents[2] / "pages" / f"{page}.py"
         app = AppTest.from_function(script, args=(str(path),), default_timeout=240)
@@ -71,6 +75,8 @@ def test_no_page_faults(name, monkeypatch, caplog):
         assert not app.exception
         assert "fault in omegalens" not in " ".join(e.value for e in app.error), (page, caplog.text)
         assert app.sidebar.header[0].value == page.title()
+        said = (each.value for each in (*app.markdown, *app.caption, *app.info, *app.warning))
+        assert not re.search(r"\bnan\b", " ".join(said)), page
         errors, cause = [error.value for error in app.main.error], REFUSALS.get((name, page))
         if cause:
             assert [cause in error for error in errors] == [True], (page, errors)

@@ -36,7 +36,8 @@ def show_prototypes(trained: Trained, metric: int) -> None:
 
 def show_samples(trained: Trained, metric: int) -> None:
     analysis = workspace().analysis
-    found = results.result(OUT_OF_FOLD, "Predicting out of fold", start=analysis.is_fresh(TRAINED))
+    start = analysis.is_fresh(TRAINED)  # or else the page says so already
+    found = results.result(OUT_OF_FOLD, "Predicting out of fold", start=start, mark_stale=False)
     if found is None or found.trained is not trained:
         display.chart(charts.projection(trained, metric), "projection", _HEIGHT)
         return

@@ -178,10 +178,15 @@ def _table(banded: Banded) -> None:
         height = 290 if len(table) > 7 else None
         display.table(table, "best features" if banded.gaps is None else "bands", height, shown)
     if small:
+        without = "Hold rows out on Prepare to see which are needed."
+        if len(banded.prepared.test):
+            without = (
+                f"**Without it** is the held-out {small.measure} when it is dropped and the others "
+                f"are refitted: near the {measured(small.measure, small.score)} of all {noun}s, it "
+                "is replaceable."
+            )
         st.caption(
-            f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun}. **Without "
-            f"it** is the held-out {small.measure} when it is dropped and the others are refitted: "
-            f"near the {measured(small.measure, small.score)} of all {noun}s, it is replaceable."
+            f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun}. {without}"
         )
     if found:
         st.caption(
@@ -207,4 +212,4 @@ def _in_short(banded: Banded, table: pd.DataFrame) -> pd.DataFrame:
         short["without it (%)"] = (100 * banded.small.without).round(1)
     else:
         short["without it"] = [float(f"{value:.3g}") for value in banded.small.without]
-    return short.join(table.filter(["stability"]))
+    return short.dropna(axis=1, how="all").join(table.filter(["stability"]))

@@ -12,6 +12,8 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
+from omegalens.dataset import Dataset
+from omegalens.errors import InputError
 from omegalens.examples import load_example
 from omegalens.figures.charts.prototypes import prototypes
 from omegalens.lvq.probability import fit_inverse_temperature
@@ -92,3 +94,9 @@ def test_prototypes_are_given_in_the_units_of_the_data(log):
     again = trained.prepared.preprocessing.apply(table.to_numpy().T)
     np.testing.assert_allclose(again, trained.model.prototypes, atol=1e-9)
     assert f"{table.loc['proline'].iloc[0]:.4g}" in prototypes(trained)["data"][0]["text"]
+
+
+def test_a_fold_of_one_class_is_refused_by_its_cause():
+    data = Dataset(np.random.default_rng(0).normal(size=(8, 2)), y=np.array([*"aaaaaaab"]))
+    with pytest.raises(InputError, match="too few training samples to predict them out of fold"):
+        analysis_of(data, preparation__held_out=0.0)[OUT_OF_FOLD]

@@ -90,7 +90,14 @@ def _folds(trained: Trained, seed: int) -> Folds:
     try:
         return class_folds(trained.target.codes[train], groups, _FOLDS, 1, seed)
     except InputError:  # a class of one cannot be in every fold, and will be missed in its own
-        return measured_folds(len(train), groups, _FOLDS, 1, seed)
+        plan = measured_folds(len(train), groups, _FOLDS, 1, seed)
+    codes = trained.target.codes[train]
+    if any(np.ptp(codes[part]) == 0 for part, _ in plan.splits()):
+        raise InputError(
+            "There are too few training samples to predict them out of fold: one fold would be "
+            "left with a single class. Add samples of the rarer class, or hold fewer out."
+        )
+    return plan
 
 
 def _run(analysis: Analysis, progress: Progress) -> OutOfFold:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -163,14 +162,14 @@ def _shading(at: Floats, is_cut: Bools) -> list[Trace]:
 def _boxes(data: Dataset, X: Floats, title: str, unit: str) -> Figure:
     columns, rows = evenly(X.shape[1], _MOST_COLUMNS), evenly(len(X), _MOST_BOX_ROWS)
     names = tuple(data.feature_names[column] for column in columns)
-    shown = replace(data, X=data.X[:, columns], feature_names=names)
+    shown = Dataset(X[np.ix_(rows, columns)], names)
     parts = ((len(columns), X.shape[1], "features"), (len(rows), len(X), "samples"))
     if some := [f"{part:,} of {count:,} {what}" for part, count, what in parts if part < count]:
         title += f" ({', '.join(some)})"
     trace = {
         "type": "box",
         "x": np.tile(positions(shown), len(rows)),
-        "y": X[np.ix_(rows, columns)].ravel(),
+        "y": shown.X.ravel(),
         "marker": {"color": BLUE, "size": 3},
         "line": {"width": 1},
         "hoverinfo": "y",
