@@ -11,7 +11,7 @@ TABLE = "a,b,c,class\n" + "".join(f"{k % 7},{k % 5},{k % 3},{'xy'[k % 2]}\n" for
 
 def test_behind_a_proxy_the_slider_is_live_and_a_reload_keeps_the_upload(visitor):
     with (
-        serve(OMEGALENS_BASE_PATH=PREFIX, OMEGALENS_FILE_MB="7") as server,
+        serve(OMEGALENS_BASE_PATH=PREFIX, OMEGALENS_UNPACKED_MB="7") as server,
         proxy(PREFIX, urlsplit(server.address).port) as (address, refused),
     ):
         app = visitor(address).open("?mu=0")
