@@ -21,3 +21,24 @@ def test_a_corrected_model_keeps_its_predictions_limits_and_tables(name, tmp_pat
     assert list(record.tables) == then["tables"]
     record.report(tmp_path / "report.html")
     assert "corrected for slope and bias" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def released(name):
+    return json.loads((FOLDER / f"{name}.expected.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("ending", ["", "-without-data"])
+@pytest.mark.parametrize("name", ["validation", "calibration", "coefficients"])
+def test_an_analysis_keeps_its_settings_tables_and_predictions(name, ending, tmp_path):
+    then, opened = released(name), ol.load(FOLDER / f"{name}{ending}.omegalens")
+    opened.save(tmp_path / "again.omegalens")
+    for record in (opened, ol.load(tmp_path / "again.omegalens")):
+        assert_holds(record.predict(FOLDER / then["samples"]), then["predictions"])
+        for title, columns in then["tables"].items():
+            assert_holds(record.tables[title], columns)
+        now = json.loads(json.dumps(record.settings))
+        for section in set(then["settings"]) - {"seed"}:
+            assert then["settings"][section].items() <= now[section].items()
+    opened.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert all(f"omegalens-{title.replace(' ', '-')}.csv" in page for title in then["tables"])
