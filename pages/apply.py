@@ -8,6 +8,7 @@ import streamlit as st
 from omegalens.analysis.apply.correction import CORRECTED
 from omegalens.analysis.apply.limits import OUTSIDE, on_limits
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
+from omegalens.analysis.cautions import OF_PREDICTIONS, cautions
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Stage
@@ -84,6 +85,9 @@ said = [
 ]
 if sentence := " ".join(filter(None, said)):
     (st.warning if OUTSIDE in table and table[OUTSIDE].any() else st.info)(plain(sentence))
+fitted = (stage for stage in OF_PREDICTIONS if work.analysis.is_fresh(stage))
+names = (stage.name for stage in OF_PREDICTIONS)
+display.cautions(work.opened.cautions(*names) if work.opened else cautions(work.analysis, *fitted))
 if is_complete or predictor.correction:
     for caution in predictor.cautions():
         display.note(caution)

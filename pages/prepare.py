@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from omegalens.analysis.cautions import cautions
 from omegalens.analysis.prepare.inspection import INSPECTED
 from ui.prepare import controls as preparation_controls
 from ui.prepare import views as preparation_views
@@ -24,12 +25,14 @@ with st.sidebar:
         settings.show("preparation")
     with st.expander("Held-out rows"):
         preparation_controls.held_out()
+        settings.widget("preparation.find_replicates")
 
 preparation_controls.problem()
 display.notices(work.notices, "held out")
 inspected = results.result(INSPECTED, "Preparing the data")
 if inspected:
     display.data_line(inspected.prepared)
+    display.cautions(cautions(work.analysis, INSPECTED))
     st.markdown(inspected.verdict())
     preparation_views.before_and_after(inspected)
     preparation_views.outliers(inspected)

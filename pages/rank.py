@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from omegalens.analysis.cautions import cautions
 from omegalens.analysis.rank.bands import BANDED
 from omegalens.analysis.rank.ranking import COMPARED, RANKED
-from omegalens.analysis.rank.resampling import REFITTED, STABILITY
+from omegalens.analysis.rank.refit import REFITTED
 from omegalens.analysis.rank.scores import SCORES
+from omegalens.analysis.rank.stability import STABILITY
 from ui.mapping import bands as band_views
 from ui.mapping import choice as mapping_choice
 from ui.mapping import ranking as ranking_views
@@ -48,7 +50,9 @@ mapping_choice.require(problem)
 if banded := results.result(BANDED, "Finding what matters"):
     with st.container(gap="xsmall"):
         display.data_line(banded.prepared)
-        mapping_choice.notes(banded.mapped)
+        verdict = banded.small.verdict if banded.small else None
+        display.cautions(each for each in cautions(work.analysis, BANDED) if each != verdict)
+        mapping_choice.offer_correction(banded.mapped)
         band_views.verdict(banded)
     band_views.show(banded)
     tabs = st.tabs(list(VIEWS), key="rank view", on_change="rerun")

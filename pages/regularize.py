@@ -3,6 +3,7 @@
 import streamlit as st
 
 from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.cautions import cautions
 from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
 from omegalens.analysis.mapping.regularization import rule
@@ -109,10 +110,12 @@ if path := results.result(SLIDER, "Regularizing"):
 
     with st.container(gap="xsmall"):
         display.data_line(path.mapped.prepared)
-        mapping_choice.notes(path.mapped)
+        display.cautions(cautions(work.analysis, SLIDER))
+        mapping_choice.offer_correction(path.mapped)
         if not path.searched:
             chosen = rule(work.recipe, work.data.target_name)
-            st.caption(plain(f"“Automatic” is the place that best {chosen}."))
+            by_hand = "Choosing another by its held-out score makes that score too good."
+            st.caption(plain(f"“Automatic” is the place that best {chosen}. {by_hand}"))
     height = "clamp(360px, 100vh - 345px, 700px)"
     live.show(
         (selection_scene if path.noun else strength_scene)(path), "strength", release, height=height

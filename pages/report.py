@@ -41,6 +41,7 @@ def show_steps(saved: Saved) -> None:
 def show_results(saved: Saved) -> None:
     if sentence := conclusion(saved):
         st.markdown(f"**{plain(sentence)}**")
+    display.cautions(each for each in saved.cautions(*saved.steps) if each != sentence)
     picture, numbers = st.columns([3, 2], gap="medium")
     if chart := leading_chart(saved):
         with picture:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from omegalens.analysis.cautions import cautions
 from omegalens.analysis.classify.training import TRAINED
 from ui.classify import controls as training_controls
 from ui.classify import inside, slider
@@ -11,7 +12,7 @@ from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
 
-workspace(example="wine")
+work = workspace(example="wine")
 
 with st.sidebar:
     st.header("Train")
@@ -35,6 +36,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             width=240,
         )
 
+display.cautions(cautions(work.analysis, TRAINED))
 slider.show(trained, shown)
 display.tabs(
     {name: partial(view, metric=shown) for name, view in inside.VIEWS.items()},

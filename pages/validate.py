@@ -5,9 +5,11 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.calibrate.calibration import CALIBRATED, with_finished_shuffles
+from omegalens.analysis.cautions import cautions
 from omegalens.analysis.classify.validation import FOLDS_ALONE, VALIDATED, settled
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.mapping.sources import SOURCES
+from omegalens.validation.verdicts import on_markers
 from ui.calibrate import views as calibration_views
 from ui.classify import controls as training_controls
 from ui.classify import validation as validation_views
@@ -15,7 +17,6 @@ from ui.mapping import choice as mapping_choice
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display, settings
-from ui.widgets.text import plain
 
 QUICK_CELLS = {"validate": 20_000, "calibrate": 60_000}
 MEASUREMENT, LEVELS = "The measurement", "Its three levels, as classes"
@@ -59,8 +60,10 @@ def show_classifier() -> None:
     validation = validated.validation
     folds = f"{validation.repeats} × {validation.folds} folds"
     display.data_line(validated.prepared, split=f"{len(validated.prepared.X):,} samples in {folds}")
+    display.cautions(found := cautions(work.analysis, VALIDATED))
     for note in validation.notes:
-        st.warning(plain(note))
+        if note not in (*found, on_markers(validation)):  # that stands beside the markers
+            display.note(note)
     validation_views.headline(validation)
     validation_views.shuffling_job()
     display.tabs(VIEWS, validation, key="validate view")
@@ -85,6 +88,7 @@ def show_regression() -> None:
         return
     folds = f"{len(result.assignment)} × {result.folds.count} folds"
     display.data_line(result.prepared, split=f"{len(result.prepared.X):,} samples in {folds}")
+    display.cautions(cautions(with_finished_shuffles(work.analysis), CALIBRATED))
     calibration_views.headline(result)
     display.tabs(calibration_views.VIEWS, result, key="calibrate view")
 

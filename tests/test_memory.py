@@ -20,7 +20,7 @@ from omegalens.lvq.lvq1 import schedule
 from omegalens.posterior import pair_kernel
 from omegalens.preprocessing import spectral
 from omegalens.progress import cancellable
-from omegalens.validation.folds import measured_folds
+from omegalens.resampling.folds import measured_folds
 from tests.analyses import analysis_of
 from tests.tables import as_csv
 

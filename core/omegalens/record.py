@@ -79,8 +79,10 @@ class Record:
 
     @property
     def notes(self) -> list[str]:
-        """What was assumed, and what limits the results. Read them first."""
-        return [note for each in sections(self._saved, with_charts=False) for note in each.notes]
+        """What limits the results, and then what was assumed. Read them first."""
+        parts = sections(self._saved, with_charts=False)
+        cautions = self._saved.cautions(*self._saved.steps)
+        return [*cautions, *(note for part in parts for note in part.notes)]
 
     def predict(self, samples: Samples) -> pd.DataFrame:
         """Predict and project new samples, and mark those that are outside the model.
@@ -89,9 +91,8 @@ class Record:
         or axis value; or as an array with the model's columns. They are preprocessed as the
         model's own were.
         """
-        predictor = self._saved.predictor
-        table = predictor.predict(self._read(samples))
-        for caution in predictor.cautions():
+        table = self._saved.predictor.predict(self._read(samples))
+        for caution in self._saved.cautions_on_predictions():
             _LOG.warning(caution)
         return table
 

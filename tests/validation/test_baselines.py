@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from omegalens import GMLVQ, validate
+from omegalens.resampling.folds import class_folds
 from omegalens.validation.baselines import BASELINES, ledoit_wolf_shrinkage
-from omegalens.validation.folds import class_folds
 from omegalens.validation.pls_da import pls_da, predicted_indicators
 from omegalens.validation.scoring import performance
 from omegalens.validation.svm import GRID, svm

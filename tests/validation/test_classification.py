@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib.parallel import get_active_backend
+from omegalens.validation.duplicates import duplicate_note
 from sklearn import metrics
 from sklearn.datasets import load_iris, load_wine
 from sklearn.feature_selection import SelectKBest, f_classif
@@ -16,9 +17,8 @@ from sklearn.preprocessing import StandardScaler
 import omegalens as ol
 from omegalens import InputError, MatrixLVQ1, validate
 from omegalens.lvq.gmlvq.estimator import GMLVQ
+from omegalens.resampling.folds import class_folds, measured_folds, permuted
 from omegalens.validation import cluster
-from omegalens.validation.duplicates import duplicate_note
-from omegalens.validation.folds import class_folds, measured_folds, permuted
 from tests.browser.server import free_port
 
 X, y = load_wine(return_X_y=True)

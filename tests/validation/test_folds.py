@@ -3,7 +3,7 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 
 from omegalens import InputError
-from omegalens.validation.folds import class_folds, measured_folds
+from omegalens.resampling.folds import class_folds, measured_folds
 
 
 def partitions(plan):

@@ -6,8 +6,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
+from omegalens.resampling.folds import measured_folds
 from omegalens.validation.domain import fit_domain
-from omegalens.validation.folds import measured_folds
 from omegalens.validation.regression import (
     CrossValidated,
     half_width,

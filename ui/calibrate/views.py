@@ -3,9 +3,9 @@
 import streamlit as st
 
 from omegalens.analysis.calibrate import calibration_report as report
-from omegalens.analysis.calibrate.calibration import CALIBRATED, Calibration
+from omegalens.analysis.calibrate.calibration import Calibration
 from omegalens.analysis.calibrate.comparison import CHAINS
-from omegalens.analysis.calibrate.verdicts import against_others, on_usefulness
+from omegalens.analysis.calibrate.verdicts import against_others
 from omegalens.analysis.recipe import PreparationSettings
 from omegalens.figures.charts import calibration as figures
 from ui.classify.validation import SHUFFLES
@@ -24,20 +24,12 @@ _MEANINGS = {
 
 
 def headline(result: Calibration) -> None:
-    for note in filter(None, (on_usefulness(result.scores), *result.notes)):
-        st.warning(plain(note))
+    for note in result.notes:
+        display.note(note)
     with st.container(horizontal=True):
         for measure, value in report.quoted_scores(result).items():
             label = measure[0].upper() + measure[1:]
             st.metric(label, value, help=f"{_MEANINGS[measure]} {report.SPREAD}")
-    analysis = workspace().analysis
-    if analysis.is_fresh(CHAINS) and analysis.is_fresh(CALIBRATED):
-        compared = analysis[CHAINS]
-        if compared.chains[compared.winner] == analysis.recipe.preparation:
-            st.caption(
-                "This preprocessing won a comparison on these samples, which can flatter the "
-                f"scores above. On all channels, its nested RMSECV is {compared.nested_score}."
-            )
 
 
 def scores(result: Calibration) -> None:

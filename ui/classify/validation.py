@@ -34,7 +34,7 @@ def preview(stage: Stage[Any]) -> None:
         display.chart(samples.overview(prepared), "samples", height=_HEIGHT)
 
 
-def _positive(validation: Validation) -> int:
+def _positive(validation: Validation) -> int | None:
     return positive_index(validation.classes, workspace().recipe.validation.positive_class)
 
 
@@ -47,16 +47,19 @@ def headline(validation: Validation) -> None:
     with st.container(horizontal=True):
         show("Balanced accuracy", lvq.balanced_accuracy, "Each class counts the same.")
         show("AUC", lvq.auc, "The area under the ROC curve, averaged over the classes.")
-        show("Sensitivity", lvq.sensitivity[:, positive], "The share of positives found.")
-        show("Specificity", lvq.specificity[:, positive], "The share of the others cleared.")
-        st.session_state[_POSITIVE] = validation.classes[positive]
+        if positive is not None:
+            show("Sensitivity", lvq.sensitivity[:, positive], "The share of positives found.")
+            show("Specificity", lvq.specificity[:, positive], "The share of the others cleared.")
+        st.session_state[_POSITIVE] = None if positive is None else validation.classes[positive]
         st.selectbox(
             "Positive class",
             validation.classes,
+            index=None,
             key=_POSITIVE,
+            placeholder="Choose, for sensitivity",
             on_change=lambda: workspace().change(_POSITIVE, st.session_state[_POSITIVE]),
             help="The class that sensitivity, specificity and the ROC curve are about.",
-            width=190,
+            width=220,
         )
 
 
@@ -64,7 +67,7 @@ def scores(validation: Validation) -> None:
     st.markdown(plain(against_baselines(validation)))
     left, right = st.columns(2)
     with left:
-        display.chart(figures.roc(validation, _positive(validation)), "roc", _HEIGHT)
+        display.chart(figures.roc(validation, _positive(validation) or 0), "roc", _HEIGHT)
         display.chart(figures.confusion(validation), "confusion", _HEIGHT)
     with right:
         display.chart(figures.methods(validation), "methods", _HEIGHT)
@@ -75,8 +78,7 @@ def scores(validation: Validation) -> None:
 
 
 def features(validation: Validation) -> None:
-    verdict = on_markers(validation)
-    if verdict and verdict not in validation.notes:  # those stand above the tabs
+    if verdict := on_markers(validation):
         st.markdown(plain(verdict))
     left, right = st.columns([3, 2])
     with left:

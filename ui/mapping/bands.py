@@ -6,7 +6,7 @@ import streamlit as st
 
 from omegalens.analysis.rank.bands import BANDED, Banded
 from omegalens.analysis.rank.ranking import RANKED
-from omegalens.analysis.rank.resampling import STABILITY, Stability
+from omegalens.analysis.rank.stability import STABILITY, Stability
 from omegalens.arrays import Bools
 from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
@@ -29,23 +29,8 @@ _CONFIG = {
 
 
 def verdict(banded: Banded) -> None:
-    recipe = workspace().recipe
     if small := banded.small:
         (st.info if small.is_good else st.warning)(f"**{plain(small.verdict)}**")
-    settings, by_hand = recipe.regularization, []
-    if settings.strength is not None and settings.method != "lagrange":
-        by_hand.append(f"γ = {settings.strength:.3g}")
-    if (
-        small
-        and settings.keep is not None
-        and (settings.method != "channels" or banded.gaps is None)
-    ):
-        by_hand.append(f"keeping {settings.keep:.1%}")
-    if by_hand:
-        st.caption(
-            f"On Regularize, {' and '.join(by_hand)} was set by hand. If the held-out rows guided "
-            "that, their scores are optimistic."
-        )
 
 
 def show(banded: Banded) -> None:
@@ -186,7 +171,9 @@ def _table(banded: Banded) -> None:
                 "is replaceable."
             )
         st.caption(
-            f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun}. {without}"
+            f"**Frequency** is the share of {SUBSAMPLES} subsamples that use the {noun} to "
+            "reproduce this one mapping. Whether a new fit would find it again is its stability. "
+            f"{without}"
         )
     if found:
         st.caption(

@@ -45,11 +45,9 @@ def require(problem: str | None) -> None:
         st.stop()
 
 
-def notes(mapped: Mapped) -> None:
-    """What is doubtful about given coefficients, with a button for the correction that helps."""
+def offer_correction(mapped: Mapped) -> None:
+    """A button for the correction that would mend given coefficients, or for undoing it."""
     work = workspace()
-    for note in mapped.fit.notes:
-        st.warning(plain(note))
     labels = {"offset": "Correct the intercept", "factor": "Apply this factor"}
     choice, path = work.recipe.mapping, "mapping.file_correction"
     if mapped.fit.correction and mapped.fit.correction != choice.file_correction:

@@ -8,7 +8,7 @@ from omegalens.analysis.engine import Stage
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.rank.bands import BANDED
 from omegalens.analysis.rank.ranking import COMPARED, RANKED
-from omegalens.analysis.rank.resampling import REFITTED
+from omegalens.analysis.rank.refit import REFITTED
 from omegalens.figures.charts import ranking
 from omegalens.wording import quoted
 from ui.session import results
@@ -93,7 +93,7 @@ def refit() -> None:
         f"Each of {refitted.columns.shape[1]} folds fits the preprocessing and the mapping and "
         f"chooses its {noun} without its held-out rows, so they can differ from those above.",
         f"A fold that finds fewer {noun} uses all that it finds.",
-        "Groups stay whole." if data.groups is not None else "",
+        "Groups and identical rows stay whole.",
         "Spectra are preprocessed before the bands are cut out." if noun == "bands" else "",
         STAND_IN if refitted.stand_in else "",
         *refitted.notes,

@@ -1,6 +1,6 @@
 """Figures, tables and the line about the data, alike on every page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 import pandas as pd
@@ -63,6 +63,13 @@ def tabs(views: Mapping[str, Callable[[T], None]], result: T, key: str) -> None:
 
 def note(words: str) -> None:
     st.caption(f":orange-badge[Note] {plain(words)}")
+
+
+def cautions(sentences: Iterable[str]) -> None:
+    """What limits the results below. The box is always there, so what follows keeps its place."""
+    with st.container():
+        if words := " ".join(sentences):
+            st.warning(plain(words))
 
 
 def notices(said: Mapping[str, str], *topics: str) -> None:

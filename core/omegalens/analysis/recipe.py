@@ -29,6 +29,12 @@ class PreparationSettings(Steps):
         group=None,
         flag="--held-out",
     )
+    find_replicates: bool = setting(
+        True,
+        "Keep likely replicates together",
+        "Without groups, rows that are as alike as replicates count as one sample in every split.",
+        group=None,
+    )
     excluded: tuple[int, ...] = setting(
         (),
         "Excluded rows",
@@ -145,7 +151,7 @@ class ValidationSettings(FoldSettings):
         "The class that sensitivity, specificity and the ROC curve are about.",
         group=None,
         flag="--positive-class",
-        empty="one that is no control",
+        empty="the one that is no control, if evident",
     )
 
 

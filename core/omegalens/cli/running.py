@@ -12,7 +12,7 @@ from rich.console import Console
 from omegalens.analysis.apply.limits import on_limits
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS, TABLES, fresh_steps
+from omegalens.analysis.steps import STEPS, TABLES
 from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
@@ -115,14 +115,15 @@ def finish(
         Record(saved).save(out, with_data=with_data)
     if report is not None:
         Record(saved).report(report)
-    notes, tables = _notes(analysis), Record(saved).tables
+    cautions, tables = saved.cautions(*saved.steps), Record(saved).tables
+    notes = [note for note in _notes(saved) if note not in cautions]
     if as_json:
         records = {name: table.to_dict("records") for name, table in tables.items()}
         say_json(
             {
                 "data": saved.data_name,
                 "verdict": saved.all_facts().get("verdict"),
-                "notes": notes,
+                "notes": [*cautions, *notes],
                 "settings": Record(saved).settings,
                 "tables": records,
             }
@@ -132,7 +133,8 @@ def finish(
     if verdict := saved.all_facts().get("verdict"):
         printed.remove("bands")
         say(f"{verdict}\n\nBands\n{_as_text(tables['bands'])}\n")
-    say("\n".join([_headline(analysis, saved), *notes]))
+    marked = [f"Caution: {caution}" for caution in cautions if caution != verdict]
+    say("\n".join([_headline(analysis, saved), *notes, *marked]))
     for name in printed:
         count = len(tables[name])
         more = f" (first {_MOST_ROWS} of {count})" if count > _MOST_ROWS else ""
@@ -152,7 +154,7 @@ def predict(
     predictor = model.predictor
     data = read_new_samples(files, options_for(predictor, model.origin), options)
     table = predictor.predict(data)
-    remarks = [*predictor.cautions(), on_limits(table)]
+    remarks = [*model.cautions_on_predictions(), on_limits(table)]
     if (scores := predictor.scores(data, table)) is not None:
         remarks.append(f"Against the file's reference values:\n{_as_text(scores)}")
     if corrected is not None:
@@ -178,12 +180,10 @@ def _headline(analysis: Analysis, saved: Saved) -> str:
     )
 
 
-def _notes(analysis: Analysis) -> list[str]:
-    steps = map(STEPS.__getitem__, fresh_steps(analysis))
-    notes = (note for step in steps for note in step.notes(analysis[step]) if note)
-    return list(
-        dict.fromkeys([*analysis.data.notes, *map(as_line, analysis.data.questions), *notes])
-    )
+def _notes(saved: Saved) -> list[str]:
+    assert saved.data is not None
+    notes = (note for step in saved.steps for note in saved.notes(step))
+    return list(dict.fromkeys([*saved.data.notes, *map(as_line, saved.data.questions), *notes]))
 
 
 def _as_text(table: pd.DataFrame, digits: int = 4) -> str:

@@ -8,7 +8,7 @@ That is exact for a pseudoinverse, where φ = 1, and for a ridge fit.
 
 import numpy as np
 
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
 from omegalens.progress import checkpoint
 
@@ -106,15 +106,6 @@ class LeaveOneOut:
             left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
             residuals[rows] += axes @ (left_out - along)
         return np.linalg.norm(residuals, axis=1)
-
-
-def row_units(X: Floats, groups: Labels | None) -> Ints:
-    """(n,) numbers the groups or else the distinct rows, since a copy would predict its twin."""
-    if groups is None or len(np.unique(groups)) < 2:
-        rows = np.ascontiguousarray(X + 0.0)  # Adding zero turns −0 into 0.
-        groups = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1]))).ravel()
-    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]  # by first row, whatever the values
 
 
 def _by_size(units: Ints) -> list[Ints]:

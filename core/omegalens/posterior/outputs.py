@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Floats, Ints, Labels
 from omegalens.interruptible import decomposed
 from omegalens.posterior.centring import centred
+from omegalens.resampling.units import independent_units
 
 _EXPLAINED = 0.99
 
@@ -18,6 +19,13 @@ class Reference:
     target: Floats | None = None
     is_measured: bool = True
     groups: Labels | None = None
+
+    def units(self, X: Floats) -> Ints:
+        """(n,) numbers the independent units of the rows X. A single group counts as none."""
+        groups = self.groups if self.groups is not None and len(set(self.groups)) > 1 else None
+        y = self.target[:, 0] if self.target is not None and self.is_measured else None
+        search = groups is None
+        return independent_units(X, groups, y, is_measured=True, find_replicates=search).labels
 
 
 def principal(Z: Floats) -> Floats:

@@ -20,16 +20,15 @@ from omegalens.interruptible import interruptible
 from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import covered, runs
 from omegalens.posterior.centring import centred
-from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
+from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import Reference, principal, read_out
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
 from omegalens.progress import Progress, checkpoint, silent
+from omegalens.resampling.folds import measured_folds, subsample
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
-STABLE = 0.5
-"""The frequency from which a band counts as stable."""
 
 _SUBSAMPLE_SHARE = 0.75
 _MOST_SUBSAMPLE_ROWS = 128
@@ -59,7 +58,7 @@ class Selection(ABC):
     def __init__(self, X: Floats, Z: Floats, reference: Reference, seed: int) -> None:
         memory.require_for_data(X.shape, 9, "Selecting channels of")
         self._X, self._Z, self._seed = centred(X), centred(Z), seed
-        self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), row_units(X, reference.groups)
+        self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), reference.units(X)
         self._predicted = self._target = self._Z
         self._noise = _NOISE_OF_ONE_OUTPUT if Z.shape[1] == 1 else _NOISE_OF_A_METRIC
         self._has_target = reference.target is not None
@@ -135,11 +134,9 @@ class Selection(ABC):
 
     def _subsamples(self, progress: Progress) -> Iterator[tuple[Ints, np.random.Generator]]:
         """Three quarters of the groups each."""
-        count = int(self._units.max()) + 1
         for done, random in enumerate(np.random.default_rng(self._seed).spawn(SUBSAMPLES)):
             progress(done / SUBSAMPLES)
-            chosen = random.permutation(count)[: max(round(_SUBSAMPLE_SHARE * count), 2)]
-            yield random.permutation(np.flatnonzero(np.isin(self._units, chosen))), random
+            yield subsample(self._units, _SUBSAMPLE_SHARE, random), random
 
 
 class BandSelection(Selection):
@@ -257,12 +254,12 @@ class ChannelSelection(Selection):
 
     def _cross_validated(self, progress: Progress) -> int:
         """The first step of the path that predicts as well as any, or reproduces the outputs."""
-        target, units = principal(self._target), int(self._units.max()) + 1
-        folds = (np.random.default_rng(self._seed).permutation(units) % _FOLDS)[self._units]
-        errors = np.zeros(len(self._alphas))
-        for fold in range(min(_FOLDS, units) if units > 1 else 0):
+        if not self._units.any():
+            return 0
+        target, errors = principal(self._target), np.zeros(len(self._alphas))
+        folds = measured_folds(len(target), self._units, _FOLDS, 1, self._seed)
+        for fold, (train, test) in enumerate(folds.splits()):
             progress(fold / _FOLDS)
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             X = (self._X[test] - self._X[train].mean(axis=0)) / self._scale
             predicted = X @ self._lasso(target, train, self._alphas) + target[train].mean(axis=0)
             errors += np.sum((predicted - target[test]) ** 2, axis=(1, 2)) / target.size

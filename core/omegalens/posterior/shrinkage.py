@@ -19,7 +19,7 @@ from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 from omegalens.posterior.centring import centred
 from omegalens.posterior.lagrange import Search, lagrange_search
-from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
+from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import Reference, read_out
 from omegalens.progress import Progress, portion, silent
 
@@ -185,7 +185,7 @@ class Shrinkage:
         if target is not None:
             predicted, target = read_out(self._left @ outputs, target, self._center)
             outputs = self._left.T @ predicted
-        units = row_units(self._X, reference.groups)
+        units = reference.units(self._X)
         left_out = LeaveOneOut(self._left, self._singular, outputs, target, units, self._center)
         return left_out.best_strength()
 

@@ -57,6 +57,7 @@ def report_html(saved: Saved) -> str:
         steps=[STEPS[step].title for step in saved.steps],
         headlines=headlines(saved),
         conclusion=conclusion(saved),
+        cautions=saved.cautions(*saved.steps),
         methods=methods,
         sections=parts,
         views=views,

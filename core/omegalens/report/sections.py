@@ -27,19 +27,19 @@ class Section:
     charts: Sequence[Chart] = ()
     tables: Sequence[str] = ()
     """Names of the saved tables."""
+    cautions: Sequence[str] = ()
 
 
 def sections(saved: Saved, with_charts: bool = True) -> list[Section]:
     analysis, found = saved.analysis(), [Section("Data", _data_notes(saved))]
     for step in (step for name, step in STEPS.items() if name in saved.steps):
-        notes, charts = [], []
-        if analysis is not None:
-            said = {note for section in found for note in section.notes}
-            notes = [n for n in dict.fromkeys(step.notes(analysis[step])) if n and n not in said]
-            charts = list(step.charts(analysis[step], analysis)) if with_charts else []
+        cautions = saved.cautions(step.name)
+        said = {*cautions, *(note for section in found for note in section.notes)}
+        notes = [note for note in dict.fromkeys(saved.notes(step.name)) if note not in said]
+        charts = list(step.charts(analysis[step], analysis)) if analysis and with_charts else []
         tables = [name for name in step.tables if name in saved.tables]
         if notes or charts or tables:
-            found.append(Section(step.title, notes, charts, tables))
+            found.append(Section(step.title, notes, charts, tables, cautions))
     return found
 
 

@@ -6,11 +6,11 @@ A step sees only what is stored, never a class, so it stays true however the cla
 from typing import Any
 
 from omegalens.errors import InputError
-from omegalens.saving import version_1
+from omegalens.saving import version_1, version_2
 from omegalens.saving.codec import VERSION, Stored
 
 # By the version that each leads on from.
-_STEPS = {1: version_1}
+_STEPS = {1: version_1, 2: version_2}
 
 
 def check_version(version: object, name: str) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from omegalens.analysis.apply.correction import with_correction
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.calibrate.calibration import with_finished_shuffles
+from omegalens.analysis.cautions import OF_PREDICTIONS, cautions
 from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
 from omegalens.analysis.recipe import Recipe
@@ -73,7 +74,30 @@ class Saved:
         }
 
     def without_data(self) -> "Saved":
-        return replace(self, facts=self.all_facts(), data=None, held_out_data=None, results={})
+        remarks = {
+            "notes": {step: self.notes(step) for step in self.steps},
+            "cautions": {step: self.cautions(step) for step in self.steps},
+        }
+        facts = self.all_facts() | remarks
+        return replace(self, facts=facts, data=None, held_out_data=None, results={})
+
+    def notes(self, step: str) -> list[str]:
+        """What the step assumed and found."""
+        if step in self.results:
+            return [note for note in STEPS[step].notes(self.results[step]) if note]
+        return list(self.facts.get("notes", {}).get(step, ()))
+
+    def cautions(self, *steps: str) -> list[str]:
+        """What limits the results of these steps, as far as they were run."""
+        steps = tuple(step for step in steps if step in self.steps)
+        if (analysis := self.analysis()) is not None:
+            return cautions(analysis, *(STEPS[step] for step in steps))
+        stored = self.facts.get("cautions", {})
+        return list(dict.fromkeys(each for step in steps for each in stored.get(step, ())))
+
+    def cautions_on_predictions(self) -> list[str]:
+        own = self.cautions(*(step.name for step in OF_PREDICTIONS))
+        return list(dict.fromkeys([*own, *self.predictor.cautions()]))
 
     def analysis(self) -> Analysis | None:
         """With every saved result fresh; None if the data was left out."""

@@ -18,9 +18,9 @@ from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.gmlvq.solver import HELD_LIKE_OMEGA
 from omegalens.lvq.size import require_memory
 from omegalens.progress import Progress, silent, with_checkpoints
+from omegalens.resampling.folds import Folds, class_folds
+from omegalens.resampling.row_order import on_order_features, order_features
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
-from omegalens.validation.duplicates import duplicate_note
-from omegalens.validation.folds import Folds, class_folds
 from omegalens.validation.markers import pooled_relevances
 from omegalens.validation.nested import FoldOutcome, Procedure
 from omegalens.validation.parallel import Task, run_tasks
@@ -67,7 +67,8 @@ def validate(
     model : a `GMLVQ` or `MatrixLVQ1`, or a `Pipeline` that ends in one. Copies are trained; it
         stays as it is.
     X, y : samples (n, F), in which NaN marks a gap, and their classes (n,).
-    groups : (n,) the patient or specimen of each row. A group is never split between folds.
+    groups : (n,) the patient or specimen of each row. A group is never split between folds,
+        nor are identical rows. Without groups, likely replicates stay together too.
     preprocessing : a scikit-learn transformer, fitted anew inside every fold, inner ones too.
     mus : the values from which each fold chooses μ, by balanced accuracy in three inner folds;
         ties go to the smaller. "auto" is 0 and five values from a collapsed metric to a nearly
@@ -115,7 +116,7 @@ def validate(
         f"Validating {len(study.classes):,} classes on {len(study.codes):,} samples",
         "Use a target with fewer classes, or fewer repeats.",
     )
-    plan = class_folds(study.classes[study.codes], study.groups, folds, repeats, seed)
+    plan = class_folds(study.classes[study.codes], study.units, folds, repeats, seed)
     progress(0.0)
     whole = study.whole()
     _require_memory(model, study, whole, plan.count * len(plan.assignment), scores)
@@ -226,10 +227,11 @@ def _assembled(
     truths = [study.codes[test] for _, test in plan.splits()]
     scores = {name: [outcome.scores[name] for outcome in outcomes] for name in outcomes[0].scores}
     methods = tuple(performance(name, truths, scores[name]) for name in scores)
+    kept = set(whole.features) if set(whole.features) <= set(study.features) else study.features
+    suspects = order_features(study.X, study.codes, is_measured=False)
     validation = Validation(
         classes=tuple(map(str, study.classes.tolist())),
         assignment=plan.assignment,
-        grouped=study.groups is not None,
         methods=methods,
         mu=MuCurve(
             np.array(procedure.mus),
@@ -245,19 +247,17 @@ def _assembled(
         ),
         permutation=None,
         notes=_notes(procedure, plan, outcomes),
-        chance_limit=chance_limit(study.codes, study.groups),
+        chance_limit=chance_limit(study.codes, study.units),
+        order_features=tuple(study.features[k] for k in suspects if study.features[k] in kept),
     )
-    if not stable_markers(validation) and (warning := on_markers(validation)):
-        return replace(validation, notes=(*validation.notes, warning))
-    return validation
+    doubts = [on_order_features(validation.order_features)]
+    doubts += [] if stable_markers(validation) else [on_markers(validation)]
+    return replace(validation, notes=(*validation.notes, *filter(None, doubts)))
 
 
 def _notes(procedure: Procedure, plan: Folds, outcomes: list[FoldOutcome]) -> tuple[str, ...]:
     study = procedure.study
-    notes = list(plan.notes)
-    given = Part(study.X, study.X[:1], study.features).filled().train
-    if warning := duplicate_note(given, study.codes, plan.assignment):
-        notes.insert(0, warning)
+    notes = [*filter(None, [study.unit_note]), *plan.notes]
     if any(outcome.had_gaps for outcome in outcomes):
         methods = "the baselines" if procedure.takes_gaps else "every method"
         notes.append(

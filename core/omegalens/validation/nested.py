@@ -14,9 +14,9 @@ from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier
 from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import Progress, portion
+from omegalens.resampling.folds import class_folds, permuted
 from omegalens.validation.baselines import BASELINES, relative_margins
 from omegalens.validation.fits import fits_to
-from omegalens.validation.folds import class_folds, permuted
 from omegalens.validation.markers import FoldMetric, anova_f
 from omegalens.validation.scoring import balanced_accuracy
 from omegalens.validation.study import Part, Study
@@ -117,12 +117,10 @@ class Procedure:
     def null_score(self, permutation: int, progress: Progress) -> float:
         """What the first repeat scores when the classes are shuffled."""
         rng = np.random.default_rng([self.seed, permutation + 1])
-        study = replace(self.study, codes=permuted(self.study.codes, self.study.groups, rng))
+        study = replace(self.study, codes=permuted(self.study.codes, self.study.units, rng))
         null, step = replace(self, study=study), _steps(progress, self.fits_a_permutation)
         scores = []
-        for train, test in class_folds(
-            study.codes, study.groups, self.folds, 1, self.seed
-        ).splits():
+        for train, test in class_folds(study.codes, study.units, self.folds, 1, self.seed).splits():
             mu = null._chosen_mu(null._inner_splits(train) if len(self.mus) > 1 else [], step)
             part = null._usable(null._split(train, test))
             model = fits_to(self.model, part.train, study.labels(train))(mu, False, step())
@@ -145,9 +143,9 @@ class Procedure:
 
     def _inner_splits(self, rows: Ints) -> list[_Split]:
         """Empty if a class is too small to split again."""
-        groups = None if self.study.groups is None else self.study.groups[rows]
+        units = self.study.units[rows]
         try:
-            inner = class_folds(self.study.codes[rows], groups, _INNER_FOLDS, 1, self.seed)
+            inner = class_folds(self.study.codes[rows], units, _INNER_FOLDS, 1, self.seed)
         except InputError:
             return []
         return [self._split(rows[train], rows[test]) for train, test in inner.splits()]

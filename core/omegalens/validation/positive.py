@@ -8,22 +8,25 @@ from omegalens.wording import listed, quoted
 
 _CONTROL = re.compile(
     r"controls?|ctrl?|ctl|hc|healthy?|normal|benign|wt|wild|wildtype|sham|mock|placebo|vehicle"
-    r"|reference|baseline|naive|un(treated|affected|infected|exposed)"
+    r"|qc|blanks?|pool(ed)?|reference|baseline|naive|un(treated|affected|infected|exposed)"
 )
 _NEGATION = re.compile(r"no|not|non.*|never|without|free|absent|false|neg|.*negatives?|0+(\.0+)?")
 _LEVEL = re.compile(" to ".join([r"-?\d+(\.\d+)?(e[+-]\d+)?"] * 2))
 _BARE_CONTROLS = ("n", "-1", "+/+", "con", "ref", "other", "others", "rest")
 
 
-def positive_class(classes: Sequence[str], chosen: str | None = None) -> str:
-    """`chosen`, or else the last of the classes whose names sound least like a control's.
+def positive_class(classes: Sequence[str], chosen: str | None = None) -> str | None:
+    """`chosen`, or else the one class whose name is less like a control's than all others.
 
-    Of a measurement's levels, which are named as in "2.5 to 10", it is the highest.
+    Of a measurement's levels, which are named as in "2.5 to 10", it is the highest. It is None
+    where the names do not tell.
     """
     if chosen is None:
         if all(map(_LEVEL.fullmatch, classes)):
             return max(classes, key=lambda level: [float(end) for end in level.split(" to ")])
-        return min(reversed(classes), key=_likeness_to_control)
+        likeness = [_likeness_to_control(name) for name in classes]
+        is_evident = likeness.count(min(likeness)) == 1
+        return classes[likeness.index(min(likeness))] if is_evident else None
     if chosen not in classes:
         raise InputError(
             f"The positive class is {quoted(chosen)}, but the classes are {listed(classes)}. "
@@ -32,9 +35,10 @@ def positive_class(classes: Sequence[str], chosen: str | None = None) -> str:
     return chosen
 
 
-def positive_index(classes: Sequence[str], chosen: str | None) -> int:
+def positive_index(classes: Sequence[str], chosen: str | None) -> int | None:
     """For showing a result: a choice that was made for another target counts as none."""
-    return classes.index(positive_class(classes, chosen if chosen in classes else None))
+    positive = positive_class(classes, chosen if chosen in classes else None)
+    return None if positive is None else classes.index(positive)
 
 
 def _likeness_to_control(name: str) -> int:

@@ -82,17 +82,6 @@ def _measures(squared: Floats, bias: Floats, variance: float, rows: int) -> Floa
         return np.column_stack([np.sqrt(squared), bias, 1 - squared / variance, rpd])
 
 
-def permuted_values(values: Floats, units: Ints, random: np.random.Generator) -> Floats:
-    """The units swap their means, and each shuffles its rows' departures from its own.
-
-    Replicates thus keep a common value, as they would if the target meant nothing.
-    """
-    means = np.bincount(units, weights=values) / np.bincount(units)
-    within, shuffled = np.empty_like(values), np.lexsort((random.random(len(values)), units))
-    within[np.argsort(units, kind="stable")] = (values - means[units])[shuffled]
-    return random.permutation(means)[units] + within
-
-
 def half_width(residuals: Floats) -> float:
     """Of an interval that holds a new residual with the chance `COVERAGE`.
 

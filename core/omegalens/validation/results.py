@@ -137,7 +137,6 @@ class Validation:
     classes: tuple[str, ...]
     assignment: Ints
     """(repeats, n) the fold in which each row was held out."""
-    grouped: bool
     methods: tuple[Performance, ...]
     """LVQ first, then the baselines."""
     mu: MuCurve
@@ -148,6 +147,8 @@ class Validation:
     notes: tuple[str, ...]
     chance_limit: float | None
     """The balanced accuracy that guessing rarely exceeds on these samples. Version 1 had none."""
+    order_features: tuple[str, ...]
+    """Those that predict the classes by following the order of the rows."""
 
     @property
     def repeats(self) -> int:

@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
+from omegalens.resampling.units import independent_units
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class Study:
     X: Floats
     classes: Labels
     codes: Ints
-    groups: Ints | None
+    units: Ints
+    unit_note: str | None
     features: tuple[str, ...]
     preprocessing: Any
     is_frame: bool
@@ -112,12 +114,14 @@ def checked_study(
         raise InputError(f"y holds measured values, from {classes[0]:g} up. Give classes.")
     if len(classes) < 2:
         raise InputError(f"y holds only the class {classes.tolist()[0]!r}. Give at least two.")
-    units = None if groups is None else _encoded(groups, "groups", len(samples))[1]
+    given = None if groups is None else _encoded(groups, "groups", len(samples))[1]
+    units = independent_units(samples, given, codes, find_replicates=groups is None)
     is_frame = isinstance(X, pd.DataFrame)
     if feature_names is None and isinstance(X, pd.DataFrame):
         feature_names = list(X.columns)
     names = _checked_names(feature_names, samples.shape[1])
-    return Study(samples, classes, codes, units, names, preprocessing, is_frame)
+    note = units.note(np.arange(len(samples)))
+    return Study(samples, classes, codes, units.labels, note, names, preprocessing, is_frame)
 
 
 def _are_whole(values: Floats) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from omegalens.validation.results import TOP, Validation
-from omegalens.wording import counted, joined, quoted
+from omegalens.wording import counted, joined, listed, quoted
 
 STABLE_FREQUENCY = 0.8
 _LEAST_OF_EVEN_SHARE = 0.5
@@ -29,7 +29,7 @@ def stable_markers(validation: Validation) -> tuple[str, ...]:
     """By descending contribution. Folds share rows, so markers recur even for shuffled labels:
     only those of a model that beats guessing count.
     """
-    if not _beats_guessing(validation):
+    if validation.order_features or not beats_guessing(validation):
         return ()
     found = validation.relevances
     shares = found.merits.mean(axis=0)
@@ -43,7 +43,10 @@ def on_markers(validation: Validation) -> str | None:
     """Which markers are stable, or why none is. None for a result from version 1."""
     if validation.chance_limit is None:
         return None
-    if not _beats_guessing(validation):
+    if validation.order_features:
+        suspects = listed(validation.order_features)
+        return f"No marker counts as stable while {suspects} can stand for the order of the rows."
+    if not beats_guessing(validation):
         return (
             "No marker is stable: LVQ's balanced accuracy, "
             f"{validation.methods[0].balanced_accuracy.mean():.3f}, is within reach of guessing "
@@ -60,7 +63,7 @@ def on_markers(validation: Validation) -> str | None:
     return f"{counted(len(names), 'marker')} {verb} weight and ranking {rule}: {listing}."
 
 
-def _beats_guessing(validation: Validation) -> bool:
+def beats_guessing(validation: Validation) -> bool:
     limit = validation.chance_limit
     score = float(validation.methods[0].balanced_accuracy.mean())
     return limit is not None and round(score, 3) > round(limit, 3)

@@ -9,9 +9,9 @@ from sklearn.linear_model import Ridge
 import omegalens as ol
 from omegalens.analysis.calibrate.calibration import CALIBRATED
 from omegalens.analysis.calibrate.comparison import CHAINS, NESTED
-from omegalens.analysis.calibrate.refitting import Model, samples_of
 from omegalens.analysis.calibrate.verdicts import against_others, on_usefulness
 from omegalens.analysis.engine import Workers
+from omegalens.analysis.folds import Model, samples_of
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.progress import silent
 from omegalens.report.methods import methods_paragraph

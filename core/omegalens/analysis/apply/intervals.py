@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
-from omegalens.analysis.calibrate.refitting import Model, gathered, run, samples_of
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.folds import Model, gathered, measured_samples, run
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.step import Step
@@ -24,19 +24,14 @@ class Interval:
 
 def _run(analysis: Analysis, progress: Progress) -> Interval:
     recipe, prepared = analysis.recipe, analysis[PREPARED]
-    samples = samples_of(analysis, prepared)
-    folds = samples.folds(_FOLDS, 1, recipe.seed)
+    samples = measured_samples(analysis, prepared)
+    folds = prepared.folds(_FOLDS)
     tasks = [partial(samples.predict, [Model(recipe)], *split) for split in folds.splits()]
-    residuals = gathered(folds, run(tasks, analysis, progress))[0, 0] - samples.measured
+    residuals = gathered(folds, run(tasks, analysis, progress))[0, 0] - samples.y
     doubt = None
     if recipe.mapping.source == "file":
         doubt = (
             "The intervals are too narrow if the given coefficients were fitted on these samples."
-        )
-    elif samples.twins(prepared, folds):
-        doubt = (
-            "The intervals may be too narrow: the training rows hold near-duplicates. If those are "
-            "replicates, give each specimen a group."
         )
     return Interval(half_width(residuals), doubt)
 
@@ -48,7 +43,6 @@ INTERVALS = Step(
     run=_run,
     needs=lambda recipe: (PREPARED, REGULARIZED),
     effort=2.0,
-    notes=lambda interval: (interval.doubt,),
     facts=lambda interval, _: {"half width": interval.half_width},
     methods=lambda recipe, facts: [
         f"The {COVERAGE:.0%} prediction interval, ± {facts['half width']:.3g}, comes from the "

@@ -13,11 +13,9 @@ from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts, Step
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
-from omegalens.posterior.leave_one_out import row_units
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress
 from omegalens.validation.domain import FEWEST_UNITS, Domain, fit_domain
-from omegalens.validation.folds import measured_folds
 from omegalens.wording import counted
 
 OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
@@ -62,14 +60,13 @@ def on_limits(table: pd.DataFrame) -> str | None:
 
 def _run(analysis: Analysis, progress: Progress) -> Limits:
     prepared = prepared_for(analysis)
-    Z, groups, fitted = prepared.X_train, prepared.groups, prepared.preprocessing
-    units = row_units(Z, None if groups is None else groups[prepared.train])
-    if units.max() + 1 < FEWEST_UNITS:
+    Z, fitted = prepared.X_train, prepared.preprocessing
+    if (count := len(np.unique(prepared.units[prepared.train]))) < FEWEST_UNITS:
         raise InputError(
             f"They need {FEWEST_UNITS} distinct training samples or "
-            f"groups, and there are {units.max() + 1}. Add samples, or hold fewer out."
+            f"groups, and there are {count}. Add samples, or hold fewer out."
         )
-    splits = measured_folds(len(Z), units, _FOLDS, 1, prepared.seed).splits()
+    splits = prepared.folds(_FOLDS).splits()
     domain = fit_domain(Z, splits, prepared.settings.scaling == "z-score", progress)
     gaps = np.isnan(prepared.data.X[prepared.rows[prepared.train]]).sum(axis=1)
     usual = int(np.quantile(gaps, 0.99, method="higher"))

@@ -66,7 +66,7 @@ def charts(result: Calibration, analysis: Analysis) -> Iterator[Chart]:
 
 
 def notes(result: Calibration) -> list[str | None]:
-    return [on_usefulness(result.scores), against_others(result.scores), *result.notes]
+    return [against_others(result.scores), *result.notes]
 
 
 def conclusion(result: Calibration, analysis: Analysis) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.calibrate.calibration_report import NOISE, SPREAD
-from omegalens.analysis.calibrate.refitting import Model, run, samples_of
 from omegalens.analysis.calibrate.verdicts import against_noise, decimals_of
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.folds import Model, measured_samples, run
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import PreparationSettings, Recipe
 from omegalens.analysis.step import Chart, Facts, Step, Table
@@ -127,12 +127,12 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
         analysis[PREPARED].for_cross_validation(),
         _compared_by(analysis.recipe),
     )
-    samples, (chains, unusable) = samples_of(analysis, prepared), _usable(analysis, prepared)
+    samples, (chains, unusable) = measured_samples(analysis, prepared), _usable(analysis, prepared)
     models = [Model(recipe.changed("preparation", chain)) for chain in chains]
     count = int(np.clip(recipe.calibration.folds, *_FOLDS))
     if count != recipe.calibration.folds:
         notes.append(f"The comparison has {count} folds: it needs from 3 to 10.")
-    folds = samples.folds(count, recipe.calibration.repeats, recipe.seed)
+    folds = prepared.folds(count, recipe.calibration.repeats)
     # The other folds are the inner ones, so one fit without a and b serves a's choice and b's.
     pairs = list(combinations_with_replacement(range(folds.count), 2))
     plan = [
@@ -150,7 +150,7 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
     predicted = np.empty((len(chains), *folds.assignment.shape))
     inner = np.zeros((len(chains), len(folds.assignment), folds.count))
     for (repeat, (a, b), held), part in zip(plan, run(tasks, analysis, progress), strict=True):
-        squared, fold = (part - samples.measured[held]) ** 2, folds.assignment[repeat, held]
+        squared, fold = (part - samples.y[held]) ** 2, folds.assignment[repeat, held]
         if a == b:
             predicted[:, repeat, held] = part
         else:
@@ -159,7 +159,7 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
     chosen = inner.argmin(axis=0)
     scores = CrossValidated(
         (*(chain.space for chain in chains), NESTED),
-        samples.measured,
+        samples.y,
         np.concatenate([predicted, _of_chosen(predicted, chosen, folds.assignment)]),
         samples.units,
     )

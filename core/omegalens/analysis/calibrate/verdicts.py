@@ -47,6 +47,6 @@ def on_usefulness(scores: CrossValidated) -> str | None:
     if r2 > 2 * sd:
         return None
     return (
-        f"Do not rely on this model: with R² = {r2:.3f} ± {sd:.3f}, it is not clearly better than "
-        "always predicting the mean."
+        f"Do not rely on this model: with a cross-validated R² = {r2:.3f} ± {sd:.3f}, it is "
+        "not clearly better than always predicting the mean."
     )

@@ -81,9 +81,10 @@ def of_training(recipe: Recipe, facts: Facts) -> list[str]:
     ]
 
 
-def positive_of(recipe: Recipe, facts: Facts) -> str:
+def positive_of(recipe: Recipe, facts: Facts) -> str | None:
     classes = list(facts["class scores"])
-    return str(classes[positive_index(classes, recipe.validation.positive_class)])
+    index = positive_index(classes, recipe.validation.positive_class)
+    return None if index is None else str(classes[index])
 
 
 def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
@@ -118,9 +119,10 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
             "kernel ran on the same folds."
         )
     sentences.append("Scores are given as mean and standard deviation over the folds.")
-    sentences.append(
-        f"Sensitivity and specificity take “{positive_of(recipe, facts)}” as the positive class."
-    )
+    if positive := positive_of(recipe, facts):
+        sentences.append(f"Sensitivity and specificity take “{positive}” as the positive class.")
+    else:
+        sentences.append("Sensitivity and specificity are given for each class against the rest.")
     if facts.get("ranked by contribution"):
         sentences.append(
             "Features were ranked in each fold by their contribution to the distances between "

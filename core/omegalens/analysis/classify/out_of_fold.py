@@ -17,7 +17,7 @@ from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import fit_inverse_temperature, probabilities
 from omegalens.preprocessing.fitted import Preprocessing, fit_preprocessing
 from omegalens.progress import Progress, portion
-from omegalens.validation.folds import Folds, class_folds, measured_folds
+from omegalens.resampling.folds import Folds
 
 _FOLDS = 5
 _EDGES = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1])
@@ -84,14 +84,12 @@ class OutOfFold:
         return decision(self.models[fold], sample, self.trained.target.classes, prepared.data)
 
 
-def _folds(trained: Trained, seed: int) -> Folds:
-    train, groups = trained.prepared.train, trained.prepared.groups
-    groups = None if groups is None else groups[train]
+def _folds(trained: Trained) -> Folds:
     try:
-        return class_folds(trained.target.codes[train], groups, _FOLDS, 1, seed)
+        return trained.prepared.folds(_FOLDS, by_class=True)
     except InputError:  # a class of one cannot be in every fold, and will be missed in its own
-        plan = measured_folds(len(train), groups, _FOLDS, 1, seed)
-    codes = trained.target.codes[train]
+        plan = trained.prepared.folds(_FOLDS)
+    codes = trained.target.codes[trained.prepared.train]
     if any(np.ptp(codes[part]) == 0 for part, _ in plan.splits()):
         raise InputError(
             "There are too few training samples to predict them out of fold: one fold would be "
@@ -102,7 +100,7 @@ def _folds(trained: Trained, seed: int) -> Folds:
 
 def _run(analysis: Analysis, progress: Progress) -> OutOfFold:
     trained, seed = analysis[TRAINED], analysis.recipe.seed
-    prepared, target, plan = trained.prepared, trained.target, _folds(trained, seed)
+    prepared, target, plan = trained.prepared, trained.target, _folds(trained)
     rows, preprocessings, models = prepared.unprocessed, [], []
     for fold, (part, _) in enumerate(plan.splits()):
         part, step = (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.classify.decision import class_scores
 from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.classify.methods import of_training
 from omegalens.analysis.engine import Analysis
@@ -53,6 +54,10 @@ class Trained:
             self.target.classes[label] + (f" {number}" if np.sum(labels == label) > 1 else "")
             for label, number in zip(labels, numbers, strict=True)
         )
+
+    def predict(self, X: Floats) -> Ints:
+        """The class codes of prepared rows (n, F)."""
+        return class_scores(self.model, X, len(self.target.classes)).argmax(axis=1)
 
     def relevance_table(self) -> pd.DataFrame:
         """The diagonal of each Λ, the most relevant feature first."""

@@ -36,7 +36,7 @@ def _arguments(analysis: Analysis, prepared: Prepared) -> dict[str, Any]:
         # The folds take the place of the one split, so all usable rows go in, untouched.
         "X": prepared.unprocessed,
         "y": np.array(target.classes)[target.codes],
-        "groups": prepared.groups,
+        "groups": prepared.units,
         "preprocessing": prepared.preprocessor(),
         "feature_names": prepared.source.feature_names,
         "random_state": recipe.seed,

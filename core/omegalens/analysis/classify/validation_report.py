@@ -86,8 +86,8 @@ def charts(validated: Validated, analysis: Analysis) -> list[Chart]:
     caption = f"Each point is one fold. {against_baselines(result)}"
     found = [Chart("methods", validation.methods(result), caption)]
     first = positive_index(result.classes, analysis.recipe.validation.positive_class)
-    others = [k for k in range(classes) if k != first and classes > 2]
-    for k in [first, *others][:_MOST_CURVES]:
+    shown = sorted(range(classes), key=lambda k: k != first)
+    for k in shown[: 1 if classes == 2 else _MOST_CURVES]:
         role = "The positive class" if k == first else "The class"
         caption = f"{role}, “{result.classes[k]}”, against the rest. {_SPREAD}"
         found.append(Chart(f"roc-{k + 1}", validation.roc(result, k), caption))
@@ -142,6 +142,8 @@ def facts(validated: Validated, analysis: Analysis) -> Facts:
 def headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     positive, test = positive_of(recipe, facts), facts["permutation test"]
     scores = {f"{measure}, cross-validated": v for measure, v in facts["scores"].items()}
-    scores |= {f"{name} for “{positive}”": v for name, v in facts["class scores"][positive].items()}
+    if positive is not None:
+        rates = facts["class scores"][positive]
+        scores |= {f"{name} for “{positive}”": value for name, value in rates.items()}
     found = {label: f"{mean:.3f} ± {sd:.3f}" for label, (mean, sd) in scores.items()}
     return found | ({"permutation p": f"{test['p']:.3g}"} if test else {})

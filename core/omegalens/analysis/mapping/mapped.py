@@ -1,7 +1,7 @@
 """The linear mapping under study, wherever it comes from."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
@@ -11,7 +11,7 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.prepare.target import require_variation
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts, Step
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.posterior.outputs import Reference
@@ -19,6 +19,8 @@ from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.progress import Progress
 from omegalens.validation import quality
 from omegalens.wording import counted
+
+_TUNING_FOLDS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,12 @@ class Mapped:
         )
 
     def reference(self, recipe: Recipe) -> Reference:
-        return reference_of(self.prepared, self.prepared.train, recipe)
+        """What automatic choices may know of the training rows."""
+        target, rows = self.prepared.target, self.prepared.train
+        units = self.prepared.units[rows]
+        if target is None or not recipe.regularization.against_target:
+            return Reference(groups=units)
+        return Reference(target.columns()[rows], target.values is not None, units)
 
     def predictions(self, mapped: Floats) -> Labels:
         """From all rows' outputs (n, u), the measured target or the class code of each."""
@@ -66,16 +73,6 @@ class Mapped:
         return quality.regression_scores(predicted, target.values, prepared.train, prepared.test)
 
 
-def reference_of(prepared: Prepared, rows: Ints, recipe: Recipe) -> Reference:
-    """What automatic choices may know of these rows."""
-    if not recipe.regularization.against_target:
-        return Reference()
-    groups = None if prepared.groups is None else prepared.groups[rows]
-    if prepared.target is None:
-        return Reference(groups=groups)
-    return Reference(prepared.target.columns()[rows], prepared.target.values is not None, groups)
-
-
 def prepared_for(analysis: Analysis) -> Prepared:
     """The rows that the mapping acts on: raw ones for coefficients that were fitted on those."""
     choice, prepared = analysis.recipe.mapping, analysis[PREPARED]
@@ -90,8 +87,8 @@ def _fit(analysis: Analysis, prepared: Prepared, progress: Progress) -> Fit:
     if choice.source == "lvq":
         return lvq_fit(analysis[TRAINED].model, choice.metric)
     target = require_variation(require_variation(prepared.target).subset(train))
-    groups = None if prepared.groups is None else prepared.groups[train]
-    return TrainingRows(prepared.X_train, target, groups, analysis.recipe, progress).fit()
+    splits = partial(prepared.folds, _TUNING_FOLDS)
+    return TrainingRows(prepared.X_train, target, splits, analysis.recipe, progress).fit()
 
 
 def _run(analysis: Analysis, progress: Progress) -> Mapped:
@@ -133,7 +130,7 @@ MAPPED = Step(
     inputs=lambda a: a.coefficients_fingerprint if a.recipe.mapping.source == "file" else None,
     needs=lambda recipe: (PREPARED, TRAINED) if recipe.mapping.source == "lvq" else (PREPARED,),
     effort=0.5,
-    notes=lambda m: (*m.prepared.notes, f"Mapping: {m.fit.description}.", *m.fit.notes),
+    notes=lambda m: (*m.prepared.notes, f"Mapping: {m.fit.description}."),
     facts=lambda mapped, _: {"mapping": mapped.fit.detail},
     methods=_methods,
 )

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from omegalens import memory
-from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.prepare.target import Target
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.linear import cmm
 from omegalens.linear.lda import discriminants
@@ -21,13 +20,12 @@ from omegalens.linear.ridge import cross_validated_ridge
 from omegalens.lvq.model import PrototypeModel
 from omegalens.mapping import LinearMap
 from omegalens.progress import Progress, silent
-from omegalens.validation.folds import measured_folds
+from omegalens.resampling.folds import Folds
 from omegalens.wording import counted
 
 if TYPE_CHECKING:
     from omegalens.analysis.recipe import Recipe
 
-_FOLDS = 7
 _NEGLIGIBLE_EIGENVALUE = 1e-12
 _MOST_COEFFICIENTS = 4_000_000  # of a diagonal metric, which as a mapping has a column a feature
 
@@ -49,12 +47,9 @@ class Fit:
 class TrainingRows:
     X: Floats
     target: Target
-    groups: Labels | None
+    folds: Callable[[], Folds]
     recipe: Recipe
     progress: Progress = silent
-
-    def splits(self) -> list[tuple[Ints, Ints]]:
-        return measured_folds(len(self.X), self.groups, _FOLDS, 1, self.recipe.seed).splits()
 
     def fit(self) -> Fit:
         """The recipe's mapping on these rows."""
@@ -63,7 +58,9 @@ class TrainingRows:
                 "The training rows do not differ in any feature. Choose other features."
             )
         memory.require_for_data(self.X.shape, 9, "Fitting a mapping to")
-        return SOURCES[self.recipe.mapping.source].fit(self)
+        fit = SOURCES[self.recipe.mapping.source].fit
+        assert fit
+        return fit(self)
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ class Source:
 
     label: str
     sentence: str
-    fit: Callable[[TrainingRows], Fit]
+    fit: Callable[[TrainingRows], Fit] | None = None
     is_regression: bool = False
 
 
@@ -83,14 +80,16 @@ def _pseudoinverse(rows: TrainingRows) -> Fit:
 
 def _pls(rows: TrainingRows) -> Fit:
     X, columns, given = rows.X, rows.target.columns(), rows.recipe.mapping.components
-    pls = fit_pls(X, columns, given or choose_components(X, columns, rows.splits(), rows.progress))
+    pls = fit_pls(
+        X, columns, given or choose_components(X, columns, rows.folds().splits(), rows.progress)
+    )
     detail = counted(pls.components, "component") + ("" if given else " by cross-validation")
     return Fit(pls.mapping, f"PLS fit, {detail}", detail, {"VIP": pls.vip})
 
 
 def _ridge(rows: TrainingRows) -> Fit:
     columns = rows.target.columns()
-    mapping, penalty = cross_validated_ridge(rows.X, columns, rows.splits(), rows.progress)
+    mapping, penalty = cross_validated_ridge(rows.X, columns, rows.folds().splits(), rows.progress)
     detail = f"penalty {penalty:.2g} by cross-validation"
     return Fit(mapping, f"Ridge fit, {detail}", detail)
 
@@ -100,12 +99,6 @@ def _cmm(rows: TrainingRows) -> Fit:
     mapping = cmm.correlative_mapping(X, rows.target.columns(), 2, seed, rows.progress)
     detail = f"on {cmm.MOST_SAMPLES} random rows" if len(X) > cmm.MOST_SAMPLES else ""
     return Fit(mapping, f"Correlative matrix mapping {detail}".strip(), detail)
-
-
-def _lvq(rows: TrainingRows) -> Fit:
-    estimator = estimator_for(rows.recipe.training, rows.recipe.seed)
-    model = estimator.fit(rows.X, rows.target.codes, progress=rows.progress).model_
-    return lvq_fit(model, rows.recipe.mapping.metric)
 
 
 def lvq_fit(model: PrototypeModel, metric: int) -> Fit:
@@ -144,7 +137,6 @@ SOURCES = {
     "cmm": Source(
         "Correlative matrix mapping", "a correlative matrix mapping (Strickert et al. 2010)", _cmm
     ),
-    "lvq": Source("Trained LVQ metric", "the root Ω of a trained relevance matrix", _lvq),
-    # Given coefficients cannot be fitted again, so PLS stands in for them in resamples.
-    "file": Source("Your own coefficients", "given by coefficients fitted elsewhere", _pls),
+    "lvq": Source("Trained LVQ metric", "the root Ω of a trained relevance matrix"),
+    "file": Source("Your own coefficients", "given by coefficients fitted elsewhere"),
 }

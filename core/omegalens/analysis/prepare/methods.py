@@ -25,6 +25,8 @@ def methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
         yield f"The held-out file holds {counted(second['samples'], 'sample')}; {_use(second)}."
     if set(facts["steps"]) - {"prepare", "validate", "compare preprocessing"}:
         yield _split(recipe, facts)
+    if together := facts.get("kept together"):
+        yield together
     yield from _preprocessing(recipe, facts)
 
 

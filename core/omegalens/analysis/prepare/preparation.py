@@ -1,6 +1,7 @@
 """From the data as read to the rows that methods see, with an account of every change."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,14 @@ from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.methods import methods
 from omegalens.analysis.prepare.sample_counts import sample_table
-from omegalens.analysis.prepare.target import Target, class_target, known, measured_target
+from omegalens.analysis.prepare.target import (
+    Target,
+    check_class_count,
+    class_target,
+    known,
+    measured_target,
+)
+from omegalens.analysis.prepare.units import units_of
 from omegalens.analysis.recipe import PreparationSettings
 from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints, Labels
@@ -25,7 +33,9 @@ from omegalens.preprocessing.fitted import (
 )
 from omegalens.preprocessing.ranges import format_ranges, kept_channels
 from omegalens.progress import Progress
-from omegalens.validation.splits import hold_out
+from omegalens.resampling.folds import Folds, class_folds, hold_out, measured_folds
+from omegalens.resampling.row_order import order_features
+from omegalens.resampling.units import KEPT_TOGETHER, Units
 from omegalens.wording import counted, listed, quoted
 
 _MOST_LISTED = 10
@@ -64,9 +74,30 @@ class Prepared:
     def X_train(self) -> Floats:
         return self.X[self.train]
 
-    @property
-    def groups(self) -> Labels | None:
-        return None if self.data.groups is None else self.data.groups[self.rows]
+    @cached_property
+    def units(self) -> Ints:
+        """(n,) numbers the independent unit of each row. Nothing that resamples divides one."""
+        own = units_of(self.source, self.settings).labels
+        second = len(own) + np.arange(len(self.whole.X) - len(own))
+        return np.unique(np.append(own, second)[self.rows], return_inverse=True)[1]
+
+    def folds(self, count: int, repeats: int = 1, *, by_class: bool = False) -> Folds:
+        """Of the training rows. `by_class` puts every class of the target into every fold."""
+        units, target = self.units[self.train], self.target
+        if by_class and target is not None:
+            labels = np.array(target.classes)[target.codes[self.train]]
+            return class_folds(labels, units, count, repeats, self.seed)
+        return measured_folds(len(units), units, count, repeats, self.seed)
+
+    @cached_property
+    def order_features(self) -> tuple[str, ...]:
+        """The features that predict the target by following the order of the rows."""
+        target, own = self.target, self.rows < len(self.source.X)
+        if target is None:
+            return ()
+        y = target.codes if target.values is None else target.values
+        found = order_features(self.data.X[self.rows[own]], y[own], target.values is not None)
+        return tuple(self.data.feature_names[column] for column in found)
 
     @property
     def sample_names(self) -> Labels:
@@ -161,15 +192,26 @@ class Prepared:
     def _with(self, settings: PreparationSettings) -> "Prepared":
         if settings == self.settings:
             return self
-        return prepare(self.source, settings, self.seed, self.held_out_data)
+        rows, gaps = self.unprocessed, int(np.isnan(self.data.X[self.rows]).sum())
+        fitted = fit_preprocessing(rows[self.train], settings, self.source.axis)
+        others = [note for note in self.notes if note not in _step_notes(self.settings, gaps)]
+        notes = (*others, *_step_notes(settings, gaps))
+        X = fitted.apply(rows)
+        return replace(self, settings=settings, X=X, preprocessing=fitted, notes=notes)
 
 
 def prepare(
-    data: Dataset, settings: PreparationSettings, seed: int, held_out_data: Dataset | None = None
+    data: Dataset,
+    settings: PreparationSettings,
+    seed: int,
+    held_out_data: Dataset | None = None,
+    *,
+    is_fold: bool = False,
 ) -> Prepared:
     """Split the rows, and fit the preprocessing on the training rows alone.
 
     With `held_out_data`, its rows are the held-out ones and all rows of `data` train.
+    A fold's few rows cannot show whether the target suits its kind, so that is not checked.
     """
     whole = data if held_out_data is None else joined(data, held_out_data)
     if strays := [row for row in settings.excluded if not 0 <= row < len(whole.X)]:
@@ -179,11 +221,18 @@ def prepare(
         )
     cut, notes = _cut(whole, settings)
     rows = _usable_rows(cut, settings, notes)
+    if cut.y is not None and settings.target_kind == "classes" and not is_fold:
+        check_class_count(cut.target_name or "target", cut.y[rows])
+    units = units_of(data, settings)
     if held_out_data is None:
-        held = _split(cut, rows, settings, seed)
+        target = _target(cut, rows, settings)
+        strata = np.zeros(len(rows), dtype=np.intp) if target is None else target.codes
+        held = hold_out(strata, settings.held_out, seed, units.labels[rows])
     else:
         held = rows >= len(data.X)
-        notes += _second_file_notes(data, held_out_data)
+        notes.append(
+            f"Held out: {quoted(held_out_data.name)}, as rows {len(data.X) + 1} to {len(whole.X)}."
+        )
     # Rows are excluded after the split, so that excluding one moves no other.
     if (excluded := np.isin(rows, settings.excluded)).any():
         kept = {hash(whole.X[row].tobytes()) for row in rows[~excluded]}
@@ -194,6 +243,7 @@ def prepare(
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(train):
         raise InputError(f"No row is left to train on. {' '.join(notes)} Exclude fewer rows.")
+    notes += _unit_notes(data, units, rows[rows < len(data.X)])
     target = _target(cut, rows, settings, train)
     if unseen := _untrained_classes(target, train):
         if held_out_data is not None:
@@ -263,26 +313,17 @@ def _target(
     return measured_target(name, y, train)
 
 
-def _split(data: Dataset, rows: Ints, settings: PreparationSettings, seed: int) -> Bools:
-    target = _target(data, rows, settings)
-    strata = np.zeros(len(rows), dtype=np.intp) if target is None else target.codes
-    groups = None if data.groups is None else data.groups[rows]
-    return hold_out(strata, settings.held_out, seed, groups)
-
-
 def _untrained_classes(target: Target | None, train: Ints) -> list[str]:
     if target is None:
         return []
     return [target.classes[code] for code in np.setdiff1d(target.codes, target.codes[train])]
 
 
-def _second_file_notes(data: Dataset, other: Dataset) -> list[str]:
-    first, last = len(data.X) + 1, len(data.X) + len(other.X)
-    notes = [f"Held out: {quoted(other.name)}, as rows {first} to {last}."]
-    both_grouped = data.groups is not None and other.groups is not None
-    if both_grouped and (shared := np.intersect1d(data.groups, other.groups)).size:  # type: ignore[arg-type]
-        notes.append(f"Groups in both files, which flatters held-out scores: {len(shared)}.")
-    return notes
+def _unit_notes(data: Dataset, units: Units, rows: Ints) -> list[str]:
+    notes = [units.note(rows)]
+    if data.groups is not None and (lacking := int(np.sum(data.groups[rows] == ""))):
+        notes.append(f"Rows without a {quoted(data.group_name)}, each taken alone: {lacking:,}.")
+    return [note for note in notes if note]
 
 
 def _row_numbers(rows: Ints) -> str:
@@ -315,7 +356,11 @@ def _run(analysis: Analysis, progress: Progress) -> Prepared:
 
 def _facts(prepared: Prepared, analysis: Analysis) -> Facts:
     counts = sample_table(prepared).drop(columns="source").to_dict("records")
-    return {"samples": counts, "has gaps": bool(np.isnan(prepared.whole.X).any())}
+    return {
+        "samples": counts,
+        "has gaps": bool(np.isnan(prepared.whole.X).any()),
+        "kept together": next((n for n in prepared.notes if KEPT_TOGETHER in n), None),
+    }
 
 
 PREPARED = Step(

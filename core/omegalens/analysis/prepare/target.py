@@ -58,13 +58,15 @@ def class_names(labels: Labels) -> tuple[str, ...]:
 
 def class_target(name: str, y: Labels) -> Target:
     labels, codes = np.unique(y, return_inverse=True)
-    classes = class_names(labels)
-    if len(classes) > max(len(y) / 2, 2):
+    return Target(name, class_names(labels), codes)
+
+
+def check_class_count(name: str, y: Labels) -> None:
+    if (count := len(np.unique(y))) > max(len(y) / 2, 2):
         raise InputError(
-            f"{quoted(name)} has {len(classes)} different values in {len(y)} rows, too many to be "
+            f"{quoted(name)} has {count} different values in {len(y)} rows, too many to be "
             "classes. On the Data page, treat it as a measurement or choose another target."
         )
-    return Target(name, classes, codes)
 
 
 def measured_target(name: str, y: Labels, train: Ints | None = None) -> Target:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.classify.training import TRAINED, Trained
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.exports import coefficient_export
 from omegalens.analysis.mapping.mapped import MAPPED, Mapped
@@ -123,6 +124,13 @@ def best_bands(selection: Selection, recipe: Recipe) -> tuple[Ints, int]:
     return selection.regularized(keep).bands[: recipe.bands.most], selection.count(keep)
 
 
+def trained_classifier(analysis: Analysis) -> Trained | None:
+    """The model whose metric is the mapping, if it predicts the same target as the mapping."""
+    recipe = analysis.recipe
+    is_own = recipe.mapping.source == "lvq" and recipe.preparation.target_kind == "classes"
+    return analysis[TRAINED] if is_own else None
+
+
 def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallModel]:
     mapped, selection = analysis[MAPPED], analysis[SELECTED["bands"]]
     (bands, count), judge = best_bands(selection, analysis.recipe), Judge(mapped)
@@ -132,8 +140,12 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
         others = selection.on(np.delete(bands, dropped, axis=0), count)
         without.append(judge.score(judge.losses(others.mapping)))
     small = judge.losses(model.mapping)
-    # The better of the two, so that an overfitted mapping does not flatter the bands.
-    whole = min(map(judge.losses, (whole_mapping(analysis), mapped.mapping)), key=np.sum)
+    # The best model that the user has, so that a weak one does not flatter the bands.
+    rivals = [judge.losses(whole_mapping(analysis)), judge.losses(mapped.mapping)]
+    if trained := trained_classifier(analysis):
+        missed = trained.predict(trained.prepared.X) != trained.target.codes
+        rivals.append(missed[mapped.prepared.test].astype(float))
+    whole = min(rivals, key=np.sum)
     verdict = judge.verdict(bands, frequency, small, whole, selection.explained())
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
@@ -158,7 +170,7 @@ def _run(analysis: Analysis, progress: Progress) -> Banded:
 
 
 def _table(banded: Banded, analysis: Analysis) -> pd.DataFrame:
-    from omegalens.analysis.rank.resampling import STABILITY  # which builds on this step
+    from omegalens.analysis.rank.stability import STABILITY  # which builds on this step
 
     return banded.table(analysis[STABILITY].shares if analysis.is_fresh(STABILITY) else None)
 
@@ -178,7 +190,7 @@ def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
         yield (
             f"The {noun}s that carry the mapping were found by {search_in_words(noun)}. The "
             f"frequency of a {noun} is the share of {SUBSAMPLES} subsamples, each with three "
-            "quarters of the training rows or groups, whose fit used it."
+            "quarters of the training rows or groups, that used it to reproduce this one mapping."
         )
         return
     most = settings.most or _PEAKS
@@ -214,7 +226,7 @@ BANDED = Step(
             printed=True,
         ),
         "verdict": Table(
-            "The model on those alone, beside the mapping on all channels.",
+            "The model on those alone, beside the best of your models on all channels.",
             lambda banded, _: banded.small.table() if banded.small else None,
         ),
         "band coefficients": Table(

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import sem
 
 from omegalens.analysis.mapping.mapped import Mapped
 from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap
-from omegalens.posterior.selection import STABLE
-from omegalens.wording import counted
+from omegalens.wording import counted, listed
 
 _AS_WELL = 1.1  # of an RMSE
 _AS_ACCURATE = 0.03
 _BEYOND_NOISE = 2.0  # standard errors of a paired difference
 _LEAST_EXPLAINED = 0.1
+_LEAST_FREQUENCY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +86,18 @@ class Judge:
         noun, unit, everything = "band", "channels", "the whole spectrum"
         if prepared.gaps is None:
             noun, unit, everything = "feature", "table", "all features"
+        if prepared.order_features:
+            return (
+                f"No {noun} can be relied on while {listed(prepared.order_features)} predicts "
+                "by following the order of the rows."
+            ), False
         if target is not None and not self._is_predictable(small, whole, explained):
             return (
                 f"No {noun} can be relied on: on rows left out, even the mapping on {everything} "
                 f"is not shown to predict {target.name} better than a guess."
             ), False
-        if not len(bands) or frequency.max() < STABLE:
-            return f"No {noun} is stable: none is found in half of the subsamples.", False
+        if not len(bands) or frequency.max() < _LEAST_FREQUENCY:
+            return f"No {noun} stands out: none is used in half of the subsamples.", False
         share = np.diff(bands).sum() / prepared.X.shape[1]
         subject = f"{counted(len(bands), noun)}, {max(share, 0.01):.0%} of the {unit},"
         s = "s" if len(bands) == 1 else ""
@@ -109,7 +115,7 @@ class Judge:
         else:
             worse, better = ours > _AS_WELL * theirs, _AS_WELL * ours < theirs
             numbers = f"held-out RMSE {ours:.3g} against {theirs:.3g}"
-        is_clear = _is_clear(small - whole)
+        is_clear = self._is_clear(small - whole)
         how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
         if worse:
             how = f"do{'es' if s else ''} not predict as well as"
@@ -129,14 +135,16 @@ class Judge:
             commonest = np.bincount(target.codes[self._prepared.train]).argmax()
             guess = (target.codes[self._prepared.test] != commonest).astype(float)
         gains = [guess - losses for losses in (small, whole)]
-        if any(_is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains):
+        if any(self._is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains):
             return True
         is_better = not len(guess) or bool(max(map(np.mean, gains)) > 0)
         return explained >= _LEAST_EXPLAINED and is_better
 
+    def _is_clear(self, differences: Floats, errors: float = _BEYOND_NOISE) -> bool:
+        """Whether the mean over the held-out rows is beyond so many standard errors.
 
-def _is_clear(differences: Floats, errors: float = _BEYOND_NOISE) -> bool:
-    count = len(differences)
-    return count > 1 and bool(
-        abs(differences.mean()) * count**0.5 > errors * differences.std(ddof=1)
-    )
+        The rows of one unit count as one observation.
+        """
+        units = self._prepared.units[self._prepared.test]
+        means = pd.Series(differences).groupby(units).mean().to_numpy()
+        return len(means) > 1 and bool(abs(means.mean()) > errors * sem(means))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from omegalens.analysis.prepare.preparation import Prepared
     from omegalens.analysis.rank.bands import Banded
     from omegalens.analysis.rank.ranking import Compared, Ranked
-    from omegalens.analysis.rank.resampling import Refitted
+    from omegalens.analysis.rank.refit import Refitted
 
 
 def bands(banded: Banded, held_out: Bools | None = None) -> Figure:

@@ -71,7 +71,7 @@ def roc(validation: Validation, positive: int) -> Figure:
         line, band = _curve(grid, spread, colour(k), name=method.method, mode="lines", line=style)
         traces += [line, band] if k == 0 else [line]
     traces.append(chance | {"line": {"color": GREY, "width": 1}, "hoverinfo": "skip"})
-    title = f"ROC of {shortened(validation.classes[positive], 30)}"
+    title = f"ROC of {shortened(validation.classes[positive], 30)} against the rest"
     limits = {"range": [-0.02, 1.02]}
     return figure(title, traces, axis("1 − specificity", **limits), axis("Sensitivity", **limits))
 

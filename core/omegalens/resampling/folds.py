@@ -1,4 +1,7 @@
-"""Repeated folds that keep groups whole and, for classes, hold each class in every part."""
+"""The held-out split, folds, subsamples and shuffles. None of them divides a group.
+
+Callers give the independent units as `groups`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
 from omegalens import memory
-from omegalens.arrays import Floats, Ints, Labels
+from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.progress import checkpoint
 
@@ -46,6 +49,30 @@ class Folds:
         ]
 
 
+def hold_out(strata: Ints, share: float, seed: int, groups: Labels | None = None) -> Bools:
+    """Mark about `share` of each stratum as held out.
+
+    Unlike scikit-learn's splitters this takes any share and any stratum, however small:
+    each keeps at least one group for training.
+    """
+    units = _units(len(strata), groups)
+    unit_strata = strata[np.unique(units, return_index=True)[1]]
+    random = np.random.default_rng(seed)
+    held = np.zeros(len(unit_strata), dtype=bool)
+    for stratum in np.unique(unit_strata):
+        members = random.permutation(np.flatnonzero(unit_strata == stratum))
+        held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+    return held[units]
+
+
+def subsample(groups: Labels, share: float, random: np.random.Generator) -> Ints:
+    """The rows of about `share` of the groups, and of two at least, in random order."""
+    units = _units(len(groups), groups)
+    count = int(units.max()) + 1
+    chosen = random.permutation(count)[: max(round(share * count), 2)]
+    return random.permutation(np.flatnonzero(np.isin(units, chosen)))
+
+
 def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed: int) -> Folds:
     """Stratified folds for classes y (n,): fewer than `folds` if a class is too small."""
     classes, codes = np.unique(y, return_inverse=True)
@@ -53,8 +80,8 @@ def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed
     memberships = np.unique(units * len(classes) + codes)
     sizes = np.bincount(memberships % len(classes))
     rarest, least = classes.tolist()[sizes.argmin()], int(sizes.min())
-    unit = "sample" if groups is None else "group"
-    if groups is not None and len(classes) > 1 and sizes.max() == 1:
+    unit = _noun(units)
+    if unit == "group" and len(classes) > 1 and sizes.max() == 1:
         same = units.max() + 1 == len(classes)
         raise InputError(
             f"{'The group equals the class' if same else 'Each class lies in one group'}, so "
@@ -87,7 +114,7 @@ def measured_folds(n: int, groups: Labels | None, folds: int, repeats: int, seed
     """Unstratified folds of n rows, for a measured target."""
     units = _units(n, groups)
     available = len(np.unique(units))
-    unit = "sample" if groups is None else "group"
+    unit = _noun(units)
     if available < 2:
         raise InputError(f"There is only one {unit}, so none can be held out. Give at least two.")
     count = min(folds, available)
@@ -111,8 +138,23 @@ def permuted(codes: Ints, groups: Labels | None, rng: np.random.Generator) -> In
     return np.where(mixed[units], within, unit_codes[units])
 
 
+def permuted_values(values: Floats, units: Ints, random: np.random.Generator) -> Floats:
+    """The units swap their means, and each shuffles its rows' departures from its own.
+
+    Replicates thus keep a common value, as they would if the target meant nothing.
+    """
+    means = np.bincount(units, weights=values) / np.bincount(units)
+    within, shuffled = np.empty_like(values), np.lexsort((random.random(len(values)), units))
+    within[np.argsort(units, kind="stable")] = (values - means[units])[shuffled]
+    return random.permutation(means)[units] + within
+
+
 def _units(n: int, groups: Labels | None) -> Ints:
     return np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
+def _noun(units: Ints) -> str:
+    return "sample" if units.max() + 1 == len(units) else "group"
 
 
 def _seeds(seed: int, count: int) -> list[int]:

@@ -1,0 +1,51 @@
+"""The bands that a fold finds when it repeats the whole chain on its own rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from omegalens.analysis.engine import Analysis
+from omegalens.analysis.folds import Samples
+from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.mapping.selection import SELECTED
+from omegalens.analysis.rank.bands import BANDED, bands_of, best_bands
+from omegalens.analysis.rank.ranking import scorer_of
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.step import Facts
+from omegalens.arrays import Ints
+from omegalens.progress import Progress, portion
+
+
+@dataclass(frozen=True, eq=False)
+class BandSearch:
+    """The way to an analysis's bands. `score` is the one whose peaks are taken, if any are."""
+
+    recipe: Recipe
+    score: str
+
+    def on(self, samples: Samples, train: Ints, progress: Progress) -> tuple[Analysis, Ints]:
+        """The fold of the rows `train`, and its bands."""
+        fold = samples.fold(self.recipe, train).computed(REGULARIZED, portion(progress, 0, 0.3))
+        if self.recipe.bands.by_peaks:
+            scores = scorer_of(fold)[0].scores(self.score, portion(progress, 0.3, 1))
+            return fold, bands_of(scores, fold[MAPPED].prepared.gaps, self.recipe.bands)[1]
+        fold = fold.computed(SELECTED["bands"], portion(progress, 0.3, 1))
+        return fold, best_bands(fold[SELECTED["bands"]], self.recipe)[0]
+
+
+def band_search(analysis: Analysis) -> BandSearch:
+    banded = analysis[BANDED]
+    recipe = analysis.recipe.changed("ranking.p", scorer_of(analysis)[0].p)
+    if recipe.mapping.source == "file":  # which cannot be fitted again, so PLS stands in
+        recipe = recipe.changed("preparation", banded.prepared.settings)
+        recipe = recipe.changed("mapping.source", "pls")
+    return BandSearch(recipe, banded.score)
+
+
+def stand_in(recipe: Recipe) -> Iterator[str]:
+    if recipe.mapping.source == "file":
+        yield "In every refit, PLS stood in for the given coefficients."
+
+
+def whole_groups(facts: Facts) -> str:
+    return ", with groups kept whole" if facts["group"] else ""

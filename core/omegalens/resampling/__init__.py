@@ -1,0 +1,1 @@
+"""Which rows are independent, and every split, fold and subsample that follows from that."""
