@@ -15,6 +15,7 @@ from omegalens.errors import InputError
 _MOST_NUMBERED_CLASSES = 30
 _FEWEST_CHANNELS = 20
 _NEIGHBOUR_CORRELATION = 0.8
+_NO_ID = ("na", "n/a", "#n/a", "nan", "none", "null", "-", "?")
 _ROLES = (("y", "target_name", "target"), ("groups", "group_name", "group"), ("sample_ids", "", ""))
 
 
@@ -22,12 +23,18 @@ _ROLES = (("y", "target_name", "target"), ("groups", "group_name", "group"), ("s
 class Question:
     """A doubtful guess. Each of `answers` names a value of `option`, a keyword of `read`.
 
-    The first answer is the one that was taken.
+    The first answer is the one that was taken. "" stands for no group, or no further feature.
     """
 
     text: str
     option: str
     answers: Mapping[str, str]
+
+    def settling(self, answer: str) -> tuple[str, str]:
+        """The keyword and value that give this answer, so that the question is not asked again."""
+        if self.option == "features" and not answer:
+            return "ignore", max(self.answers.values())
+        return self.option, answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,7 @@ class Dataset:
     y : (n,) target, or None. Floats (NaN for missing) or text ("" for missing).
     axis : (F,) positions in the file's direction; None unless the features lie on a numeric axis.
     sample_ids, groups : (n,) text, or None. Samples of one group are never split across folds.
+        A row whose group is "" belongs to none.
     notes : all that the reader assumed or left out, in plain sentences.
     metadata : the other columns by name, each (n,) and typed like `y`.
     understood : how the file was read, by the keyword of `read` that overrides it, and "format".
@@ -94,6 +102,31 @@ class Dataset:
         size = f"{len(self.X)} samples × {self.X.shape[1]} features"
         doubts = ", with open .questions" if self.questions else ""
         return f"<Dataset {self.name!r}: {size}{target}{doubts}>"
+
+    def has_column(self, name: str | None) -> bool:
+        """Whether `column` finds it."""
+        return name in self._named_columns or name in self.feature_names
+
+    def column(self, name: str) -> Labels:
+        """The metadata, group, sample names or feature of this name."""
+        if name in self._named_columns:
+            return self._named_columns[name]
+        return self.X[:, self.feature_names.index(name)].copy()
+
+    def ids_in(self, name: str) -> Labels:
+        """A column as groups: text, with "" for a gap."""
+        ids = _column(self.column(name), name="groups", rows=len(self.X))
+        return np.where(np.isin(np.char.lower(ids), _NO_ID), "", ids)
+
+    @property
+    def _named_columns(self) -> dict[str, Labels]:
+        roles = (self.understood.get("sample_id"), self.sample_ids), (self.group_name, self.groups)
+        return {name: v for name, v in roles if name and v is not None} | dict(self.metadata)
+
+    @property
+    def stated_group(self) -> str | None:
+        """The group's name unless the reader guessed it: other files need not have that column."""
+        return None if any(each.option == "group" for each in self.questions) else self.group_name
 
     @cached_property
     def fingerprint(self) -> str:

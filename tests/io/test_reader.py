@@ -132,7 +132,6 @@ def test_a_group_is_text_and_no_feature():
         ("Alcohol,b\n1,2\n", {"target": "alcohl"}, 'Did you mean "Alcohol"'),
         ("a,b\n1,2\n", {"group": "zzz"}, 'group. Choose from "a", "b"'),
         ("a,b\n1,2\n", {"target": "a", "group": "a"}, "both the target and the group"),
-        ("g,b\np,2\n,3\n", {"group": "g"}, "line 3.*group is missing"),
         ("a,b\n1,2\n\n3,oops\n5,6\n", {}, 'line 4, column "b": "oops" is text'),
         ("y,b\n1.5,2\nx,3\n2.5,6\n", {"target": "y"}, 'line 3, column "y": "x" is text'),
         ("10,20,30\n.1,x,.3\n.1,y,.2\n", {}, 'line 2, column "20": "x" is text'),

@@ -45,7 +45,8 @@ def built_in() -> None:
 
 def _role(source: Any, role: str, current: str | None, **more: Any) -> None:
     def take(column: str | None) -> None:
-        workspace().ask_for(source.changed(role, column))
+        # An emptied group means none, and not that the reader should guess one.
+        workspace().ask_for(source.changed(role, (column or "") if role == "group" else column))
 
     bound(st.selectbox, role.title(), role, current, take, index=None, **more)
 
@@ -62,8 +63,8 @@ def group() -> None:
     source, data = workspace().source, workspace().data
     if isinstance(source, SavedSource | UploadSource):
         help = "Names the patient or specimen. Its rows are never split between training and test."
-        others = [name for name in target_candidates(data) if name != data.target_name]
-        names = [data.group_name, *others] if data.group_name else others
+        offered = dict.fromkeys([data.group_name, *target_candidates(data)])
+        names = [name for name in offered if name and name != data.target_name]
         _role(source, "group", data.group_name, options=names, placeholder="None", help=help)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from omegalens.dataset import Question
 from omegalens.errors import InputError
 from omegalens.io import limits
 from omegalens.io.file import File, load_files
@@ -153,13 +154,18 @@ def questions() -> None:
                     plain(label if rank else f"{label} (as now)"),
                     key=f"answer {rank}",
                     on_click=work.ask_for,
-                    args=(_answered(source, question.option, value, not rank),),
+                    args=(_answered(source, question, value, not rank),),
                 )
 
 
-def _answered(source: UploadSource, option: str, answer: str, confirms: bool) -> UploadSource:
+def _answered(
+    source: UploadSource, question: Question, answer: str, confirms: bool
+) -> UploadSource:
     """Confirming a guess leaves the columns as they are, and so their roles."""
-    value: Any = (answer,) if option == "features" else answer
+    value: Any
+    option, value = question.settling(answer)
+    if option in ("features", "ignore"):
+        value = (*getattr(source.options, option), value)
     if confirms:
         return replace(source, options=replace(source.options, **{option: value}))
     return source.changed(option, value)

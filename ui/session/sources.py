@@ -97,7 +97,8 @@ class UploadSource(Source):
         options = replace(self.options, **{option: value})
         if options.layout() == self.options.layout():
             return replace(self, options=options)
-        return UploadSource(self.files, options.layout())
+        group = "" if options.group == "" else None  # which names no column
+        return UploadSource(self.files, replace(options.layout(), group=group))
 
     def is_like(self, other: Source) -> bool:
         """Files may have been added, such as reference values."""
@@ -118,18 +119,23 @@ class SavedSource(Source):
     def load(self) -> Dataset:
         if (self.target, self.group) == (self.data.target_name, self.data.group_name):
             return self.data
-        return with_roles(self.data, ReadOptions(target=self.target, group=self.group))
+        data = with_roles(self.data, ReadOptions(target=self.target, group=self.group or None))
+        is_as_saved = self.group == self.data.group_name
+        return replace(data, questions=self.data.questions) if is_as_saved else data
 
     @property
     def origin(self) -> Origin:
         origin, second = self.saved_origin, self.saved_origin.held_out_options
+        group = origin.options.group if self.group == self.data.group_name else self.group or ""
         return replace(
             origin,
-            options=replace(origin.options, target=self.target, group=self.group),
-            held_out_options=second and replace(second, target=self.target, group=self.group),
+            options=replace(origin.options, target=self.target, group=group),
+            held_out_options=second and replace(second, target=self.target, group=group),
         )
 
     def changed(self, option: str, value: Any) -> "SavedSource":
+        if option == "target" and value is not None and value == self.group:
+            return replace(self, target=value, group="")
         return replace(self, **{option: value})
 
     def is_like(self, other: Source) -> bool:

@@ -256,7 +256,7 @@ def _with_automatic_strength(recipe: Recipe, notices: dict[str, str], cause: str
 
 def _read_like(second: File | Dataset, data: Dataset, source: Source) -> Dataset:
     """A held-out file, or the samples saved from one, with the roles of the columns of `data`."""
-    roles = ReadOptions(target=data.target_name, group=data.group_name)
+    roles = ReadOptions(target=data.target_name, group=data.stated_group)
     try:
         if isinstance(second, Dataset):
             other = with_roles(second, roles)

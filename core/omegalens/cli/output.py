@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import re
+import shlex
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -31,9 +32,18 @@ def say(text: str = "", err: bool = False) -> None:
 
 def as_line(question: "Question") -> str:
     """The question, the answer that was taken, and the options that answer it."""
-    (taken, _), flag = next(iter(question.answers.items())), f"--{question.option}"
-    options = " or ".join(f"{flag} {value}" for value in question.answers.values())
+    taken, settings = (
+        next(iter(question.answers)),
+        map(question.settling, question.answers.values()),
+    )
+    options = " or ".join(f"--{option} {_typed(value)}" for option, value in settings)
     return f"{question.text} Taken: {taken}. Answer with {options}."
+
+
+def _typed(value: str) -> str:
+    """As a shell needs it. Double quotes also work on Windows, but protect fewer signs."""
+    quoted = shlex.quote(value)
+    return quoted if quoted == value or re.search(r'["$`\\!]', value) else f'"{value}"'
 
 
 def spell_what_cannot_be_encoded() -> None:

@@ -20,10 +20,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text
 
 _OPTIONS: dict[str, tuple[Any, str]] = {
     "target": (list[str], "The column to predict."),
-    "group": (str, "The column that names the patient or specimen; its rows stay together."),
+    "group": (
+        str,
+        "The column that names the patient or specimen; its rows stay together. "
+        'Guessed by default; "" for none.',
+    ),
     "sample_id": (str, "The column that names the samples."),
     "ignore": (list[str], "A column to leave out. May be repeated."),
-    "features": (list[str], "A column to use although it looks like an id. May be repeated."),
+    "features": (list[str], "A column to use although it looks like bookkeeping. May be repeated."),
     "encode": (list[str], "A text column to use as features. May be repeated."),
     "merge_labels": (bool, "Merge labels that differ only in case or spaces."),
     "orientation": (

@@ -52,7 +52,7 @@ def account_of(data: Dataset, as_classes: bool | None = None) -> Account:
         facts=_facts(data),
         columns=_columns(data),
         classes=classes if len(classes) <= _MOST_CLASSES else {},
-        warnings=_target_warnings(data, classes) + _group_warnings(data),
+        warnings=_target_warnings(data, classes),
         notes=list(data.notes),
         questions=list(data.questions),
     )
@@ -103,7 +103,11 @@ def _columns(data: Dataset) -> list[Column]:
         (data.understood.get("sample_id") or "(names)", "sample name", data.sample_ids),
         (data.target_name, "target", data.y),
         (data.group_name, "group", data.groups),
-        *((name, "left out", values) for name, values in data.metadata.items()),
+        *(
+            (name, "left out", values)
+            for name, values in data.metadata.items()
+            if name != data.group_name
+        ),
     ]
     columns = [
         Column(str(name), role, int(np.sum(v == "" if v.dtype.kind == "U" else np.isnan(v))))
@@ -134,20 +138,4 @@ def _target_warnings(data: Dataset, classes: dict[str, int]) -> list[str]:
         ]
     if distinct < 2:
         return [f"The target {name} has only one class or value. Choose another target."]
-    return []
-
-
-def _group_warnings(data: Dataset) -> list[str]:
-    """An id that repeats is likely to name the specimen or the patient."""
-    columns = {name: values for name, values in data.metadata.items() if names_an_id(name)}
-    if data.sample_ids is not None and data.understood.get("sample_id"):
-        columns[data.understood["sample_id"]] = data.sample_ids
-    for name, values in columns.items() if data.groups is None else ():
-        known = as_text(values)[as_text(values) != ""]
-        if 1 < (distinct := len(np.unique(known))) < len(known):
-            return [
-                f"{quoted(name)} has {distinct:,} values in {len(known):,} rows. If rows that "
-                "share one are replicates or one patient's, choose it as the group: split apart, "
-                "they flatter every score."
-            ]
     return []

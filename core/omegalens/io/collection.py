@@ -81,7 +81,11 @@ def _columns(file: File, read_one: Reader) -> dict[str, Labels]:
 
 def with_roles(data: Dataset, options: ReadOptions) -> Dataset:
     """`data` with the target, group and sample names of `options`, taken from its columns."""
-    former = ((data.target_name, data.y), (data.group_name, data.groups))
+    former = (
+        (data.target_name, data.y),
+        (data.group_name, data.groups),
+        (options.group == data.understood.get("sample_id") and options.group, data.sample_ids),
+    )
     columns = {name: v for name, v in former if name and v is not None} | dict(data.metadata)
     if data.axis is None:
         columns |= dict(zip(data.feature_names, data.X.T, strict=True))
@@ -90,14 +94,9 @@ def with_roles(data: Dataset, options: ReadOptions) -> Dataset:
         if name is not None and name not in columns:
             cure = f"Choose from {listed(list(columns))}." if columns else _ADD_TABLE
             raise InputError(f"The files have no column {quoted(name)} to be the {role}. {cure}")
-    if options.encode or options.features:
+    if options.encode or not set(options.features) <= set(data.feature_names):
         raise InputError("Columns can be made features only in a single table. Merge the files.")
     groups = None if options.group is None else as_text(columns[options.group])
-    if groups is not None and "" in groups:
-        raise InputError(
-            f"{quoted(options.group)} is missing for {np.sum(groups == '')} samples. "
-            "Give every sample a group, or choose no group."
-        )
     taken = set(roles.values())
     kept = [name not in {*taken, *options.ignore} for name in data.feature_names]
     if not any(kept):
@@ -113,6 +112,7 @@ def with_roles(data: Dataset, options: ReadOptions) -> Dataset:
         metadata={name: v for name, v in columns.items() if name not in {*taken, *names}},
         target_name=options.target,
         group_name=options.group,
+        questions=tuple(each for each in data.questions if each.option != "group"),
     )
 
 

@@ -9,6 +9,21 @@ _LABEL_WORDS = frozenset(
 _LABEL_NAMES = frozenset({"condition", "grade", "group", "stage", "status", "type", "variety", "y"})
 _ID_NAMES = frozenset({"file", "filename", "index", "name", "patient", "sample", "subject"})
 _ID_ENDINGS = frozenset({"id", "name", "no", "nr", "number"})
+_NUMBER = "(id|identifier|code|name|no|nr|num|number|idx|index|#)"
+_STUDY = "(study|lab|unique|anon|hospital|bio|biological|tech|technical|ms|analysis|analytical)"
+# Each is matched against a name's words, joined in lower case.
+_BOOKKEEPING = {
+    "subject": rf"{_STUDY}?(patient|subject|subj|participant|volunteer|proband|person|individual"
+    rf"|donor|animal|mouse|rat){_NUMBER}*|(pat|pt|case|family|litter|cow|pig|dog|plant|tree)"
+    rf"{_NUMBER}+|mrn|pid|usubjid|(medicalrecord|hospital|nhs){_NUMBER}",
+    "design": rf"{_STUDY}?(sample|injection|inj|run|acquisition|measurement)?(order|sequence|seq)"
+    rf"{_NUMBER}*|.*(batch|replicate){_NUMBER}*|{_STUDY}?(plate|run|well|rep|repeat|repetition"
+    r"|visit|timepoint|session|injection|scan|block|lot|rack|slide|chip|lane|cage|site|cent(er|re)"
+    rf"|cohort|device|instrument|scanner|operator)({_NUMBER}|position|row|col|column)*",
+    "sample": rf"{_STUDY}?((sample|specimen|biopsy){_NUMBER}*|id|name|barcode)"
+    rf"|(study|lab|record|tube){_NUMBER}",
+    "counter": rf"(row|line|obs|observation|record|entry|serial|case){_NUMBER}*|{_NUMBER}",
+}
 _TIME = re.compile(r"time|year|day|date|week|month|visit|\bage|hour|\bt\b", re.I)
 _FEATURE = re.compile(
     r"(gene|probe(.?set)?|transcript|metabolite|feature|otu|asv|taxon|mirna|entrez|ensembl)s?"
@@ -57,6 +72,12 @@ def names_an_id(name: str) -> bool:
     if len(words) == 2 and words[0] in _ID_NAMES:
         return words[1] in _ID_ENDINGS
     return name.lower() in _ID_NAMES or words[-1:] == ["id"]
+
+
+def bookkeeping_kind(name: str) -> str:
+    """Whether this names a "subject", a "sample", a row "counter" or the "design"; or else ""."""
+    joined = "".join(_words(name)) + "#" * ("#" in name)
+    return next((kind for kind, form in _BOOKKEEPING.items() if re.fullmatch(form, joined)), "")
 
 
 def _words(name: str) -> list[str]:

@@ -20,6 +20,7 @@ class ReadOptions:
 
     target: str | None = None
     group: str | None = None
+    """An empty name asks for no groups."""
     sample_id: str | None = None
     ignore: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
@@ -47,6 +48,7 @@ class ReadOptions:
                 raise InputError(
                     f"{keyword} is {value!r:.60}. Choose from {listed(_CHOICES[keyword])}."
                 )
+        object.__setattr__(self, "features", tuple(filter(None, self.features)))
         if str(self.header).isdecimal():  # `understood` gives it as text
             object.__setattr__(self, "header", int(str(self.header)))
         elif self.header is not None:

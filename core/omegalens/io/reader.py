@@ -14,10 +14,12 @@ import pandas as pd
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io import archive, limits
+from omegalens.io.bookkeeping import bookkeeping, without_bookkeeping
 from omegalens.io.collection import read_collection
 from omegalens.io.dataframes import read_dataframe
 from omegalens.io.file import File, Source, each_source, is_litter, load_files
 from omegalens.io.formats.detect import reader_for
+from omegalens.io.grouping import group_candidates, with_guessed_group
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_text
 
@@ -56,9 +58,11 @@ def read(
     ----------
     source : a path, or several; or a DataFrame, whose index names the samples.
     target : the column that becomes `y`. Without it, `y` is None.
-    group : the column that says which rows must stay together in validation.
+    group : the column that says which rows must stay together in validation, or "" for no groups.
+        By default, one that repeats like a patient's or specimen's id.
     sample_id : the column that names the samples.
-    ignore, features : columns to leave out, and number columns to use although they look like ids.
+    ignore, features : columns to leave out, and number columns to use although they look like
+        counters, ids or a part of the study's design.
     encode : text columns to use as features, with one column of 0 and 1 for each value.
     merge_labels : take labels that differ only in case or spaces for one class.
     orientation : whether the samples lie in "rows" or in "columns", or "long": one line a point.
@@ -114,11 +118,25 @@ def how_read(data: Dataset) -> tuple[tuple[str, ...], ReadOptions]:
 
     A DataFrame has no file names.
     """
-    told = ReadOptions(target=data.target_name, group=data.group_name)
+    told = ReadOptions(target=data.target_name, group=data.stated_group)
     return _calls.get(data, ((data.name,), told))
 
 
+def options_giving(data: Dataset, options: ReadOptions) -> ReadOptions:
+    """`options`, with the guesses ruled out that would change `data` if it were read again."""
+    features = tuple(dict.fromkeys([*options.features, *bookkeeping(data)]))
+    is_declined = data.groups is None and group_candidates(data)
+    return replace(options, features=features, group="" if is_declined else options.group)
+
+
 def read_with(source: Readable, options: ReadOptions) -> Dataset:
+    data = _read_any(source, replace(options, group=options.group or None))
+    data = without_bookkeeping(data, options)
+    # A second file is grouped like the first, when the two are joined.
+    return with_guessed_group(data) if options.group is None and not options.expected else data
+
+
+def _read_any(source: Readable, options: ReadOptions) -> Dataset:
     if isinstance(source, pd.DataFrame):
         return read_dataframe(source, options)
     given = load_files(source)

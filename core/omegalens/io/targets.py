@@ -7,7 +7,7 @@ import numpy as np
 
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
-from omegalens.io.names import names_a_label, names_an_id
+from omegalens.io.names import bookkeeping_kind, names_a_label, names_an_id
 from omegalens.io.tables.cells import is_gap
 
 _MOST_CLASSES = 30
@@ -26,7 +26,8 @@ def suggest_target(data: Dataset) -> str | None:
     columns = {
         name: values
         for name, values in _columns(data).items()
-        if not names_an_id(name) and _could_be_target(values)
+        if not (names_an_id(name) or bookkeeping_kind(name) == "subject")
+        and _could_be_target(values)
     }
     # Beside "x" and "z", "y" is a coordinate.
     coordinate = {"y", "Y"} if {"x", "X"} & set(columns) and len(columns) > 2 else set()

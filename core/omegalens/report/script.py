@@ -13,6 +13,7 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.io.csv_export import csv_bytes
 from omegalens.io.options import ReadOptions
+from omegalens.io.reader import options_giving
 from omegalens.mapping import LinearMap
 from omegalens.report.methods import credit
 from omegalens.saving.recipes import differences
@@ -81,7 +82,7 @@ def _read_options(saved: Saved) -> dict[str, Any]:
             orientation="rows",
             axis_unit=data.axis_unit or None,
         )
-    return differences(options, ReadOptions())
+    return differences(options_giving(data, options) if data else options, ReadOptions())
 
 
 def _steps(saved: Saved) -> list[str]:

@@ -17,7 +17,7 @@ def joined(data: Dataset, other: Dataset) -> Dataset:
     has_ids = data.sample_ids is not None or other.sample_ids is not None
     groups = None
     if data.groups is not None:
-        groups = np.concatenate([data.groups, _or_numbered(other.groups, other)])
+        groups = np.concatenate([data.groups, _or_numbered(groups_like(data, other), other)])
     ids = [_or_numbered(part.sample_ids, part) for part in (data, other)]
     return replace(
         data,
@@ -27,6 +27,13 @@ def joined(data: Dataset, other: Dataset) -> Dataset:
         groups=groups,
         metadata={},
     )
+
+
+def groups_like(data: Dataset, other: Dataset) -> Labels | None:
+    """The groups that were chosen for `other`, or else its column that groups `data`."""
+    if not other.stated_group and data.group_name and other.has_column(data.group_name):
+        return other.ids_in(data.group_name)
+    return other.groups if other.stated_group else None
 
 
 def _matched(data: Dataset, other: Dataset) -> Floats:

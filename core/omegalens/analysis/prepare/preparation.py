@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.prepare.held_out import joined
+from omegalens.analysis.prepare.held_out import groups_like, joined
 from omegalens.analysis.prepare.methods import methods
 from omegalens.analysis.prepare.sample_counts import sample_table
 from omegalens.analysis.prepare.target import Target, class_target, known, measured_target
@@ -279,8 +279,8 @@ def _untrained_classes(target: Target | None, train: Ints) -> list[str]:
 def _second_file_notes(data: Dataset, other: Dataset) -> list[str]:
     first, last = len(data.X) + 1, len(data.X) + len(other.X)
     notes = [f"Held out: {quoted(other.name)}, as rows {first} to {last}."]
-    both_grouped = data.groups is not None and other.groups is not None
-    if both_grouped and (shared := np.intersect1d(data.groups, other.groups)).size:  # type: ignore[arg-type]
+    ours, theirs = data.groups, groups_like(data, other)
+    if ours is not None and theirs is not None and (shared := set(ours) & set(theirs) - {""}):
         notes.append(f"Groups in both files, which flatters held-out scores: {len(shared)}.")
     return notes
 

@@ -55,9 +55,9 @@ def assemble(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
         if y.dtype.kind == "f":
             check_magnitude(y, f"The target {quoted(target.name)}")
         notes += _target_notes(target.name, y, target.mostly_numbers)
-    if roles.group is not None:
-        _check_groups(table, roles.group)
     groups = None if roles.group is None else labels(roles.group)
+    if roles.group is not None and roles.group.numbers is not None:
+        groups = np.where(np.isnan(roles.group.numbers), "", roles.group.text)
     metadata = {column.name: column.values for column in roles.metadata}
     # As written, since a model may know one as a feature, or know "None" as a level.
     used = {column.name for column in table.columns}
@@ -181,12 +181,3 @@ def _target_notes(name: str, y: Labels, mostly_numbers: bool) -> list[str]:
     if missing := int(np.sum(y == "" if is_text else np.isnan(y))):
         notes.append(f"The target {quoted(name)} is missing in {counted(missing, 'row')}.")
     return notes
-
-
-def _check_groups(table: Table, column: Column) -> None:
-    missing = column.text == "" if column.numbers is None else np.isnan(column.numbers)
-    if missing.any():
-        raise InputError(
-            f"{table.place(column, int(missing.argmax()))}: the group is missing. "
-            "Give every sample a group, or choose no group."
-        )

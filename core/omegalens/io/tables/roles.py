@@ -49,7 +49,9 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
         )
     # A column without values is left out with a note, whatever was asked for it.
     empty = {column.name for column in table.empty}
-    ignored = {find(name, "a column to leave out") for name in options.ignore if name not in empty}
+    absent = set(options.ignore).difference(by_name) if options.expected else set()
+    unwanted = [name for name in options.ignore if name not in empty | absent]
+    ignored = {find(name, "a column to leave out") for name in unwanted}
     forced = {find(name, "a feature") for name in options.features if name not in empty}
     to_encode = {find(name, "a feature to encode") for name in options.encode if name not in empty}
     expected = {by_name[name] for name in options.expected if name in by_name} - ignored
