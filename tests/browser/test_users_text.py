@@ -25,7 +25,9 @@ def watched(page):
 def test_names_stay_text_on_every_page_and_in_the_report(app, visitor, tmp_path):
     events = watched(app.page)
     app.open("data").upload(FILE, odd_table())
-    app.select("Group", GROUP)
+    app.shows("Please check")
+    assert app.page.evaluate(INTERPRETED) == []
+    app.click(f"Group by {GROUP} (as now)")
     assert app.page.evaluate(INTERPRETED) == []
     app.go("Playground").click("My data")
     assert FILE in app.main.inner_text().replace("\u2060", "")

@@ -35,6 +35,13 @@ def test_a_counter_is_known_by_its_values(kind):
     np.testing.assert_array_equal(data.metadata["zork"], COUNTERS[kind])
 
 
+@pytest.mark.parametrize("kind", COUNTERS)
+def test_a_counter_is_found_in_the_middle_of_a_table_of_counts(kind):
+    X = np.random.default_rng(6).poisson(np.geomspace(1, 5000, 200), (40, 200)).astype(float)
+    X[:, 100] = COUNTERS[kind]
+    assert list(bookkeeping(ol.Dataset(X, y=table()["class"]))) == ["x101"]
+
+
 @pytest.mark.parametrize(
     "name",
     ["Batch", "injection_order", "RunOrder", "plate", "Well no", "replicate", "visit", "MRN"],

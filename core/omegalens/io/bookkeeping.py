@@ -1,6 +1,7 @@
 """Columns that count the rows, name the subjects or describe the design, and are no features."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ _FEWEST_ROWS, _FEWEST_VALUES = 8, 6
 _FALSE_ALARM = 0.005  # the chance that any of a table's measurements passes for a counter
 _MOST_SPAN = 3  # times the number of rows: what deleted rows may leave of a counter
 _MOST_COUNTERS = 3
+_EDGE_COLUMNS, _MOST_REPEATS = 5, 50
 _DENSE_SPAN = 1.25
 _LONG_NUMBER, _MOST_LONG_COLUMNS = 10_000, 6
 _REASONS = {
@@ -55,25 +57,34 @@ def bookkeeping(data: Dataset) -> dict[str, str]:
     """The features that look like bookkeeping, each with the reason. All hold whole numbers."""
     if data.axis is not None:
         return {}
+    hopeful = np.flatnonzero(_are_whole(data.X[:_FEWEST_ROWS]))
     whole = {
-        data.feature_names[place]: data.X[:, place]
-        for place in np.flatnonzero(_are_whole(data.X[:_FEWEST_ROWS]))
-        if _are_whole(data.X[:, place]) and " = " not in data.feature_names[place]  # encoded text
+        data.feature_names[place]: values
+        for place, values in zip(hopeful, data.X.T[hopeful], strict=True)
+        if _are_whole(values) and " = " not in data.feature_names[place]  # which is encoded text
     }
+    if not whole:
+        return {}
     y = data.y if data.target_looks_like_classes else None
-    classes = None if y is None else pd.factorize(y)[0]
+    classes = [] if y is None else [np.flatnonzero(y == label) for label in pd.unique(y)]
+    # Among thousands of counts, some would pass for an id. Real ones stand at a table's edges.
+    at_edges = {*list(whole)[:_EDGE_COLUMNS], *list(whole)[-_EDGE_COLUMNS:]}
     by_name, by_values = {}, {}
-    for name, values in whole.items():
-        is_known = np.isfinite(values)
-        known, kind = values[is_known], bookkeeping_kind(name)
+    may_count = _may_count(np.array(list(whole.values())), max(len(classes), 1))
+    for (name, values), is_hopeful in zip(whole.items(), may_count, strict=True):
+        if not ((kind := bookkeeping_kind(name)) or is_hopeful or name in at_edges):
+            continue
+        known = values[np.isfinite(values)]
         distinct = len(pd.unique(known))
         # "NO" and "Number" may be measured, but then their values recur.
         if kind and (kind != "counter" or distinct == len(known)):
             by_name[name] = _REASONS[kind]
         elif len(known) < _FEWEST_ROWS or distinct < _FEWEST_VALUES:
             continue
-        elif _counts(known, None if classes is None else classes[is_known], len(whole)):
+        elif _counts(values, classes, len(whole)):
             by_values[name] = "counts the rows"
+        elif name not in at_edges or len(known) > _MOST_REPEATS * distinct:
+            continue
         elif _numbers_subjects(name, data, len(whole)) and repeats_like_an_id(name, data):
             by_values[name] = "repeats like an id"
     # Ranks, and the channels of a ramp, all look like counters.
@@ -86,30 +97,42 @@ def _are_whole(X: Floats) -> np.ndarray:
     return np.asarray(np.all((np.round(X) == X) | np.isnan(X), axis=0))
 
 
-def _counts(values: Floats, classes: np.ndarray | None, columns: int) -> bool:
+def _may_count(columns: Floats, classes: int) -> np.ndarray:
+    """A quick test of all (F, n) at once, which spares most measured counts the exact one."""
+    rows = np.isfinite(columns).sum(axis=1)
+    ones = np.sum(np.abs(np.diff(columns)) == 1, axis=1)
+    gaps = np.diff(np.sort(columns))
+    close = np.sum((gaps > 0) & (gaps <= 2 * _MOST_SPAN), axis=1)
+    return np.asarray((2 * ones >= rows - 1) | (close + 1 >= 0.8 * rows / classes))
+
+
+def _counts(values: Floats, classes: list[np.ndarray], columns: int) -> bool:
     """True for steps of one, and for numbers that are handed out once, overall or in each class."""
-    limit, steps = math.log(_FALSE_ALARM / columns), np.diff(values)
+    limit, steps = math.log(_FALSE_ALARM / columns), np.diff(values[np.isfinite(values)])
     ones = max(np.sum(steps == 1), np.sum(steps == -1))
     # A measurement steps up by one with a chance of 1/4 at most. This bounds the binomial tail.
     bits = min(len(steps), (len(steps) - ones) * math.log2(len(steps))) - 2 * ones
     if 2 * ones >= len(steps) and steps.all() and bits * math.log(2) <= limit:
         return True
-    if _log_chance_of_no_repeat(values) < limit:
-        return True
-    if classes is None:
-        return False
-    return sum(_log_chance_of_no_repeat(values[classes == k]) for k in np.unique(classes)) < limit
+    return any(
+        _log_chance_of_no_repeat(values, parts) < limit for parts in ([slice(None)], classes)
+    )
 
 
-def _log_chance_of_no_repeat(values: Floats) -> float:
-    """For even draws from the values' range, as in the birthday problem.
+def _log_chance_of_no_repeat(values: Floats, parts: Sequence[np.ndarray | slice]) -> float:
+    """For even draws from the range of each part's values, as in the birthday problem.
 
-    Infinite if a value repeats, or if they lie too far apart for a counter.
+    It is 0 if a value repeats within a part, or if they lie too far apart for a counter.
     """
-    count, span = len(values), np.ptp(values) + 1
-    if not count <= span <= _MOST_SPAN * count or len(pd.unique(values)) < count:
-        return math.inf
-    return float(np.log1p(-np.arange(count) / span).sum())
+    total = 0.0
+    for rows in parts:
+        if not (count := len(known := values[rows][np.isfinite(values[rows])])):
+            continue
+        span = known.max() - known.min() + 1
+        if not count <= span <= _MOST_SPAN * count or len(pd.unique(known)) < count:
+            return 0.0
+        total += np.log1p(-np.arange(count) / span).sum()
+    return total
 
 
 def _numbers_subjects(name: str, data: Dataset, columns: int) -> bool:

@@ -63,11 +63,13 @@ def repeats_like_an_id(name: str, data: Dataset) -> bool:
     keeps_target, are_many = _keeps_target(rows), count**2 >= len(rows)
     if kind == "sample":
         return keeps_target or are_many
-    if count < _FEWEST_UNNAMED or len(repeated) < _FEWEST_NAMED or names_a_label(name):
+    if count < _FEWEST_UNNAMED or len(repeated) < _FEWEST_NAMED:
         return False
     if kind == "design" or names_a_time(name):
         return keeps_target and are_many and count >= _MANY and (is_text or kind == "design")
     is_code = is_text and all(map(_CODE.fullmatch, sizes.index))
+    if names_a_label(name):  # also what recurring headers of spectra in columns are called
+        return is_code and keeps_target and are_many
     is_even = count >= _MANY and sizes.nunique() == 1
     if keeps_target:
         is_typical = is_code or 2 * repeated.sum() >= len(rows)

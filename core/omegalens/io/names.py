@@ -24,6 +24,7 @@ _BOOKKEEPING = {
     rf"|(study|lab|record|tube){_NUMBER}",
     "counter": rf"(row|line|obs|observation|record|entry|serial|case){_NUMBER}*|{_NUMBER}",
 }
+_ANY_BOOKKEEPING = re.compile("|".join(f"(?P<{k}>{form})" for k, form in _BOOKKEEPING.items()))
 _TIME = re.compile(r"time|year|day|date|week|month|visit|\bage|hour|\bt\b", re.I)
 _FEATURE = re.compile(
     r"(gene|probe(.?set)?|transcript|metabolite|feature|otu|asv|taxon|mirna|entrez|ensembl)s?"
@@ -77,7 +78,8 @@ def names_an_id(name: str) -> bool:
 def bookkeeping_kind(name: str) -> str:
     """Whether this names a "subject", a "sample", a row "counter" or the "design"; or else ""."""
     joined = "".join(_words(name)) + "#" * ("#" in name)
-    return next((kind for kind, form in _BOOKKEEPING.items() if re.fullmatch(form, joined)), "")
+    match = _ANY_BOOKKEEPING.fullmatch(joined)
+    return str(match.lastgroup) if match else ""
 
 
 def _words(name: str) -> list[str]:
