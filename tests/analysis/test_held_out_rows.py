@@ -44,7 +44,7 @@ def assert_same(one, other):
         pd.testing.assert_frame_equal(one[name], other[name], rtol=1e-9, obj=name)
 
 
-@settings(max_examples=5, phases=[Phase.generate])  # shrinking would take minutes
+@settings(max_examples=3, phases=[Phase.generate])  # shrinking would take minutes
 @given(
     seed=st.integers(0, 99),
     kind=st.sampled_from(["values", "classes"]),

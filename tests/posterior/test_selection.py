@@ -10,7 +10,7 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.posterior import windows
 from omegalens.posterior.bands import runs
-from omegalens.posterior.leave_one_out import LeaveOneOut, row_units
+from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import Reference
 from omegalens.posterior.selection import ChannelSelection
 from omegalens.posterior.sensitivities import band_sensitivity
@@ -37,7 +37,7 @@ def test_the_estimator_follows_scikit_learn(estimator, check):
 def test_the_closed_form_equals_refitting_without_each_group(shape, grouped, first_penalty):
     random = np.random.default_rng(0)
     rows, y = random.normal(size=shape), random.normal(size=(shape[0], 2))
-    units = row_units(rows, random.integers(5, size=len(y)) if grouped else None)
+    units = Reference(groups=random.integers(5, size=len(y)) if grouped else None).units(rows)
     left, singular, _ = thin_svd(rows - rows.mean(axis=0))
     centred = y - y.mean(axis=0)
     taken = singular**2 / (singular**2 + first_penalty)

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 import omegalens as ol
+from omegalens.cli import running
+from omegalens.io.file import File
+from omegalens.saving import recipes
 from tests.saving.test_version_1 import assert_holds
 
 FOLDER = Path(__file__).with_name("version-2")
@@ -42,3 +45,15 @@ def test_an_analysis_keeps_its_settings_tables_and_predictions(name, ending, tmp
     opened.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert all(f"omegalens-{title.replace(' ', '-')}.csv" in page for title in then["tables"])
+
+
+def test_an_old_recipe_runs_with_the_patients_grouped_and_the_counter_left_out():
+    instructions = recipes.from_json(
+        File("r.json", (FOLDER / "validation.recipe.json").read_bytes())
+    )
+    data = running.from_files(instructions, [FOLDER / "visits.csv"])[0].data
+    assert (data.group_name, "Idx" in data.feature_names) == ("patient", False)
+
+
+def test_an_old_split_that_divides_copies_is_cautioned():
+    assert "Held-out scores are too good" in ol.load(FOLDER / "calibration.omegalens").notes[0]

@@ -2,12 +2,10 @@ import sys
 from dataclasses import fields, is_dataclass
 
 import numpy as np
-import pandas as pd
 import pytest
 from joblib.parallel import get_active_backend
-from omegalens.validation.duplicates import duplicate_note
 from sklearn import metrics
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.model_selection import PredefinedSplit, cross_validate
 from sklearn.neighbors import NearestCentroid
@@ -66,9 +64,9 @@ def test_shuffled_labels_give_chance_despite_selection_and_replicates(copies):
     np.testing.assert_allclose(np.mean(scores, axis=0), 0.5, atol=0.08)
     assert [note.partition(":")[0] for note in result.notes] == ["No marker is stable"]
     if copies > 1:
-        leaky = quick(noise, labels, **settings)
-        assert leaky.methods[3].accuracy.mean() > 0.85
-        assert "Near-duplicate" in leaky.notes[0]
+        ungrouped = quick(noise, labels, **settings)
+        np.testing.assert_array_equal(ungrouped.assignment, result.assignment)
+        assert "240 rows count as 80 independent samples" in ungrouped.notes[0]
 
 
 def test_processes_and_dask_give_the_serial_result():
@@ -144,29 +142,6 @@ def test_folds_and_permutations_keep_groups_whole():
     shuffled = permuted(groups % 2, groups, np.random.default_rng(0))
     assert (shuffled != groups % 2).any()
     assert not np.ptp(shuffled.reshape(20, 3), axis=1).any()
-
-
-def warns(X, labels, groups=None):
-    codes = np.unique(labels, return_inverse=True)[1]
-    assignment = measured_folds(len(X), groups, 5, 3, 0).assignment
-    return duplicate_note(np.asarray(X, dtype=float), codes, assignment) is not None
-
-
-def test_ordinary_data_hold_no_near_duplicates():
-    iris, species = load_iris(return_X_y=True)
-    assert not warns(np.delete(iris, 142, axis=0), np.delete(species, 142))
-    assert not warns(X, y)
-    assert not warns(np.random.default_rng(0).normal(size=(500, 2)), np.zeros(500))
-
-
-def test_real_replicates_are_found(shared):
-    oil = pd.read_csv(shared / "data/olive_oil.csv")
-    assert warns(oil.iloc[:, 2:], oil.country)
-    assert not warns(oil.iloc[:, 2:], oil.country, oil.sample_id)
-    assert not warns(oil.iloc[::2, 2:], oil.country[::2])
-    meat = pd.read_csv(shared / "data/tecator.csv").iloc[:, 3:]
-    assert warns(meat, np.zeros(215))
-    assert not warns(meat.drop_duplicates(), np.zeros(193))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

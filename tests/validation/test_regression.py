@@ -6,13 +6,12 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from omegalens.resampling.folds import measured_folds
+from omegalens.resampling.folds import measured_folds, permuted_values
 from omegalens.validation.domain import fit_domain
 from omegalens.validation.regression import (
     CrossValidated,
     half_width,
     line_left_out,
-    permuted_values,
 )
 
 

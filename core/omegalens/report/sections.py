@@ -93,7 +93,7 @@ def _data_notes(saved: Saved) -> list[str]:
         kind = "Classes" if target.values is None else "Levels"
         notes.append(f"{kind} of “{target.name}”: {', '.join(sizes[:_MOST_CLASSES])}{more}.")
     if data.groups is not None:
-        notes.append(f"{counted(len(set(data.groups)), 'group')}, by “{data.group_name}”.")
+        notes.append(f"{counted(len(set(data.groups) - {''}), 'group')}, by “{data.group_name}”.")
     if data.understood:
         layout = takewhile(lambda pair: pair[0] != "Axis", account_of(data).facts.items())
         facts = [f"{label}: {fact}." for label, fact in layout]

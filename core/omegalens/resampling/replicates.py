@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.progress import checkpoint
 
-_MOST_REPLICATES = 10
+MOST_REPLICATES = 10
 # A mean gap counts as wide above _WIDE_GAP + _GAP_NOISE / √n. A few rows must not decide it.
 _WIDE_GAP, _GAP_NOISE, _WIDEST_GAP = 2.0, 6.0, 10.0
 _FALSE_ALARMS = 1e-4  # of each test for runs
@@ -32,7 +32,7 @@ def likely_replicates(X: Floats, targets: Ints | None, is_measured: bool) -> Ite
     if targets is None:
         return
     rows = np.arange(len(X))
-    lengths = range(2, _MOST_REPLICATES + 1)
+    lengths = range(2, MOST_REPLICATES + 1)
     yield _runs(views, rows, targets, [rows[1:] % length == 0 for length in lengths])
     if is_measured:  # replicates share their reference value, wherever they stand in the file
         order = np.lexsort((np.random.default_rng(0).random(len(X)), targets))
@@ -62,7 +62,7 @@ def _centred_ranks(X: Floats) -> Floats:
 
 def _close_pairs(Z: Floats) -> Ints:
     """Each row with its nearest neighbours, if many rows have a few and then a wide gap."""
-    none, count = np.empty((2, 0), dtype=np.intp), min(2 * _MOST_REPLICATES, len(Z) // 2)
+    none, count = np.empty((2, 0), dtype=np.intp), min(2 * MOST_REPLICATES, len(Z) // 2)
     search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(Z)
     order = np.random.default_rng(0).permutation(len(Z))
     pairs: list[Ints] = []
@@ -75,8 +75,11 @@ def _close_pairs(Z: Floats) -> Ints:
             wide = np.flatnonzero(means > _WIDE_GAP + _GAP_NOISE / np.sqrt(len(rows)))
             if not len(wide):
                 return none
+        # Where few rows have their gap, only a very wide one counts.
         gaps = gaps[:, : wide[-1] + 1]
-        before_gap = np.where(gaps.max(axis=1) > _WIDE_GAP, gaps.argmax(axis=1) + 1, 0)
+        least = np.where(np.isin(np.arange(gaps.shape[1]), wide), _WIDE_GAP, _WIDEST_GAP / 2)
+        gaps = np.where(gaps > least, gaps, 0)
+        before_gap = np.where(gaps.any(axis=1), gaps.argmax(axis=1) + 1, 0)
         row, rank = np.nonzero(np.arange(count) < before_gap[:, None])
         pairs.append(np.stack([rows[row], neighbours[row, rank + 1]]))
     return np.hstack(pairs)

@@ -11,11 +11,12 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from omegalens.arrays import Bools, Floats, Ints, Labels
-from omegalens.resampling.replicates import likely_replicates
+from omegalens.arrays import Floats, Ints, Labels
+from omegalens.resampling.replicates import MOST_REPLICATES, likely_replicates
 
 KEPT_TOGETHER = "were kept together in every split"
 _LARGEST_SHARE_OF_CLASS = 0.5
+_FEWEST_SETS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,7 @@ def independent_units(
             distinct = distinct[targets[distinct] >= 0]  # rows without a target take no part
         own = None if targets is None else targets[distinct]
         for pairs in likely_replicates(X[distinct], own, is_measured):
-            pairs = distinct[pairs]
-            if targets is not None and not is_measured:
-                pairs = pairs[:, ~_fills_a_class(_merged(labels, pairs), targets)[pairs[0]]]
+            pairs = _plausible(distinct[pairs], len(X), None if is_measured else targets)
             if (merged := _merged(labels, pairs)).max() < labels.max():
                 labels, joined = merged, "Rows that are as alike as replicates"
     return Units(labels, joined)
@@ -84,7 +83,7 @@ def _originals(X: Floats) -> Ints:
     for column in cells.T:
         copies_by_chance *= np.sum((np.unique(column, return_counts=True)[1] / len(X)) ** 2)
         if copies_by_chance < 1:
-            return first[kinds]
+            return np.where(np.isnan(X).all(axis=1), np.arange(len(X)), first[kinds])
     return np.arange(len(X))
 
 
@@ -94,9 +93,17 @@ def _merged(labels: Ints, pairs: Ints) -> Ints:
     return connected_components(links, directed=False)[1][labels].astype(np.intp)
 
 
-def _fills_a_class(labels: Ints, targets: Ints) -> Bools:
-    """(n,) whether a row's unit holds most of a class. Such rows are alike by their class."""
-    table = pd.DataFrame({"unit": labels, "class": targets})
-    in_unit, in_class = (table.groupby(by).transform("size") for by in (["unit", "class"], "class"))
-    fills = (in_unit > 1) & (in_unit > _LARGEST_SHARE_OF_CLASS * in_class)
-    return fills.groupby(labels).transform("any").to_numpy()
+def _plausible(pairs: Ints, rows: int, classes: Ints | None) -> Ints:
+    """The pairs that form sets like replicates: small, many, and each a minority of its class.
+
+    Other sets are alike for another reason, as a class or a few outliers are.
+    """
+    sets = _merged(np.arange(rows), pairs)
+    is_small = np.bincount(sets)[sets] <= 2 * MOST_REPLICATES
+    if classes is not None:
+        table = pd.DataFrame({"set": sets, "class": classes})
+        own, whole = (table.groupby(by).transform("size") for by in (["set", "class"], "class"))
+        fills = (own > 1) & (own > _LARGEST_SHARE_OF_CLASS * whole)
+        is_small &= ~fills.groupby(sets).transform("any").to_numpy()
+    kept = pairs[:, is_small[pairs[0]]]
+    return kept if len(np.unique(sets[kept[0]])) >= _FEWEST_SETS else kept[:, :0]

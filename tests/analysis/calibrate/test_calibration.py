@@ -42,7 +42,6 @@ def test_each_fold_equals_a_literal_chain_on_its_training_rows(done):
         np.testing.assert_allclose(chosen, literal, atol=1e-8)
         fits = (PLSRegression(k, scale=False).fit(Z[train], DATA.y[train]) for k in range(1, 16))
         assert any(np.allclose(fit.predict(Z[test]), pls) for fit in fits)
-    assert any("strength γ was set by hand" in note for note in result.notes)
 
 
 def test_nothing_of_a_held_out_row_reaches_its_fold():
@@ -69,16 +68,15 @@ def test_a_meaningless_target_scores_nothing_even_with_replicates_and_selection(
     results = [quick(replicated_noise(seed))[CALIBRATED] for seed in range(3)]
     assert np.mean([each.scores.table()["R²"] for each in results], axis=0).max() < 0.05
     assert all("Do not rely" in on_usefulness(each.scores) for each in results)
-    leaky = quick(replace(replicated_noise(0), groups=None))[CALIBRATED]
-    assert leaky.scores.table()["R²"][0] > 0.5
-    assert any("Near-duplicate rows cross folds" in note for note in leaky.notes)
+    ungrouped = quick(replace(replicated_noise(0), groups=None))[CALIBRATED]
+    assert ungrouped.scores.table()["R²"][0] < 0.05
 
 
 def test_identical_rows_share_a_fold():
     rows = np.arange(45) % 30
     result = quick(replace(DATA, X=DATA.X[rows], y=DATA.y[rows]))[CALIBRATED]
     np.testing.assert_array_equal(result.assignment[:, :15], result.assignment[:, 30:])
-    assert result.notes == ("Identical rows share a fold: 15 rows repeating another.",)
+    assert "45 rows count as 30 independent samples" in result.prepared.notes[0]
 
 
 def test_the_permutation_test_keeps_the_folds_and_finds_a_real_signal(done):
@@ -150,7 +148,7 @@ def test_the_nested_score_is_that_of_a_literal_choice_inside_each_fold(compared)
     assert result.scores.models == (*usual, "smoothed", NESTED)
     samples = samples_of(compared, compared[PREPARED].for_cross_validation())
     models = [Model(compared.recipe.changed("preparation", chain)) for chain in result.chains]
-    [fold], nested = samples.folds(3, 1, 0).assignment, np.empty(30)
+    [fold], nested = compared[PREPARED].for_cross_validation().folds(3).assignment, np.empty(30)
     for outer in range(3):
         errors = np.zeros(len(models))
         for inner in {0, 1, 2} - {outer}:

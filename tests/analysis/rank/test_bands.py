@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.rank import scores as attribute_scores
@@ -154,19 +154,16 @@ def test_bands_of_noise_are_unstable():
     assert analysis_of(noise, bands__repeats=3)[STABILITY].shares.mean() < 0.7
 
 
-def test_with_shuffled_targets_the_refit_is_no_better_than_chance():
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_with_shuffled_targets_the_refit_is_no_better_than_chance(noise):
     """Forty samples of noise in triplicate, on which either leak would look like a finding."""
-    honest = []
-    for seed in range(3):
-        rng, groups = np.random.default_rng(seed), np.arange(120) // 3
-        data = synthetic.spectra(samples=120, channels=150, seed=seed)
-        X = rng.normal(size=(40, 150))[groups] + 0.05 * rng.normal(size=(120, 150))
-        data = replace(data, X=X, y=rng.permutation(data.y)[groups], groups=groups.astype(str))
-        settings = {"bands__smoothing": 0.0, "preparation__scaling": "z-score"}
-        honest.append(analysis_of(data, **settings)[REFITTED].table()["Q²"])
-    assert pd.concat(honest, axis=1).mean(axis=1).max() < 0.05
-    ungrouped = analysis_of(replace(data, groups=None), **settings)[REFITTED].table()["Q²"]
-    assert ungrouped.iloc[-1] > 0.8
+    rng, thrice = np.random.default_rng(0), np.arange(120) // 3
+    X = rng.normal(size=(40, 60))[thrice] + noise * rng.normal(size=(120, 60))
+    data = ol.Dataset(X, y=rng.normal(size=40)[thrice], axis=np.arange(60))
+    peaks = {"bands__peaks": bool(noise), "mapping__source": "pls"}
+    refitted = analysis_of(data, **peaks)[REFITTED]
+    assert refitted.table()["Q²"].max() < 0.1
+    assert not np.ptp(refitted.folds.reshape(40, 3), axis=1).any()
 
 
 def test_nothing_of_a_held_out_row_reaches_its_fold(spectra):
