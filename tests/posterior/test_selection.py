@@ -161,8 +161,10 @@ def test_replicates_cannot_vouch_for_each_other():
     rows = random.normal(size=(20, 80))[groups] + 0.01 * random.normal(size=(60, 80))
     y = random.normal(size=20)[groups]
     omega = np.linalg.lstsq(rows - rows.mean(axis=0), y - y.mean())[0]
-    apart, together = (ol.regularize(rows, omega, y=y, groups=g).strength for g in (None, groups))
-    assert together > 100 * apart
+    apart, found, together = (
+        ol.regularize(rows, omega, y=y, groups=g).strength for g in (np.arange(60), None, groups)
+    )
+    assert found == together > 100 * apart
 
 
 @pytest.mark.parametrize("p", [0.5, 1.0])

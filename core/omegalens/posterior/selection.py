@@ -25,7 +25,7 @@ from omegalens.posterior.outputs import Reference, principal, read_out
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
 from omegalens.progress import Progress, checkpoint, silent
-from omegalens.resampling.folds import measured_folds, subsample
+from omegalens.resampling.folds import subsample, tuning_folds
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
@@ -257,7 +257,7 @@ class ChannelSelection(Selection):
         if not self._units.any():
             return 0
         target, errors = principal(self._target), np.zeros(len(self._alphas))
-        folds = measured_folds(len(target), self._units, _FOLDS, 1, self._seed)
+        folds = tuning_folds(self._units, _FOLDS, self._seed)
         for fold, (train, test) in enumerate(folds.splits()):
             progress(fold / _FOLDS)
             X = (self._X[test] - self._X[train].mean(axis=0)) / self._scale

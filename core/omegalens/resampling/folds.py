@@ -73,6 +73,12 @@ def subsample(groups: Labels, share: float, random: np.random.Generator) -> Ints
     return random.permutation(np.flatnonzero(np.isin(units, chosen)))
 
 
+def tuning_folds(groups: Labels, folds: int, seed: int) -> Folds:
+    """One round of folds, for a choice that must be made even among very few groups."""
+    units = _units(len(groups), groups)
+    return Folds((np.random.default_rng(seed).permutation(units.max() + 1) % folds)[units][None])
+
+
 def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed: int) -> Folds:
     """Stratified folds for classes y (n,): fewer than `folds` if a class is too small."""
     classes, codes = np.unique(y, return_inverse=True)

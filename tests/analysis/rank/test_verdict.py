@@ -126,7 +126,7 @@ def test_each_place_of_the_slider_is_the_model_that_its_release_gives(method, so
 def test_a_small_model_is_saved_applied_and_reported(method, tmp_path):
     record = ol.analyze(DATA, "bands", {"regularization": {"method": method}})
     b = record.tables["coefficients"].iloc[:, 1].to_numpy()
-    assert 0 < np.count_nonzero(b[1:]) <= 45
+    assert 0 < np.count_nonzero(b[1:]) <= 40
     for with_data in (True, False):
         record.save(tmp_path / "a", with_data=with_data)
         opened = ol.load(tmp_path / "a")

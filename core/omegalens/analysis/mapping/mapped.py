@@ -49,7 +49,9 @@ class Mapped:
         """What automatic choices may know of the training rows."""
         target, rows = self.prepared.target, self.prepared.train
         units = self.prepared.units[rows]
-        if target is None or not recipe.regularization.against_target:
+        if not recipe.regularization.against_target:
+            return Reference()  # the target plays no part, so groups cannot give it away
+        if target is None:
             return Reference(groups=units)
         return Reference(target.columns()[rows], target.values is not None, units)
 

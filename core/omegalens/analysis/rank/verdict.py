@@ -14,7 +14,9 @@ from omegalens.wording import counted, listed
 _AS_WELL = 1.1  # of an RMSE
 _AS_ACCURATE = 0.03
 _BEYOND_NOISE = 2.0  # standard errors of a paired difference
-_LEAST_EXPLAINED = 0.1
+# Of n independent samples, noise rarely explains more than _CHANCE_EXPLAINED / n when left out.
+_LEAST_EXPLAINED, _CHANCE_EXPLAINED = 0.1, 6.0
+_FEWEST_TO_OVERRULE = 12  # held-out units
 _LEAST_FREQUENCY = 0.5
 
 
@@ -135,10 +137,13 @@ class Judge:
             commonest = np.bincount(target.codes[self._prepared.train]).argmax()
             guess = (target.codes[self._prepared.test] != commonest).astype(float)
         gains = [guess - losses for losses in (small, whole)]
-        if any(self._is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains):
+        prepared = self._prepared
+        training, held_out = (len(set(prepared.units[p])) for p in (prepared.train, prepared.test))
+        is_clear = any(self._is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains)
+        if is_clear and held_out >= _FEWEST_TO_OVERRULE:
             return True
         is_better = not len(guess) or bool(max(map(np.mean, gains)) > 0)
-        return explained >= _LEAST_EXPLAINED and is_better
+        return explained >= max(_LEAST_EXPLAINED, _CHANCE_EXPLAINED / training) and is_better
 
     def _is_clear(self, differences: Floats, errors: float = _BEYOND_NOISE) -> bool:
         """Whether the mean over the held-out rows is beyond so many standard errors.
