@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
-from sklearn.metrics import adjusted_rand_score
 
 from omegalens.resampling.row_order import order_features
 from omegalens.resampling.units import independent_units
@@ -32,7 +31,9 @@ def test_shuffled_replicates_are_found_unless_that_is_turned_off(sizes):
     specimens = RNG(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
     X = RNG(1).normal(size=(len(sizes), 60))[specimens]
     X += 0.3 * RNG(2).normal(size=X.shape)
-    assert adjusted_rand_score(independent_units(X).labels, specimens) > 0.9
+    labels = independent_units(X).labels
+    assert len(set(zip(labels, specimens, strict=True))) == len(sizes)  # none is divided
+    assert labels.max() + 1 > 0.8 * len(sizes)
     assert independent_units(X, find_replicates=False).joined is None
 
 
