@@ -91,6 +91,8 @@ display.cautions(work.opened.cautions(*names) if work.opened else cautions(work.
 if is_complete or predictor.correction:
     for caution in predictor.cautions():
         display.note(caution)
+if interpolation := predictor.gathered(samples).note:
+    display.note(interpolation)
 if not work.opened and CORRECTED.name in work.analysis.results and not predictor.correction:
     display.note("The model has changed, so its correction no longer applies.")
 if predictor.correction:

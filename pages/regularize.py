@@ -51,16 +51,16 @@ def show_export(path: RegularizationPath) -> None:
     if not work.analysis.is_fresh(SLIDER):
         st.caption("The export is offered once the results are up to date.")
         return
-    export = coefficient_export(path.mapped, path.result.mapping)
+    correction = work.analysis[CORRECTED] if work.analysis.is_fresh(CORRECTED) else None
+    line = (correction.slope, correction.intercept) if correction else (1, 0)
+    export = coefficient_export(path.mapped, path.result.mapping, line)
     use = f"Output = intercept + the sum of coefficient × value, on the {export.space} data."
     if export.space != "raw":
         use += " A step of the preprocessing is not linear, so there are none for the raw data."
     if path.noun:
         use += " This is the small model: all its other coefficients are 0."
-    if work.analysis.is_fresh(CORRECTED):
-        use += (
-            f" Apply then corrects it to {work.analysis[CORRECTED].formula}; this export does not."
-        )
+    if correction:
+        use += f" They include the correction made on Apply, to {correction.formula}."
     st.caption(plain(use))
     display.table(export.table, "coefficients", 240)
     display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 240)

@@ -91,8 +91,9 @@ class Record:
         or axis value; or as an array with the model's columns. They are preprocessed as the
         model's own were.
         """
-        table = self._saved.predictor.predict(self._read(samples))
-        for caution in self._saved.cautions_on_predictions():
+        predictor, data = self._saved.predictor, self._read(samples)
+        table, note = predictor.predict(data), predictor.gathered(data).note
+        for caution in filter(None, [*self._saved.cautions_on_predictions(), note]):
             _LOG.warning(caution)
         return table
 
@@ -109,7 +110,7 @@ class Record:
     def corrected(self, references: Samples) -> "Record":
         """A copy whose predictions are corrected for slope and bias, for another instrument."""
         predictor = self._saved.predictor.corrected_by(self._read(references))
-        return Record(replace(self._saved, predictor=predictor))
+        return Record(self._saved.with_correction(predictor.correction))
 
     def _read(self, samples: Samples) -> Dataset:
         first = options_for(self._saved.predictor, self._saved.origin)

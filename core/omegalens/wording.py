@@ -1,6 +1,7 @@
 """Counts, quotes and lists, as notes and errors word them."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,11 @@ def listed(names: Sequence[str]) -> str:
     """The first few names in quotes, and how many follow."""
     shown = ", ".join(map(quoted, names[:_MOST_LISTED]))
     return f"{shown} and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else shown
+
+
+def folded(label: str) -> str:
+    """Equal for labels that differ only in case, spaces or a final full stop."""
+    return "".join(normalize("NFKC", label).split()).casefold().rstrip(".") or label
 
 
 def counted(count: int, noun: str) -> str:

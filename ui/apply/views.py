@@ -1,7 +1,5 @@
 """What the Apply page shows of new samples: how they score, and why each is judged as it is."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -70,14 +68,13 @@ def against_references(
 
 
 def on_references(predictor: Predictor, samples: Dataset, scores: pd.DataFrame) -> str:
-    correction = predictor.correction
-    if correction and correction.source == samples.name:
-        return correction.verdict()  # its own references would flatter it
+    if predictor.correction and predictor.is_corrected_by(samples):
+        return predictor.correction.verdict()  # its own references would flatter it
     return in_words(scores)
 
 
 def _offer_correction(predictor: Predictor, samples: Dataset) -> None:
-    if predictor.correction and predictor.correction.source == samples.name:
+    if predictor.is_corrected_by(samples):
         st.caption("These references made the correction, so this table flatters it.")
         return
     try:
@@ -95,8 +92,7 @@ def set_correction(correction: Correction | None) -> None:
     work = workspace()
     work.untouched = False
     if work.opened:
-        predictor = replace(work.opened.predictor, correction=correction)
-        work.opened = replace(work.opened, predictor=predictor)
+        work.opened = work.opened.with_correction(correction)
     else:
         work.analysis = with_correction(work.analysis, correction)
 

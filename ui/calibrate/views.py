@@ -8,7 +8,7 @@ from omegalens.analysis.calibrate.comparison import CHAINS
 from omegalens.analysis.calibrate.verdicts import against_others
 from omegalens.analysis.recipe import PreparationSettings
 from omegalens.figures.charts import calibration as figures
-from ui.classify.validation import SHUFFLES
+from ui.classify.validation import shuffle_count
 from ui.session import results
 from ui.session.workspace import workspace
 from ui.widgets import display
@@ -82,8 +82,7 @@ def _shuffle(count: int) -> None:
 
 def permutation_test(result: Calibration) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        help = "The target is shuffled and validated this often. 99 can show p = 0.01."
-        count = st.selectbox("Shuffles", SHUFFLES, help=help, width=140)
+        count = shuffle_count(result.permutation, "The target is")
         st.button("Run the permutation test", on_click=_shuffle, args=(count,))
         if workspace().recipe.calibration.permutations:
             st.button("Remove the test", on_click=_shuffle, args=(0,), help="The scores stay.")

@@ -11,7 +11,7 @@ from omegalens.arrays import Floats
 from omegalens.figures.charts import samples
 from omegalens.figures.charts import validation as figures
 from omegalens.validation.positive import positive_index
-from omegalens.validation.results import Validation
+from omegalens.validation.results import PermutationTest, Validation
 from omegalens.validation.verdicts import against_baselines, on_markers
 from ui.session import results
 from ui.session.workspace import workspace
@@ -124,19 +124,21 @@ def shuffling_job() -> None:
         st.rerun()  # it ended while the page was being drawn
 
 
+def shuffle_count(test: PermutationTest | None, subject: str) -> int:
+    """A menu that starts at the count of the finished test, also after a reload."""
+    done = len(test.null_scores) if test else SHUFFLES[0]
+    counts = list(dict.fromkeys([*SHUFFLES, done]))
+    help = f"{subject} shuffled and validated this often. 99 can show p = 0.01."
+    return st.selectbox("Shuffles", counts, counts.index(done), help=help, width=140)
+
+
 def permutation_test(validation: Validation) -> None:
     work = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        count = st.selectbox(
-            "Shuffles",
-            SHUFFLES,
-            key="shuffles",
-            persist_state="session",
-            help="The labels are shuffled and validated this often. 99 can show p = 0.01.",
-            width=140,
-        )
+        count = shuffle_count(validation.permutation, "The labels are")
         if st.button("Run the permutation test"):
             work.untouched = False
+            st.session_state["shuffles"] = count  # for starting it again
             results.begin(shuffling(count))
             st.rerun()
         if validation.permutation and st.button("Remove the test", help="The validation stays."):

@@ -10,6 +10,7 @@ from rich import progress as rich_progress
 from rich.console import Console
 
 from omegalens.analysis.apply.limits import on_limits
+from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS, TABLES
@@ -154,12 +155,13 @@ def predict(
     predictor = model.predictor
     data = read_new_samples(files, options_for(predictor, model.origin), options)
     table = predictor.predict(data)
-    remarks = [*model.cautions_on_predictions(), on_limits(table)]
+    remarks = [*model.cautions_on_predictions(), predictor.gathered(data).note, on_limits(table)]
     if (scores := predictor.scores(data, table)) is not None:
         remarks.append(f"Against the file's reference values:\n{_as_text(scores)}")
+        remarks.append(None if predictor.measurement else in_words(scores))
     if corrected is not None:
         predictor = predictor.corrected_by(data)
-        Record(replace(model, predictor=predictor)).save(corrected)
+        Record(model.with_correction(predictor.correction)).save(corrected)
         assert predictor.correction
         remarks.append(f"{predictor.correction.verdict()} The corrected model is in {corrected}.")
     if out is not None:

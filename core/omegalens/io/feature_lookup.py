@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from omegalens.axis import matching_positions
 from omegalens.dataset import Dataset
 from omegalens.io.tables.cells import is_finite_number
-
-_SHARE_OF_STEP = 0.01
 
 
 def find_features(keys: Sequence[str], data: Dataset) -> list[int | None]:
@@ -17,11 +16,8 @@ def find_features(keys: Sequence[str], data: Dataset) -> list[int | None]:
 
 
 def _on_axis(key: str, data: Dataset) -> int | None:
-    if data.axis is None or len(data.axis) < 2 or not is_finite_number(key):
+    if data.axis is None or not is_finite_number(key):
         return None
-    distances = np.abs(data.axis - float(key))
-    nearest = int(distances.argmin())
-    step = abs(data.axis[nearest] - data.axis[nearest - 1 if nearest else 1])
     last_digit = 10.0 ** -len(np.format_float_positional(float(key)).partition(".")[2])
-    tolerance = min(last_digit, step) / 2 + _SHARE_OF_STEP * step
-    return nearest if distances[nearest] <= tolerance else None
+    [place] = matching_positions(np.array([float(key)]), data.axis, 0.51 * last_digit)
+    return None if place < 0 else int(place)

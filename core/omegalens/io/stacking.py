@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from omegalens.arrays import Floats, Labels
+from omegalens.axis import interpolated
 from omegalens.dataset import Dataset, Question
 from omegalens.errors import InputError
 from omegalens.io import limits
@@ -26,7 +27,7 @@ def stack(parts: Sequence[Dataset]) -> Dataset:
         model, kept, notes = _common_axis(axes)
         axis = axes[model][kept]
         limits.CELLS.check(sum(len(part.X) for part in parts) * len(axis), "The selection")
-        X = np.vstack([_on_axis(part.X, axes[part], axis) for part in parts])
+        X = np.vstack([interpolated(part.X, axes[part], axis) for part in parts])
         names = tuple(np.array(model.feature_names)[kept].tolist())
     else:
         model, axis, notes = parts[0], None, []
@@ -80,13 +81,6 @@ def _common_axis(axes: dict[Dataset, Floats]) -> tuple[Dataset, slice, list[str]
         "of that axis left out."
     )
     return model, slice(inside[0], inside[-1] + 1), [note]
-
-
-def _on_axis(X: Floats, own: Floats, axis: Floats) -> Floats:
-    if np.array_equal(own, axis):
-        return X
-    order = np.argsort(own)
-    return np.array([np.interp(axis, own[order], row[order]) for row in X])
 
 
 def _by_name(part: Dataset, model: Dataset) -> Floats:

@@ -25,7 +25,8 @@ def methods_paragraph(saved: Saved) -> str:
         sentences.append(
             f"Predictions were corrected for slope and bias, to {correction.formula}, from "
             f"{correction.origin}; their interval is then ± {correction.half_width:.3g}. The "
-            "tables and coefficients are those before the correction."
+            f"scores{'' if facts.get('coefficients corrected') else ' and coefficients'} are those "
+            "before the correction."
         )
     software = f"The analysis used omegalens {version('omegalens')} with seed {recipe.seed}."
     return " ".join([*dict.fromkeys(sentences), software])

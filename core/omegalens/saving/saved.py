@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.apply.correction import with_correction
+from omegalens.analysis.apply.correction import Correction, with_correction
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.calibrate.calibration import with_finished_shuffles
 from omegalens.analysis.cautions import OF_PREDICTIONS, cautions
 from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
+from omegalens.analysis.mapping.exports import exported
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts
 from omegalens.analysis.steps import STEPS, facts, fresh_steps, tables
@@ -81,6 +82,19 @@ class Saved:
         facts = self.all_facts() | remarks
         return replace(self, facts=facts, data=None, held_out_data=None, results={})
 
+    def with_correction(self, correction: Correction | None) -> "Saved":
+        """With this correction in place of any other, in predictions and in the coefficients."""
+        predictor, tables = replace(self.predictor, correction=correction), dict(self.tables)
+        if projector := predictor.projector:
+            titles = tables["coefficients"].titles[1:][: projector.mapping.omega.shape[1]]
+            ending = f" ({projector.export_space} data)"
+            outputs = [title.removesuffix(ending) for title in titles]
+            line = (correction.slope, correction.intercept) if correction else (1, 0)
+            export = exported(projector, predictor.feature_names, outputs, line)
+            tables["coefficients"] = _table(export.table)
+        facts = self.facts | {"coefficients corrected": True}
+        return replace(self, predictor=predictor, tables=tables, facts=facts)
+
     def notes(self, step: str) -> list[str]:
         """What the step assumed and found."""
         if step in self.results:
@@ -113,7 +127,7 @@ def saved_of(analysis: Analysis, origin: Origin) -> Saved:
     """The fresh results. Stale ones belong to a recipe that is gone."""
     analysis = with_finished_shuffles(settled(analysis))
     steps = fresh_steps(analysis)
-    return Saved(
+    saved = Saved(
         recipe=analysis.recipe,
         steps=steps,
         origin=origin,
@@ -127,6 +141,8 @@ def saved_of(analysis: Analysis, origin: Origin) -> Saved:
         held_out_data=analysis.held_out_data,
         results={name: analysis[STEPS[name]] for name in steps},
     )
+    correction = saved.predictor.correction
+    return saved.with_correction(correction) if correction else saved
 
 
 def _table(frame: pd.DataFrame) -> Table:

@@ -5,6 +5,7 @@ from typing import Any
 from omegalens.saving.codec import Stored
 
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
+    "correction": {"digest": ""},
     "validation": {"order_features": ()},
 }
 

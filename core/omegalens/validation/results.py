@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from omegalens.arrays import Floats, Ints
+from omegalens.wording import counted
 
 TOP = 5
 _INTERVAL = (0.025, 0.975)
@@ -128,6 +129,12 @@ class PermutationTest:
     observed: float
     null_scores: Floats
     p_value: float
+
+
+def p_in_words(p_value: float, shuffles: float) -> str:
+    """No p can be below 1/(shuffles + 1), so one at that limit may stand for a far smaller one."""
+    lowest = ", the lowest that so many can give" if p_value * (shuffles + 1) < 1.5 else ""
+    return f"{p_value:.3g} from {counted(int(shuffles), 'shuffle')}{lowest}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """A slope and bias correction, from reference samples of another instrument."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
@@ -28,6 +29,7 @@ class Correction:
     Attributes
     ----------
     source, count : the name of the references' data, and their number.
+    digest : of their content, by which they are known again.
     before, after : their RMSEP as it was, and when each is left out of the correction in turn.
     guessing : the same for the mean of the other references, which needs no model.
     """
@@ -41,6 +43,7 @@ class Correction:
     guessing: float
     half_width: float
     limits: Limits | None
+    digest: str
 
     @property
     def formula(self) -> str:
@@ -105,7 +108,14 @@ def fit_correction(
         # A few references can agree by luck, but another instrument makes no model better.
         half_width=max(half_width(errors), interval.half_width if interval else 0.0),
         limits=limits,
+        digest=digest_of(X, measured),
     )
+
+
+def digest_of(X: Floats, measured: Floats) -> str:
+    """The same for the same references in any order."""
+    rows = np.nan_to_num(np.column_stack([measured, X]))
+    return hashlib.sha256(np.unique(rows, axis=0).tobytes()).hexdigest()
 
 
 def _lacking(analysis: Analysis, progress: Progress) -> NoReturn:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.apply.correction import CORRECTED, Correction, fit_correction
+from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
 from omegalens.analysis.apply.projector import Projector, projector_of
@@ -22,7 +22,8 @@ from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.matching import find_columns, set_aside
+from omegalens.analysis.matching import Gathered, gather, spelt_as
+from omegalens.analysis.prepare.target import class_names, known
 from omegalens.analysis.step import Step
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
@@ -32,7 +33,7 @@ from omegalens.figures.charts.predictions import departure
 from omegalens.figures.theme import Figure
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import probabilities
-from omegalens.preprocessing.fitted import Preprocessing, check_logarithm
+from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.wording import listed, quoted
 
 _MOST_DIRECTIONS = 3
@@ -145,11 +146,17 @@ class Predictor:
         if self.measurement:
             measured = reference_values(self.target_name, data)
             return None if measured is None else measured_scores(table, self.measurement, measured)
-        true, classes = reference_column(self.target_name, data), self._parts[0].classes
-        if true is None or self._parts[0].preprocessing.steps.target_kind != "classes":  # type: ignore[attr-defined]
+        if (true := self._reference_classes(data)) is None:
             return None
         title = "predicted class" if self.classifier else "class by the mapping"
-        return confusion(table[title].to_numpy(), true, classes)
+        return confusion(table[title].to_numpy(), true, self._parts[0].classes)
+
+    def is_corrected_by(self, data: Dataset) -> bool:
+        """Whether these very samples made the correction, whatever their file is called."""
+        if not self.correction or (measured := reference_values(self.target_name, data)) is None:
+            return False
+        rows = np.isfinite(measured)
+        return self.correction.digest == digest_of(self.rows(data)[rows], measured[rows])
 
     def corrected_by(self, data: Dataset) -> "Predictor":
         """With a slope and bias correction from these references, in place of any earlier one."""
@@ -168,14 +175,32 @@ class Predictor:
         return replace(self, correction=correction)
 
     def rows(self, data: Dataset) -> Floats:
-        """With all of the model's features; those that are cut stay empty."""
+        return self.gathered(data).X
+
+    def gathered(self, data: Dataset) -> Gathered:
+        """With all of the model's features. Those that are cut stay empty.
+
+        So do values that have no logarithm, and their rows are marked.
+        """
         kept = self._parts[0].preprocessing.kept
+        names = [self.feature_names[index] for index in kept]
+        axis = None if self.axis is None else self.axis[kept]
+        found = gather(names, axis, self.axis_unit, "the model", data)
+        if found.lacking:
+            raise InputError(
+                f"{quoted(data.name)} lacks {len(found.lacking)} of the model's {len(names)} "
+                f"features: {listed(found.lacking)}. Give it columns of these names or axis values."
+            )
+        check_magnitude(found.X, quoted(data.name), tuple(names))
+        floor = max(part.preprocessing.steps.step("log").floor for part in self._parts)
+        is_low, marks = floor >= found.X, list(found.marks)
+        first = np.where(is_low.any(axis=1), is_low.argmax(axis=1), -1)
+        for column in np.unique(first[first >= 0]):
+            reason = f"{quoted(names[column])} is at most {floor:g}, and so has no logarithm"
+            marks.append((first == column, reason))
         X = np.full((len(data.X), len(self.feature_names)), np.nan)
-        X[:, kept] = self._matched(data, kept.tolist())
-        check_magnitude(X, quoted(data.name), self.feature_names)
-        for part in self._parts:
-            check_logarithm(X, part.preprocessing.steps.log, self.feature_names)
-        return X
+        X[:, kept] = np.where(is_low, np.nan, found.X)
+        return replace(found, X=X, marks=marks)
 
     def _with_features(self, X: Floats) -> Dataset:
         """Rows of the features that are kept, named and placed for figures."""
@@ -189,9 +214,17 @@ class Predictor:
         """Why the classifier gives one of the samples its class."""
         assert self.classifier
         fitted, model = self.classifier.preprocessing, self.classifier.model
-        sample = fitted.apply(self.rows(data)[[row]])
-        features = self._with_features(model.prototypes)
-        return decision(model, sample, self.classifier.classes, features)
+        classes, features = self.classifier.classes, self._with_features(model.prototypes)
+        labels = self._reference_classes(data)
+        own = classes.index(labels[row]) if labels is not None and labels[row] in classes else None
+        return decision(model, fitted, self.rows(data)[[row]], classes, features, own)
+
+    def _reference_classes(self, data: Dataset) -> Labels | None:
+        """The samples' own classes as the model spells them, if it predicts classes."""
+        labels, part = reference_column(self.target_name, data), self._parts[0]
+        if labels is None or part.preprocessing.steps.target_kind != "classes":  # type: ignore[attr-defined]
+            return None
+        return spelt_as(np.where(known(labels), class_names(labels), ""), part.classes)
 
     def departure(self, data: Dataset, row: int) -> Figure:
         """Where one of the samples departs from all that the training samples span."""
@@ -207,22 +240,6 @@ class Predictor:
         if not self.has_model:
             raise InputError("The analysis holds no model. Train one, or regularize a mapping.")
         return [part for part in (self.classifier, self.projector) if part]
-
-    def _matched(self, data: Dataset, kept: list[int]) -> Floats:
-        names = [self.feature_names[index] for index in kept]
-        axis = None if self.axis is None else self.axis[kept]
-        places = find_columns(names, axis, self.axis_unit, "the model", data)
-        aside = set_aside([n for n, at in zip(names, places, strict=True) if at < 0], data)
-        lacking = [
-            n for n, place in zip(names, places, strict=True) if place < 0 and n not in aside
-        ]
-        if lacking:
-            raise InputError(
-                f"{quoted(data.name)} lacks {len(lacking)} of the model's {len(names)} features: "
-                f"{listed(lacking)}. Give it columns of these names or axis values."
-            )
-        pairs = zip(names, places, strict=True)
-        return np.column_stack([data.X[:, at] if at >= 0 else aside[name] for name, at in pairs])
 
 
 def predictor_of(analysis: Analysis) -> Predictor:

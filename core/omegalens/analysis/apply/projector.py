@@ -28,6 +28,12 @@ class Projector:
         is_measured = self.target_name is not None and not self.classes
         return f"predicted {self.target_name}" if is_measured else None
 
+    @property
+    def export_space(self) -> str:
+        """The data that its exported coefficients apply to."""
+        steps = self.preprocessing.steps
+        return "raw" if steps.is_linear else steps.space
+
     def values(self, X: Floats) -> Floats:
         """(n,) the predicted measurement."""
         return self.columns(X)[self.measurement or ""]

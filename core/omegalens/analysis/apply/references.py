@@ -7,12 +7,12 @@ from scipy.stats import binom
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.calibrate.verdicts import decimals_of
 from omegalens.analysis.matching import as_numbers
-from omegalens.analysis.prepare.target import class_names, known
+from omegalens.analysis.prepare.target import known
 from omegalens.arrays import Floats, Labels
 from omegalens.dataset import Dataset
 from omegalens.validation.quality import rms
 from omegalens.validation.regression import COVERAGE, fit_line
-from omegalens.wording import counted
+from omegalens.wording import counted, listed
 
 _CHANCE = 0.01  # below which so few references in their intervals are no accident
 
@@ -53,7 +53,7 @@ def measured_scores(table: pd.DataFrame, column: str, measured: Floats) -> pd.Da
 def confusion(predicted: Labels, true: Labels, classes: tuple[str, ...]) -> pd.DataFrame:
     """Counts: a row for each true class, also one that is new, and a column for each prediction."""
     rows = known(true)
-    counts = pd.crosstab(np.array(class_names(true[rows])), predicted[rows])
+    counts = pd.crosstab(true[rows], predicted[rows])
     order = [name for name in dict.fromkeys([*classes, *counts.index]) if name in counts.index]
     counts = counts.reindex(index=order, columns=list(classes), fill_value=0)
     counts = counts.rename(columns="predicted {}".format).rename_axis(
@@ -75,5 +75,13 @@ def in_words(scores: pd.DataFrame) -> str:
             f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}.{poor}"
         )
     counts = scores.set_index("true class")
-    right = sum(row.get(f"predicted {name}", 0) for name, row in counts.iterrows())
-    return f"Against the reference classes, {right:,} of {counts.to_numpy().sum():,} are right."
+    is_known = np.array([f"predicted {name}" in counts for name in counts.index], dtype=bool)
+    scored, others = counts[is_known], counts[~is_known]
+    right = sum(row[f"predicted {name}"] for name, row in scored.iterrows())
+    sentences = [f"Against the reference classes, {right:,} of {scored.sum().sum():,} are right."]
+    if len(others):
+        sentences.append(
+            f"Not scored, as the model has no such class: {counted(others.sum().sum(), 'sample')} "
+            f"labelled {listed(list(others.index))}."
+        )
+    return " ".join(sentences[not len(scored) :])

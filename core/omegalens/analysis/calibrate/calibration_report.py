@@ -15,6 +15,7 @@ from omegalens.figures.charts import calibration as figures
 from omegalens.figures.charts.validation import permutation
 from omegalens.figures.theme import Figure
 from omegalens.validation.regression import MEASURES
+from omegalens.validation.results import p_in_words
 from omegalens.wording import counted
 
 if TYPE_CHECKING:
@@ -111,4 +112,6 @@ def methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
 def headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     scores, test = facts["calibration"], facts["calibration test"]
     found = {"RMSECV": scores["RMSECV"], "R², cross-validated": scores["R²"]}
-    return found | ({"permutation p of the regression": f"{test['p']:.3g}"} if test else {})
+    if test:
+        found["permutation p of the regression"] = p_in_words(test["p"], test["shuffles"])
+    return found

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Bools, Floats
 from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.figures.features import positions
 from omegalens.lvq.model import PrototypeModel
 from omegalens.posterior.bands import runs
+from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.validation.baselines import relative_margins
-from omegalens.wording import joined, quoted
+from omegalens.wording import joined, listed, quoted
 
 _RANGES = 20
 _MOST_NAMED = 3
@@ -19,11 +20,17 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """`parts` (F,) add up to the distance to `runner_up` less that to `winner`."""
+    """`parts` (F,) add up to the distance to the class `rival` less that to `winner`.
+
+    The rival is the sample's own class if that is known and lost, and otherwise the runner-up.
+    `filled` (F,) marks the values that were missing and have been filled in.
+    """
 
     winner: str
-    runner_up: str
+    rival: str
+    is_own_class: bool
     parts: Floats
+    filled: Bools
     features: Dataset
 
     def by_name(self) -> dict[str, float]:
@@ -41,24 +48,42 @@ class Decision:
         }
 
     def sentence(self) -> str:
-        parts, choice = (
-            self.by_name(),
-            f"{quoted(self.winner)} rather than {quoted(self.runner_up)}",
-        )
+        parts, own = self.by_name(), "its own class, " if self.is_own_class else ""
+        choice = f"{quoted(self.winner)} rather than {own}{quoted(self.rival)}"
         in_favour = sorted((name for name in parts if parts[name] > 0), key=lambda n: -parts[n])
         if not in_favour:
             return f"It is taken for {choice} by a tie."
         total = sum(parts[name] for name in in_favour)
         named = [f"{name} ({parts[name] / total:.0%})" for name in in_favour[:_MOST_NAMED]]
-        return f"It is taken for {choice}. The largest shares in favour: {joined(named)}."
+        said = f"It is taken for {choice}. The largest shares in favour: {joined(named)}."
+        if not self.filled.any():
+            return said
+        names = [self.features.feature_names[index] for index in np.flatnonzero(self.filled)]
+        favouring = self.parts.clip(0)
+        return (
+            f"{said} Values that were not measured but filled in ({listed(names)}) give "
+            f"{favouring[self.filled].sum() / favouring.sum():.0%} of all that is in favour."
+        )
 
 
 def decision(
-    model: PrototypeModel, sample: Floats, classes: tuple[str, ...], features: Dataset
+    model: PrototypeModel,
+    preprocessing: Preprocessing,
+    row: Floats,
+    classes: tuple[str, ...],
+    features: Dataset,
+    own_class: int | None,
 ) -> Decision:
-    """For one preprocessed sample (1, F). `features` names and places the columns."""
-    winner, runner_up = (classes[model.labels[k[0]]] for k in model.rivals(sample))
-    return Decision(winner, runner_up, model.explain(sample)[0], features)
+    """For one row as read (1, F_in). `features` names and places the prepared columns."""
+    sample = preprocessing.apply(row)
+    [winner], [rival] = model.rivals(sample)
+    is_own = own_class in model.labels and own_class != model.labels[winner]
+    if is_own:
+        rival = np.where(model.labels == own_class, model.distances(sample)[0], np.inf).argmin()
+    far, near = (model.contributions(sample - model.prototypes[k], k)[0] for k in (rival, winner))
+    filled = np.isnan(row[0, preprocessing.kept]) & ~np.isnan(sample[0])
+    won, lost = (classes[model.labels[k]] for k in (winner, rival))
+    return Decision(won, lost, is_own, far - near, filled, features)
 
 
 def class_scores(model: PrototypeModel, X: Floats, classes: int) -> Floats:

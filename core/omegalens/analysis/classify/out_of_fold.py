@@ -79,9 +79,10 @@ class OutOfFold:
         return grouped.mean().assign(samples=grouped.size())
 
     def decision(self, row: int) -> Decision:
-        fold, prepared = self.folds[row], self.trained.prepared
-        sample = self.preprocessings[fold].apply(prepared.whole.X[prepared.rows[[row]]])
-        return decision(self.models[fold], sample, self.trained.target.classes, prepared.data)
+        fold, prepared, target = self.folds[row], self.trained.prepared, self.trained.target
+        fitted = self.models[fold], self.preprocessings[fold]
+        sample = prepared.whole.X[prepared.rows[[row]]]
+        return decision(*fitted, sample, target.classes, prepared.data, target.codes[row])
 
 
 def _folds(trained: Trained) -> Folds:

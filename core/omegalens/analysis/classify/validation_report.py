@@ -15,7 +15,7 @@ from omegalens.arrays import Floats
 from omegalens.figures.charts import validation
 from omegalens.validation.classification import UNTUNED_BASELINES
 from omegalens.validation.positive import positive_index
-from omegalens.validation.results import Validation
+from omegalens.validation.results import Validation, p_in_words
 from omegalens.validation.verdicts import against_baselines, on_markers
 
 if TYPE_CHECKING:
@@ -146,4 +146,4 @@ def headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
         rates = facts["class scores"][positive]
         scores |= {f"{name} for “{positive}”": value for name, value in rates.items()}
     found = {label: f"{mean:.3f} ± {sd:.3f}" for label, (mean, sd) in scores.items()}
-    return found | ({"permutation p": f"{test['p']:.3g}"} if test else {})
+    return found | ({"permutation p": p_in_words(test["p"], test["shuffles"])} if test else {})

@@ -1,10 +1,12 @@
 """A regularized mapping as tables that other software can use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.apply.projector import Projector, projector_of
 from omegalens.analysis.mapping.mapped import Mapped
 from omegalens.mapping import LinearMap
 
@@ -17,15 +19,40 @@ class Coefficients:
     space: str
 
 
-def coefficient_export(mapped: Mapped, regularized: LinearMap) -> Coefficients:
-    """In the units of the file as read, wherever every step of the preprocessing is linear."""
-    prepared = mapped.prepared
-    raw = prepared.preprocessing.to_raw(regularized)
-    mapping, data = (regularized, prepared.data) if raw is None else (raw, prepared.source)
-    space = prepared.space if raw is None else "raw"
-    names = [f"{name} ({space} data)" for name in mapped.column_names]
-    table = pd.DataFrame(np.vstack([mapping.offset, mapping.omega]), columns=names)
-    table.insert(0, "feature", ["intercept", *data.feature_names])
+def coefficient_export(
+    mapped: Mapped, regularized: LinearMap, correction: tuple[float, float] = (1, 0)
+) -> Coefficients:
+    names = mapped.prepared.source.feature_names
+    return exported(projector_of(mapped, regularized), names, mapped.column_names, correction)
+
+
+def exported(
+    projector: Projector,
+    feature_names: Sequence[str],
+    column_names: Sequence[str],
+    correction: tuple[float, float],
+) -> Coefficients:
+    """In the units of the file as read, wherever every step of the preprocessing is linear.
+
+    The column that predicts a measurement has the `correction`, a slope and an intercept.
+    """
+    fitted, titles = projector.preprocessing, list(column_names)
+    rows = np.vstack([projector.mapping.offset, projector.mapping.omega])
+    if projector.measurement:
+        if readout := projector.readout:  # the outputs are not the measurement, so it is added
+            rows = np.column_stack([rows, rows @ readout.omega])
+            rows[0, -1] += readout.offset[0]
+            titles.append(projector.measurement)
+        rows[:, -1] *= correction[0]
+        rows[0, -1] += correction[1]
+    mapping, space = LinearMap(rows[1:], rows[0]), projector.export_space
+    if raw := fitted.to_raw(mapping):
+        mapping = raw
+    else:
+        feature_names = [feature_names[index] for index in fitted.kept]
+    titles = [f"{title} ({space} data)" for title in titles]
+    table = pd.DataFrame(np.vstack([mapping.offset, mapping.omega]), columns=titles)
+    table.insert(0, "feature", ["intercept", *feature_names])
     return Coefficients(table, space)
 
 

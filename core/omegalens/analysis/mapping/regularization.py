@@ -167,8 +167,7 @@ REGULARIZED = Step(
     tables={
         "regularization": Table("The mapping before and after regularizing.", _table, printed=True),
         "coefficients": Table(
-            "The regularized mapping, without any slope and bias correction. Each title names the "
-            "data that it applies to.",
+            "The regularized mapping. Each title names the data that it applies to.",
             lambda result, analysis: coefficient_export(analysis[MAPPED], result.mapping).table,
         ),
     },

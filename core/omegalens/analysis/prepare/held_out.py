@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from omegalens.analysis.matching import find_columns, set_aside
-from omegalens.arrays import Floats, Labels
+from omegalens.analysis.matching import Gathered, gather, spelt_as
+from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.wording import listed, quoted
@@ -13,7 +13,7 @@ from omegalens.wording import listed, quoted
 
 def joined(data: Dataset, other: Dataset) -> Dataset:
     """The rows of `data`, then those of `other`, with the features in the order of `data`."""
-    X = _matched(data, other)
+    gathered = _gathered(data, other)
     has_ids = data.sample_ids is not None or other.sample_ids is not None
     groups = None
     if data.groups is not None:
@@ -21,7 +21,8 @@ def joined(data: Dataset, other: Dataset) -> Dataset:
     ids = [_or_numbered(part.sample_ids, part) for part in (data, other)]
     return replace(
         data,
-        X=np.vstack([data.X, X]),
+        X=np.vstack([data.X, gathered.X]),
+        notes=tuple(filter(None, [gathered.note])),
         y=None if data.y is None else np.concatenate([data.y, _target_like(data.y, data, other)]),
         sample_ids=np.concatenate(ids) if has_ids else None,
         groups=groups,
@@ -36,15 +37,11 @@ def _groups_like(data: Dataset, other: Dataset) -> Labels | None:
     return other.groups if other.stated_group else None
 
 
-def _matched(data: Dataset, other: Dataset) -> Floats:
-    columns = find_columns(data.feature_names, data.axis, data.axis_unit, quoted(data.name), other)
-    absent = [data.feature_names[i] for i in np.flatnonzero(columns < 0)]
-    aside = set_aside(absent, other)
-    lacking = [name for name in absent if name not in aside]
+def _gathered(data: Dataset, other: Dataset) -> Gathered:
+    found = gather(data.feature_names, data.axis, data.axis_unit, quoted(data.name), other)
     # What is no feature of the first file may pass for one in a few rows.
-    known = {*data.metadata, data.understood.get("sample_id"), *(n.split(" = ")[0] for n in aside)}
-    extra = [other.feature_names[i] for i in np.setdiff1d(range(other.X.shape[1]), columns)]
-    extra = [name for name in extra if name not in known]
+    known = {*data.metadata, data.understood.get("sample_id")}
+    lacking, extra = found.lacking, [name for name in found.unused if name not in known]
     if lacking or extra:
         faults = [
             f"{verb} {len(names)} ({listed(names)})"
@@ -52,11 +49,10 @@ def _matched(data: Dataset, other: Dataset) -> Floats:
             if names
         ]
         raise InputError(
-            f"Against the {len(columns)} features of {quoted(data.name)}, {quoted(other.name)} "
+            f"Against the {data.X.shape[1]} features of {quoted(data.name)}, {quoted(other.name)} "
             f"{' and '.join(faults)}. Give both files the same features."
         )
-    pairs = zip(data.feature_names, columns, strict=True)
-    return np.column_stack([other.X[:, at] if at >= 0 else aside[name] for name, at in pairs])
+    return found
 
 
 def _target_like(y: Labels, data: Dataset, other: Dataset) -> Labels:
@@ -75,7 +71,7 @@ def _target_like(y: Labels, data: Dataset, other: Dataset) -> Labels:
             f"{quoted(data.name)}, but {quoted(other.y[0])} in {quoted(other.name)}. "
             "Use numbers in both files, or text in both."
         )
-    return other.y
+    return spelt_as(other.y, np.unique(y).tolist()) if y.dtype.kind == "U" else other.y
 
 
 def _or_numbered(labels: Labels | None, data: Dataset) -> Labels:

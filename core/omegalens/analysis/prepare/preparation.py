@@ -230,6 +230,7 @@ def prepare(
         held = hold_out(strata, settings.held_out, seed, units.labels[rows])
     else:
         held = rows >= len(data.X)
+        notes += whole.notes
         notes.append(
             f"Held out: {quoted(held_out_data.name)}, as rows {len(data.X) + 1} to {len(whole.X)}."
         )

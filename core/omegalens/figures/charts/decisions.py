@@ -52,8 +52,8 @@ def mistakes(result: OutOfFold, metric: int, picked: int) -> Figure:
 
 
 def parts(decision: Decision) -> Figure:
-    winner, runner_up = (shortened(name, 18) for name in (decision.winner, decision.runner_up))
-    title = f"For {winner} (+), or for {runner_up} (−)"
+    winner, rival = (shortened(name, 18) for name in (decision.winner, decision.rival))
+    title = f"For {winner} (+), or for {rival} (−)"
     size, data = axis("Part of the lead (squared distance)"), decision.features
     if data.looks_like_spectra:
         trace = feature_trace(data, decision.parts, "", BLUE)

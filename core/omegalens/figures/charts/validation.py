@@ -17,7 +17,7 @@ from omegalens.figures.theme import (
     figure,
     text,
 )
-from omegalens.validation.results import PermutationTest, Validation
+from omegalens.validation.results import PermutationTest, Validation, p_in_words
 from omegalens.wording import number, shortened
 
 _BALANCED = "Balanced accuracy (held out)"
@@ -143,7 +143,7 @@ def permutation(test: PermutationTest, score: str = _BALANCED, target: str = "la
         "marker": {"color": VERMILION, "size": 14, "symbol": "diamond"},
     }
     traces: list[Trace] = [null | {"marker": {"color": GREY}}, observed]
-    title = f"Permutation test: p = {test.p_value:.3g}"
+    title = f"Permutation test: p = {p_in_words(test.p_value, len(test.null_scores))}"
     return figure(title, traces, axis(score), axis("Shuffles"))
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from unicodedata import normalize
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from omegalens.io.options import ReadOptions
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.columns import Column, Table
 from omegalens.io.tables.roles import Roles
-from omegalens.wording import counted, listed, quoted
+from omegalens.wording import counted, folded, listed, quoted
 
 _MOST_MIXED_CLASSES = 12
 _MOST_SPELLINGS_LISTED = 5
@@ -106,23 +105,19 @@ def _gap_note(gaps: dict[str, int], features: Sequence[Column]) -> str:
     return f"{found}: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items() if n)}."
 
 
-def _folded(label: str) -> str:
-    return "".join(normalize("NFKC", label).split()).casefold().rstrip(".") or label
-
-
 def _spelt_as_expected(name: str, labels: Labels, expected: Sequence[str]) -> Labels:
     """The commonest spelling in a second file need not be that of the first."""
     levels = (each.removeprefix(f"{name} = ") for each in expected if each.startswith(f"{name} = "))
-    if not (known := {_folded(level): level for level in levels}):
+    if not (known := {folded(level): level for level in levels}):
         return labels
-    return np.array([known.get(_folded(label), label) for label in labels.tolist()], dtype=str)
+    return np.array([known.get(folded(label), label) for label in labels.tolist()], dtype=str)
 
 
 def _labels(column: Column, merge: bool, notes: list[str]) -> Labels:
     """The column as text. Labels that differ only in case or spaces are noted, or merged."""
     spellings = defaultdict(list)
     for label, _ in column.counts.most_common():
-        spellings[_folded(label)].append(label)
+        spellings[folded(label)].append(label)
     alike = [labels for labels in spellings.values() if len(labels) > 1]
     for labels in alike[:_MOST_SPELLINGS_LISTED]:
         fate = f"merged into {quoted(labels[0])}" if merge else "kept apart unless you merge them"
