@@ -10,7 +10,7 @@ from omegalens.analysis.prepare.preview import class_counts, first_rows
 from omegalens.figures.charts import samples
 from omegalens.io.account import account_of
 from ui.data import choice as data_choice
-from ui.data import upload
+from ui.data import kept_work, upload
 from ui.playground import controls as playground_controls
 from ui.session import results
 from ui.session.workspace import workspace
@@ -30,6 +30,7 @@ with st.sidebar:
     upload.reading_controls()
     with st.expander("More about the data"):
         settings.widget("preparation.scaling")
+    kept_work.show()
 
 left, right = st.columns(2, gap="medium")
 with left.container(gap="xsmall"):

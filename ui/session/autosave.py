@@ -3,11 +3,11 @@
 import logging
 import threading
 import time
+from dataclasses import fields
 
-from omegalens.analysis.classify.validation import shuffling
-from omegalens.analysis.steps import STEPS
 from omegalens.errors import InputError
 from ui.session.folder import WorkFolder
+from ui.session.summary import summary_of
 from ui.session.tabs import TABS, Tab
 from ui.session.workspace import Workspace
 
@@ -15,7 +15,6 @@ _EVERY_SECONDS = 0.5
 _PRUNE_SECONDS = 3600
 _REST = 4  # times as long as the writing took, so that large data leaves the server its time
 _UNWRITABLE = "The server cannot write to its folder."
-_SAVED_RESULTS = {*STEPS, shuffling(0).name}
 
 
 def keep_writing(folder: WorkFolder, stop: threading.Event) -> None:
@@ -40,7 +39,7 @@ def write_changed(folder: WorkFolder) -> None:
         if (own := tab.own_work) is None or not tab.has_cookie:
             continue
         try:
-            _write_if_changed(folder, tab, own.copy())
+            _write_if_changed(folder, tab, own)
         except InputError as error:
             tab.unwritten = str(error)
         except Exception as error:
@@ -51,12 +50,13 @@ def write_changed(folder: WorkFolder) -> None:
                 tab.written = None  # a full disk may have room again
 
 
-def _write_if_changed(folder: WorkFolder, tab: Tab, work: Workspace) -> None:
-    if (state := _state(work)) != tab.written:
+def _write_if_changed(folder: WorkFolder, tab: Tab, own: Workspace) -> None:
+    summary, work = summary_of(own), own.copy()
+    if (state := (_state(work), summary)) != tab.written:
         tab.written = state
-        # An analysis that was opened without its data is in its owner's hands already.
-        saved = work.opened if work.opened and work.source.is_built_in else work.saved()
-        folder.write(tab.browser, tab.key, saved)
+        folder.write(tab.browser, tab.key, work, summary)
+        if tab.work is None:  # it was deleted meanwhile
+            folder.delete(tab.browser, tab.key)
         tab.unwritten = None
     elif not (tab.unwritten or folder.holds(tab.browser, tab.key)):
         # Written again at once, it would only push out another.
@@ -64,8 +64,6 @@ def _write_if_changed(folder: WorkFolder, tab: Tab, work: Workspace) -> None:
 
 
 def _state(work: Workspace) -> object:
-    """Equal for as long as the saved file would be. All but the recipe compare by identity."""
-    analysis = work.analysis
-    results = [result for name, result in analysis.results.items() if name in _SAVED_RESULTS]
-    given = (analysis.data, analysis.held_out_data, analysis.coefficients_fingerprint)
-    return given, analysis.recipe, results, work.opened
+    """All that the file is made from, whole, so that nothing new can be overlooked."""
+    analysis = [getattr(work.analysis, each.name) for each in fields(work.analysis)]
+    return analysis, work.source.origin, work.opened, work.awaited

@@ -1,37 +1,47 @@
-"""The opt-in folder in which each tab's work outlasts the server, as a saved analysis."""
+"""The opt-in folder in which each tab's work outlasts the server, as a saved analysis.
+
+Its archive has up to two more members: a summary, and any analysis that was opened without data.
+"""
 
 import hashlib
+import io
+import json
 import re
 import time
+import zipfile
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from omegalens.errors import InputError
+from omegalens.io import archive
+from omegalens.io.file import File
 from omegalens.io.limits import MEGABYTE
 from omegalens.saving import container
-from omegalens.saving.saved import Saved
 from ui.session import limits
+from ui.session.sources import ExampleSource
+from ui.session.summary import Summary
+from ui.session.workspace import Workspace, on_example
 
 # Nothing else in the folder is ever read or removed.
 _WHOLE = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}\.omegalens")
 _PART = re.compile(r"\.[0-9a-f]{32}-[0-9a-f]{7}\.[0-9a-f]{8}\.part")
 _OWNER_ONLY = 0o600
+_SUMMARY, _MODEL = "summary.json", "model.omegalens"
 
 
 @dataclass(frozen=True)
 class WorkFolder:
-    """One thread writes and prunes; any may read."""
+    """One thread writes and prunes; any may read and delete."""
 
     path: Path
 
-    def write(self, browser: str, tab: str, saved: Saved) -> None:
+    def write(self, browser: str, tab: str, work: Workspace, summary: Summary) -> None:
         """`InputError` is for work past a limit. After an `OSError` the earlier file stays."""
         file = self._file(browser, tab)
         try:
-            container.check_size(saved)
-            content = container.to_bytes(saved)
+            content = _packed(work, summary)
             if len(content) > limits.WORK_FOLDER_MB * MEGABYTE:
                 raise InputError(f"It takes more than the folder's {limits.WORK_FOLDER_MB:,} MB.")
         except InputError:
@@ -46,11 +56,24 @@ class WorkFolder:
     def holds(self, browser: str, tab: str) -> bool:
         return self._file(browser, tab).exists()
 
-    def read(self, browser: str, tab: str | None) -> Saved | None:
-        """The tab's work or, for no tab, the browser's latest."""
-        own = [file for file in self._files() if file.name.startswith(_digest(browser))]
-        found = [file for file in own if tab is None or file == self._file(browser, tab)]
-        return container.read(found[-1]) if found else None
+    def delete(self, browser: str, tab: str) -> None:
+        self._file(browser, tab).unlink(missing_ok=True)
+
+    def summaries(self, browser: str) -> dict[str, tuple[float, Summary]]:
+        """The age in seconds and the summary of each of the browser's files, by its tab."""
+        found = {}
+        for file in self._files_of(browser):
+            with suppress(FileNotFoundError):
+                found[file.stem[-32:]] = time.time() - file.stat().st_mtime, _summary(file)
+        return found
+
+    def read(self, browser: str, tab: str | None) -> Workspace | None:
+        """The tab's work or, for no tab, the browser's latest. None if it cannot be read."""
+        found = [file for file in self._files_of(browser) if tab in (None, file.stem[-32:])]
+        try:
+            return _unpacked(found[-1]) if found else None
+        except (InputError, OSError):
+            return None
 
     def prune(self) -> None:
         """Remove what is too old, and then the oldest work of whichever browser holds most."""
@@ -76,8 +99,44 @@ class WorkFolder:
                     found.append((status.st_mtime, file, status.st_size))
         return {file: size for _, file, size in sorted(found)}
 
+    def _files_of(self, browser: str) -> list[Path]:
+        return [file for file in self._files() if file.name.startswith(_digest(browser))]
+
     def _file(self, browser: str, tab: str) -> Path:
         return self.path / f"{_digest(browser)}-{tab}.omegalens"
+
+
+def _packed(work: Workspace, summary: Summary) -> bytes:
+    container.check_size(saved := work.saved())
+    buffer = io.BytesIO(container.to_bytes(saved))
+    with zipfile.ZipFile(buffer, "a") as packed:
+        packed.writestr(_SUMMARY, json.dumps(asdict(summary)))
+        if model := work.opened or work.awaited:
+            packed.writestr(_MODEL, container.to_bytes(model))
+    content = buffer.getvalue()
+    archive.open_zip(File("The analysis", content))  # which checks the limits on the whole
+    return content
+
+
+def _unpacked(path: Path) -> Workspace:
+    file, summary, work = File(path.name, path.read_bytes()), _summary(path), on_example("wine")
+    work.open(container.from_bytes(file))
+    if _MODEL in (packed := archive.open_zip(file)).namelist():
+        content = archive.member(packed, packed.getinfo(_MODEL), file)
+        model = container.from_bytes(File(_MODEL, content))
+        work.opened, work.awaited = (model, None) if summary.is_open else (None, model)
+    if summary.example:
+        work.source = ExampleSource(summary.example, work.data.target_name)
+    work.notices = summary.notices
+    return work
+
+
+def _summary(path: Path) -> Summary:
+    try:
+        with zipfile.ZipFile(path) as packed:
+            return Summary(**json.loads(packed.read(_SUMMARY)))
+    except (zipfile.BadZipFile, OSError, KeyError):  # it can be deleted all the same
+        return Summary("data whose name was not recorded", path.name)
 
 
 def _digest(browser: str) -> str:

@@ -1,19 +1,19 @@
 """Each tab's work: found again after a reload or a restart, or else named as lost."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from omegalens.analysis.steps import STEPS, fresh_steps
-from omegalens.errors import InputError
-from omegalens.wording import quoted
 from ui.session import folder
 from ui.session.cookie import browser_key
+from ui.session.summary import title_of
 from ui.session.tab_key import TabKey, known_sessions, remember, tab_key
-from ui.session.workspace import Workspace, on_example
+from ui.session.workspace import Workspace
 from ui.widgets.text import plain
 
 
@@ -72,40 +72,33 @@ def arrived(browser: str | None, said: TabKey, session: str) -> Tab:
         tab.session, tab.seen = session, time.monotonic()
         return tab
     tab = Tab(browser or session, said.key, session, has_cookie=browser is not None)
-    working = (each for each in _tabs_of(tab.browser) if each.own_work)
+    working = (each for each in tabs_of(tab.browser) if each.own_work)
     latest = max(working, key=lambda each: each.used, default=None)
-    other = TABS.get((tab.browser, said.earlier)) if said.earlier else latest
-    if other and other.work:
-        tab.work = other.work.copy()
-        if not other.is_connected:  # nobody else could see its jobs, or cancel them
-            tab.work.jobs, other.work.jobs = other.work.jobs, {}
-    elif browser:
-        tab.work = _from_folder(browser, said.earlier)
+    tab.work = copy_of_work(tab.browser, said.earlier or (latest.key if latest else None))
     if tab.own_work is None:
         tab.lost = said.work
     TABS[tab.browser, tab.key] = tab
     return tab
 
 
-def _from_folder(browser: str, key: str | None) -> Workspace | None:
-    try:
-        saved = folder.FOLDER.read(browser, key) if folder.FOLDER else None
-    except InputError:
-        return None
-    if saved is None:
-        return None
-    work = on_example("wine")
-    work.open(saved)
-    st.toast(plain(f"Your work on {quoted(saved.data_name)} is back from the server's folder."))
-    return work
+def copy_of_work(browser: str, key: str | None) -> Workspace | None:
+    """That of one of the browser's tabs or, for no key, its latest in the work folder."""
+    if key and (other := TABS.get((browser, key))) and other.work:
+        work = other.work.copy()
+        if not other.is_connected:  # nobody else could see its jobs, or cancel them
+            work.jobs, other.work.jobs = other.work.jobs, {}
+        return work
+    if read := folder.FOLDER.read(browser, key) if folder.FOLDER else None:
+        st.toast(plain(f"Your work on {title_of(read)} is back from the server's folder."))
+    return read
 
 
-def _tabs_of(browser: str) -> list[Tab]:
+def tabs_of(browser: str) -> list[Tab]:
     return [tab for tab in list(TABS.values()) if tab.browser == browser]
 
 
 def cancel_jobs_of_closed_tabs(browser: str) -> None:
-    for tab in _tabs_of(browser):
+    for tab in tabs_of(browser):
         if tab.work and tab.work.jobs and tab is not this_tab() and not tab.is_connected:
             tab.work.cancel_jobs()
 
@@ -114,34 +107,34 @@ def describe_work() -> None:
     """Tell the tab what it holds, so that it can later tell the server what was lost."""
     tab = this_tab()
     tab.used = time.monotonic()
-    if (work := tab.own_work) is None:
-        remember(tab.lost)
-        return
-    steps = work.opened.steps if work.opened else fresh_steps(work.analysis)
-    done = ", ".join(STEPS[step].title for step in steps if step != "prepare")
-    name = quoted(work.opened.data_name if work.opened else work.data.name)
-    remember(f"{name} ({done})" if done else name)
+    remember(title_of(work) if (work := tab.own_work) else tab.lost)
 
 
 def show_notices() -> None:
     tab = this_tab()
     if tab.own_work:
         tab.lost = ""
-    if tab.lost or tab.unwritten:
+    notices = tab.work.notices if tab.work else {}
+    if tab.lost or tab.unwritten or "not back" in notices:
         st.session_state["has notices"] = True
     if not st.session_state.get("has notices"):
         return
     with st.container():  # stays, so that what follows keeps its place on the page
         if tab.lost:
-            words, button = st.columns([10, 1], vertical_alignment="center")
-            words.warning(
-                plain(
-                    f"Your work on {tab.lost} was lost: the server restarted, or gave it up "
-                    "while you were away. An example is shown in its place. Upload the data "
-                    "again, or open a saved analysis on the Report page."
-                )
+            _dismissible(
+                f"Your work on {tab.lost} was lost: the server restarted or gave it up while you "
+                "were away, or it was deleted. An example is shown in its place. Upload the data "
+                "again, or open a saved analysis on the Report page.",
+                lambda: setattr(tab, "lost", ""),
             )
-            button.button("Dismiss", on_click=setattr, args=(tab, "lost", ""))
+        if "not back" in notices:
+            _dismissible(notices["not back"], lambda: notices.pop("not back", None))
         if tab.unwritten:
             notice = f"Your latest work will not outlast a restart. {tab.unwritten}"
             st.warning(plain(f"{notice} Save it on the Report page."))
+
+
+def _dismissible(warning: str, dismiss: Callable[[], Any]) -> None:
+    words, button = st.columns([10, 1], vertical_alignment="center")
+    words.warning(plain(warning))
+    button.button("Dismiss", on_click=dismiss)

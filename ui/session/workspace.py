@@ -4,11 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.recipe import Recipe, default_recipe, following_target
+from omegalens.analysis.steps import STEPS
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.figures.features import positions
@@ -40,7 +42,7 @@ class Workspace:
     opened: Saved | None = None
     """An analysis that was opened without its data. Apply and Report are about it."""
     awaited: Saved | None = None
-    """The same, also after other data has closed it. Its recipe applies once its data is loaded."""
+    """The same, once other data has closed it. The settings of either return with their data."""
     new_samples: NewSamples = field(default_factory=NewSamples)
     coefficient_file: File | None = None
     coefficients_from: tuple[File, str] | None = None
@@ -98,6 +100,8 @@ class Workspace:
         recipe, shared = source.adapt(default_recipe(data)), _shared_columns(self.data, data)
         # Files that are read another way, such as transposed, can be other data altogether.
         alike = source.is_like(self.source) and bool(shared or not isinstance(source, UploadSource))
+        earlier, is_same_data = self.analysis, data.content_digest == self.data.content_digest
+        alike = alike or (is_same_data and not self.source.is_built_in)
         same_samples = alike and bool(shared) and all(shared)
         same_features = alike and data.feature_names == self.data.feature_names
         file = self.held_out_file if same_samples else None
@@ -119,23 +123,37 @@ class Workspace:
                 notices["coefficients"] = "The features changed, so upload the coefficients again."
         if not same_features:
             given = self.coefficient_file = self.coefficients_from = None
-        if self.awaited and self.awaited.fingerprint == data.content_digest:
-            recipe, given = self.awaited.recipe, self.awaited.coefficients
-            if (second := self.awaited.origin.held_out_file) and held_out is None:
+        model = self.opened or self.awaited
+        returned = model if model and model.fingerprint == data.content_digest else None
+        correction = returned.predictor.correction if returned else None
+        if returned:
+            recipe, given = returned.recipe, returned.coefficients
+            notices.pop("opened", None)
+            if (second := returned.origin.held_out_file) and held_out is None:
                 recipe = _without_held_out_rows(recipe, data)
                 notices["held out"] = (
                     f"The saved analysis held out {quoted(second)}. Until that is uploaded again "
                     "on the Prepare page, a split takes its place."
                 )
-            self.awaited = None
+                if correction:
+                    correction = None
+                    notices["held out"] += (
+                        " That gives another model, so the slope and bias correction is left out. "
+                        "To predict with it, open the saved analysis again."
+                    )
         elif self.opened:
             notices["opened"] = (
                 f"The opened analysis of {quoted(self.opened.data_name)} was closed when this data "
                 "was loaded. Its settings return with its own data and target."
             )
-        self.opened = None
+        self.opened, self.awaited = None, None if returned else model
         self.source, self.held_out_file, self.untouched = source, file, False
         self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
+        if returned:
+            self.analysis = with_correction(self.analysis, correction)
+        elif is_same_data and replace(self.analysis, data=earlier.data).is_fresh(CORRECTED):
+            # The data may have another name, which changes no model.
+            self.analysis = with_correction(self.analysis, earlier.latest(CORRECTED))
         self.notices = notices
         self.collect()
         self.paused = {}  # which cancels them
@@ -144,7 +162,7 @@ class Workspace:
     def open(self, saved: Saved) -> None:
         """Go on with a saved analysis. Without its data, only its models and tables are at hand."""
         analysis, self.untouched = saved.analysis(), False
-        self.opened = self.awaited = saved if analysis is None else None
+        self.opened, self.awaited = saved if analysis is None else None, None
         self.notices.pop("opened", None)
         if analysis is not None:
             data = analysis.data
@@ -163,6 +181,12 @@ class Workspace:
         if self.held_out_file is not None:
             origin = replace(origin, held_out_options=None)
         return saved_of(self.analysis, origin)
+
+    def stale_titles(self) -> list[str]:
+        """The results that `saved` leaves out, but for the preparation, which returns unasked."""
+        stages = (stage for stage in (*STEPS.values(), CORRECTED) if stage is not PREPARED)
+        analysis = self.analysis
+        return [s.title for s in stages if s.name in analysis.results and not analysis.is_fresh(s)]
 
     def hold_out(self, file: File | None) -> None:
         """Take the held-out rows from a second file, or from a split."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from omegalens.analysis.steps import STEPS
 from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.limits import UNPACKED_MB
@@ -48,8 +47,7 @@ def save_controls(saved: Saved) -> None:
     except InputError as error:
         cure = " Without the data it is smaller." if with_data else ""
         st.warning(plain(f"This server could not open the file again. {error}{cure}"))
-    stale = [s.title for n, s in STEPS.items() if n not in saved.steps and work.analysis.latest(s)]
-    if stale and not work.opened:
+    if not work.opened and (stale := work.stale_titles()):
         st.caption(
             f"Stale, and so left out: {', '.join(stale)}. Their pages bring them up to date."
         )

@@ -10,14 +10,21 @@ from unittest.mock import Mock
 import pytest
 
 from omegalens import synthetic
+from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.classify.validation import VALIDATED, shuffling
 from omegalens.analysis.recipe import ValidationSettings
+from omegalens.errors import InputError
 from omegalens.io.file import File
+from omegalens.io.options import ReadOptions
+from omegalens.saving import container
 from tests.tables import as_csv
 from tests.ui.session.test_jobs import ended, endless
+from tests.ui.session.test_workspace import corrected, with_model
 from ui.session import autosave, folder, limits, sweep, tabs
+from ui.session import kept as kept_module
 from ui.session.jobs import Job
+from ui.session.kept import delete_kept, kept_work, open_kept
 from ui.session.sources import UploadSource
 from ui.session.tab_key import TabKey, known_sessions
 from ui.session.workspace import on_example
@@ -62,7 +69,7 @@ class Server:
 @pytest.fixture
 def server(monkeypatch):
     server = Server()
-    for module in (sweep, tabs):
+    for module in (sweep, tabs, kept_module):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: server.now))
     monkeypatch.setattr(tabs, "get_instance", lambda: server)
     monkeypatch.setattr(tabs.st, "toast", lambda text: None)
@@ -234,3 +241,95 @@ def test_the_folder_gets_a_permutation_test_that_no_page_has_seen(server, kept):
         work.analysis = work.analysis.computed(stage)
         autosave.write_changed(kept)
     assert kept.read("browser", A).recipe.validation.permutations == 2
+
+
+def restarted(server, kept, tab):
+    autosave.write_changed(kept)
+    tabs.TABS.clear()
+    back = server.reload(tab)
+    autosave.write_changed(kept)
+    return back
+
+
+def test_a_restart_finds_a_correction_made_replaced_or_removed(server, kept):
+    tab = server.open("browser")
+    tab.work = with_model()
+    autosave.write_changed(kept)
+    for bias in (1.0, 2.0):
+        formula = corrected(tab.work, bias).analysis[CORRECTED].formula
+        tab = restarted(server, kept, tab)
+        assert tab.work.analysis[CORRECTED].formula == formula
+    tab.work.analysis = with_correction(tab.work.analysis, None)
+    assert restarted(server, kept, tab).work.analysis.latest(CORRECTED) is None
+
+
+@pytest.mark.parametrize("upload", [None, "own.csv"])
+def test_a_restart_keeps_an_opened_model_beside_the_data(server, kept, upload):
+    tab, model = server.open("browser", upload=upload), corrected(with_model())
+    name, formula = tab.work.data.name, model.analysis[CORRECTED].formula
+    tab.work.open(model.saved().without_data())
+    tab = restarted(server, kept, tab)
+    assert (tab.work.data.name, tab.work.opened.predictor.correction.formula) == (name, formula)
+    assert tab.work.source.is_built_in == (upload is None)
+    tab.work.load(UploadSource((File("other.csv", TABLE),)))
+    tab = restarted(server, kept, tab)
+    assert tab.work.opened is None
+    tab.work.load(model.source)
+    assert tab.work.analysis[CORRECTED].formula == formula
+
+
+def test_a_restart_names_what_did_not_come_back(server, kept):
+    tab = server.open("browser", upload="a.csv")
+    tab.work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))
+    tab.work.analysis = tab.work.analysis.computed(VALIDATED)
+    tab = restarted(server, kept, tab)
+    work = tab.work
+    assert work.notices == {}
+    work.change("validation.folds", 3)
+    work.new_samples = work.new_samples.replaced_by((File("new.csv", TABLE),), ReadOptions())
+    job = work.jobs["train"] = Job(work.analysis.key(TRAINED), endless, stage=TRAINED)
+    tab = restarted(server, kept, tab)
+    job.cancel()
+    said = restarted(server, kept, tab).work.notices["not back"]  # until it is dismissed
+    for part in (f"{VALIDATED.title} (stale)", f"{TRAINED.title} (unfinished)", '"new.csv"'):
+        assert part in said
+
+
+def titles(browser):
+    return sorted(each.title for each in kept_work(browser))
+
+
+@pytest.mark.parametrize("place", ["memory", "folder", "both"])
+def test_a_browser_opens_and_deletes_its_closed_tabs_work_alone(server, kept, place):
+    for browser, key, name in (("mine", A, "a.csv"), ("mine", B, "b.csv"), ("other", A, "x.csv")):
+        server.open(browser, key, upload=name)
+    server.open("mine", "d" * 32, earlier=A)  # a copy, which is listed with its original
+    assert titles("mine") == []
+    server.connected.clear()
+    if place != "memory":
+        autosave.write_changed(kept)
+    if place == "folder":
+        tabs.TABS.clear()
+    tab = server.open("mine", C, upload="c.csv")
+    assert titles("mine") == ['"a.csv"', '"b.csv"']
+
+    [first] = (each for each in kept_work("mine") if each.title == '"a.csv"')
+    open_kept(tab, first)
+    assert tab.work.data.name == "a.csv"
+    assert titles("mine") == ['"a.csv"', '"b.csv"', '"c.csv"']
+
+    for each in kept_work("mine"):
+        delete_kept("mine", each)
+    autosave.write_changed(kept)
+    assert (titles("mine"), titles("other")) == ([], ['"x.csv"'])
+    assert list(kept.summaries("mine")) == [C]
+    with pytest.raises(InputError, match="is gone"):
+        open_kept(tab, first)
+    assert tab.work.data.name == "a.csv"
+
+
+def test_a_file_without_a_summary_is_listed_and_opens(server, kept):
+    kept._file("browser", A).write_bytes(container.to_bytes(with_model().saved()))
+    [found] = kept_work("browser")
+    open_kept(tab := server.open("browser", B, earlier=B), found)
+    assert tab.work.data.name == "a.csv"

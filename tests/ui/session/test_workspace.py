@@ -9,6 +9,9 @@ import pytest
 
 import omegalens as ol
 from omegalens import synthetic
+from omegalens.analysis.apply.correction import CORRECTED, with_correction
+from omegalens.analysis.apply.limits import LIMITS
+from omegalens.analysis.apply.predictor import predictor_of
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mapping.exports import coefficient_export
 from omegalens.analysis.mapping.mapped import MAPPED
@@ -205,3 +208,45 @@ def test_a_reading_that_breaks_is_not_tried_again_on_each_run(error, words):
     work.load_wanted()
     assert words in str(work.problem)
     assert (work.source, source.settle.call_count) == (ExampleSource("iris"), 1)
+
+
+def with_model(held_out_file=False):
+    work = with_held_out_file()
+    if not held_out_file:
+        work.hold_out(None)
+    work.change("preparation.scatter", "snv")
+    work.analysis = work.analysis.computed(REGULARIZED).computed(LIMITS)
+    return work
+
+
+def corrected(work, bias=1.0):
+    references = replace(work.data, y=work.data.y + bias)
+    correction = predictor_of(work.analysis).corrected_by(references).correction
+    work.analysis = with_correction(work.analysis, correction)
+    return work
+
+
+@pytest.mark.parametrize("name", ["a.csv", "renamed.csv"])
+@pytest.mark.parametrize("way", ["with data", "without data", "by other data", "corrected later"])
+def test_a_correction_stays_when_its_models_data_is_loaded_again(way, name):
+    work = corrected(with_model())
+    other = reopened(work, with_data=way == "with data")
+    if way == "corrected later":
+        other.opened = replace(other.opened, predictor=corrected(work, 2.0).saved().predictor)
+    if way == "by other data":
+        other.load(ExampleSource("wine"))
+    other.load(replace(work.source, files=(csv(name, FRAME[:18]),)))
+    now, before = predictor_of(other.analysis.computed(REGULARIZED)), predictor_of(work.analysis)
+    title = before.measurement
+    assert now.correction.formula == before.correction.formula
+    np.testing.assert_allclose(now.predict(work.data)[title], before.predict(work.data)[title])
+
+
+def test_a_correction_does_not_pass_to_another_model():
+    work = corrected(with_model(held_out_file=True))
+    other = reopened(work, with_data=False)
+    other.load(work.source)
+    assert not other.analysis.is_fresh(CORRECTED)
+    assert "correction is left out" in other.notices["held out"]
+    work.load(work.source.changed("target", "ash"))
+    assert CORRECTED.title in work.stale_titles()
