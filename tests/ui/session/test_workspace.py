@@ -146,7 +146,7 @@ def test_an_opened_analysis_keeps_its_held_out_file_under_other_roles(role, colu
     work.load(work.source.changed(role, column))
     prepared = work.analysis[PREPARED]
     assert prepared.rows[prepared.test].tolist() == list(range(18, 24))
-    found = prepared.target.values if role == "target" else prepared.groups
+    found = prepared.target.values if role == "target" else prepared.data.groups
     assert found.tolist() == pytest.approx(FRAME[column].tolist())
     assert work.saved().origin.held_out_file == "b.csv"
 
