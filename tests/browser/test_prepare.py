@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 
@@ -15,3 +17,14 @@ def test_a_dragged_range_is_cut_and_flagged_rows_are_excluded(app):
     app.page.get_by_role("button", name="flagged").click()
     app.settle().shows("Rows excluded:")
     assert "and 12 more" not in app.main.inner_text()  # the 22 that the example starts without
+
+
+def test_a_gross_outlier_is_named_beside_the_result_and_excluded_there(app):
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    X[20:] += 3
+    X[6] *= 100
+    table = pd.DataFrame(X, columns=["a", "b", "c"]).assign(label=np.repeat(["x", "y"], 20))
+    app.open("data").upload("slip.csv", table.to_csv(index=False))
+    app.go("Train").shows("in row 7, the values lie far")
+    app.click("Exclude 1 gross outlier").shows("Rows excluded: 7.")
+    assert "Gross outliers" not in app.main.inner_text()

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from omegalens.analysis.prepare.preparation import Prepared
+from omegalens.analysis.cautions import on_gross_outliers
+from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.figures.theme import Figure
 from omegalens.io.csv_export import csv_bytes
-from omegalens.wording import column_format
+from omegalens.wording import column_format, counted
+from ui.session.workspace import workspace
 from ui.widgets.text import plain
 
 T = TypeVar("T")
@@ -70,6 +73,22 @@ def cautions(sentences: Iterable[str]) -> None:
     with st.container():
         if words := " ".join(sentences):
             st.warning(plain(words))
+            _offer_to_exclude(words)
+
+
+def _offer_to_exclude(words: str) -> None:
+    work = workspace()
+    if not work.analysis.is_fresh(PREPARED):
+        return
+    prepared = work.analysis[PREPARED]
+    if (caution := on_gross_outliers(prepared)) and caution in words:
+        rows = prepared.rows[np.logical_or(*prepared.gross_outliers)].tolist()
+        st.button(
+            f"Exclude {counted(len(rows), 'gross outlier')}",
+            help="Excluded rows are listed on Prepare, where you can bring them back.",
+            on_click=work.change,
+            args=("preparation.excluded", (*prepared.settings.excluded, *rows)),
+        )
 
 
 def notices(said: Mapping[str, str], *topics: str) -> None:

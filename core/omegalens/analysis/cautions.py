@@ -18,7 +18,7 @@ from omegalens.analysis.classify.validation import VALIDATED, Validated
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED, Mapped
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.prepare.preparation import PREPARED, Prepared
+from omegalens.analysis.prepare.preparation import PREPARED, Prepared, row_numbers
 from omegalens.analysis.rank.bands import BANDED, Banded
 from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Ints
@@ -27,7 +27,7 @@ from omegalens.resampling.row_order import on_order_features
 from omegalens.resampling.units import independent_units
 from omegalens.validation.scoring import balanced_accuracy, chance_limit
 from omegalens.validation.verdicts import beats_guessing
-from omegalens.wording import counted, joined
+from omegalens.wording import counted, joined, listed
 
 OF_PREDICTIONS = (TRAINED, REGULARIZED)
 """The steps whose cautions hold for the predictions of new samples."""
@@ -53,6 +53,7 @@ def _up_to(stage: Stage[Any], recipe: Recipe) -> Iterator[Stage[Any]]:
 
 def _of_preparation(prepared: Prepared, analysis: Analysis) -> Cautions:
     yield on_order_features(prepared.order_features)
+    yield on_gross_outliers(prepared)
     if not len(prepared.test):
         return
     units = prepared.units
@@ -66,6 +67,21 @@ def _of_preparation(prepared: Prepared, analysis: Analysis) -> Cautions:
             f"Held-out scores are too good: {counted(count, 'held-out row')} of "
             f"{len(prepared.test):,} repeat a training row or share its group. {cure}"
         )
+
+
+def on_gross_outliers(prepared: Prepared) -> str | None:
+    said, ids = [], prepared.data.sample_ids
+    whys = ("the values lie far from all usual rows", "the target is far from what the rest imply")
+    for found, why in zip(prepared.gross_outliers, whys, strict=True):
+        if len(rows := prepared.rows[found]):
+            names = "" if ids is None else f" ({listed([str(name) for name in ids[rows]])})"
+            said.append(f"in row{'s' * (len(rows) > 1)} {row_numbers(rows)}{names}, {why}")
+    if not said:
+        return None
+    return (
+        f"Gross outliers can spoil this result: {'; '.join(said)}. Check for a slip, and correct "
+        "or exclude such rows (in a recipe, under “excluded”, counted from 0)."
+    )
 
 
 def _of_training(trained: Trained, analysis: Analysis) -> Cautions:

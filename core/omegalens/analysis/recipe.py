@@ -360,6 +360,7 @@ def default_recipe(data: Dataset) -> Recipe:
     preparation = PreparationSettings(
         target_kind="classes" if data.target_looks_like_classes else "values",
         scaling="none" if data.looks_like_spectra else "z-score",
+        gaps="neighbours" if data.looks_like_spectra else "median",
     )
     source = default_source(preparation.target_kind)
     return Recipe(preparation=preparation, mapping=MappingSettings(source=source))

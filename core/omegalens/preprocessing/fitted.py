@@ -15,6 +15,7 @@ from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing.ranges import kept_channels
+from omegalens.preprocessing.spectral import interpolated
 from omegalens.preprocessing.steps import Steps
 from omegalens.preprocessing.table import STEPS, TRANSFORMS
 from omegalens.progress import checkpoint
@@ -37,14 +38,14 @@ class Preprocessing:
     shift: Floats
     scale: Floats
 
-    def apply(self, X: Floats) -> Floats:
-        """From rows with all original features (n, F_in) to (n, F)."""
+    def apply(self, X: Floats, *, fill: bool = False) -> Floats:
+        """From all original features (n, F_in) to (n, F). `fill` fills even gaps that are kept."""
         if X.shape[-1] != len(self.axis):
             raise InputError(
                 f"The rows have {X.shape[-1]} features, but the preprocessing was fitted on "
                 f"{len(self.axis)}. Give all features of the original file."
             )
-        X = self._filled(X)
+        X = self._filled(X, fill)
         for name in TRANSFORMS:
             checkpoint()
             X = self.steps.step(name).function(X, self)
@@ -70,10 +71,19 @@ class Preprocessing:
     def stretches(self) -> list[Ints]:
         return stretches(self.axis, self.kept)
 
-    def _filled(self, X: Floats) -> Floats:
+    def without_gaps(self, X: Floats) -> Floats:
+        """Rows (n, F) of the kept features, filled."""
+        gaps, fill = np.isnan(X), self.fill
+        if self.steps.gaps == "neighbours" and gaps.any():
+            # Bridging the difference from the mean keeps the peaks that lie within a gap.
+            near = fill + interpolated(X - fill, self.positions)
+            fill = np.where(near > self.steps.step("log").floor, near, fill)
+        return np.where(gaps, fill, X)
+
+    def _filled(self, X: Floats, fill: bool = False) -> Floats:
         X = X.take(self.kept, axis=-1)
         check_magnitude(X, "The data")
-        return X if self.steps.keeps_gaps else np.where(np.isnan(X), self.fill, X)
+        return X if self.steps.keeps_gaps and not fill else self.without_gaps(X)
 
 
 def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Preprocessing:
@@ -83,7 +93,9 @@ def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Pr
     memory.require_for_data(X.shape, 9, "Preparing")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a column may be all gaps in these rows
-        fill = steps.step("gaps").function(X[:, kept])
+        rows = interpolated(X[:, kept], axis[kept]) if steps.gaps == "neighbours" else X[:, kept]
+        fill = steps.step("gaps").function(rows)
+        del rows
     fill = np.where(np.isnan(fill), 1.0, fill)  # any constant will do; 1 has a logarithm
     zeros = np.zeros(len(kept))
     fitted = Preprocessing(steps, axis, kept, fill, zeros, zeros, zeros + 1)

@@ -14,6 +14,16 @@ _FEWEST_FOR_BASELINE = 5
 _VALUES_A_CALL = 50_000
 
 
+def interpolated(X: Floats, at: Floats) -> Floats:
+    """Gaps bridged by a line, and by the nearest value at an end. Empty rows stay empty."""
+    X, order = X.copy(), np.argsort(at, kind="stable")
+    for row in np.flatnonzero(np.isnan(X).any(axis=1)):
+        gaps = np.isnan(X[row])
+        if (known := order[~gaps[order]]).size:
+            X[row, gaps] = np.interp(at[gaps], at[known], X[row, known])
+    return X
+
+
 def savitzky_golay(
     at: Floats, stretches: list[Ints], window: int, degree: int, derivative: int
 ) -> csr_array:

@@ -26,7 +26,7 @@ class Steps(Section):
     gaps: str = setting(
         "median",
         "Missing values",
-        "Half the minimum suits values below a detection limit. Fills come from training rows.",
+        "Neighbouring channels suit spectra, and half the minimum values below a detection limit.",
         options=labels("gaps"),
     )
     baseline: str = setting(

@@ -69,6 +69,13 @@ _MEDIAN = "replaced by each feature's median in the training rows"
 STEPS: dict[str, dict[str, Step]] = {
     "gaps": {
         "median": Step("Fill with the median", "", _MEDIAN, columns.medians),
+        "neighbours": Step(
+            "Fill from neighbouring channels",
+            "",
+            "interpolated from each spectrum's neighbouring channels, following the shape of the "
+            "mean training spectrum",
+            lambda X: np.nanmean(X, axis=0),
+        ),
         "half-minimum": Step(
             "Fill with half the minimum",
             "",

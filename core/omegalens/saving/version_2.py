@@ -6,12 +6,15 @@ from omegalens.saving.codec import Stored
 
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
+    "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "validation": {"order_features": ()},
 }
 
 
 def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    return settings
+    if not isinstance(preparation := settings.get("preparation", {}), dict):
+        return settings
+    return settings | {"preparation": {"gaps": "median"} | preparation}
 
 
 def migrate_analysis(objects: list[Stored]) -> None:

@@ -53,7 +53,7 @@ def test_each_way_of_being_outside_has_its_reason_and_the_plot_shows_where(model
     assert table["reason"][0] == ""
     assert "(Q)" in table["reason"][2]
     assert "missing values" in table["reason"][3]
-    assert table["reason"][4] == "more extreme than the training samples (T²)"
+    assert table["reason"][4].startswith("more extreme than the training samples (T²); far beyond")
     plot = model._saved.predictor.departure(replace(NEW, X=X, y=None), 2)
     assert np.argmax(plot["data"][-1]["y"]) == 41
 

@@ -1,7 +1,7 @@
 """Whether a new sample is like those that the models were fitted on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from omegalens.analysis.mapping.mapped import prepared_for
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts, Step
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Bools, Floats, Labels
 from omegalens.errors import InputError
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress
@@ -19,32 +19,77 @@ from omegalens.validation.domain import FEWEST_UNITS, Domain, fit_domain
 from omegalens.wording import counted
 
 OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
+BEYOND = "beyond calibrated range"
 _FOLDS = 5
 _SHARE_MISSING = 0.05
-_REASONS = (
-    "more extreme than the training samples (T²)",
-    "a pattern that the training samples lack (Q)",
-    "too many missing values",
-)
+_PROBES = 30
+_MARGIN = 1.5  # times the range over √n: new samples often pass the range of a few by a little
+
+Mark = tuple[Bools, str]
+"""The rows that are outside the model for one reason, and its words."""
 
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """`most_missing` counts the gaps that a sample may have: filling makes any look ordinary."""
+    """What the training rows were like, apart from their gross outliers.
+
+    Attributes
+    ----------
+    most_missing : the gaps that a sample may have, where their effect cannot be judged.
+    probes : (m, F) random rows with the training rows' mean and covariance, after the logarithm.
+    calibrated : (2,) the least and the largest measured target.
+    margin : how far a prediction may pass those before it is outside the model.
+    """
 
     preprocessing: Preprocessing
     domain: Domain
     most_missing: int
     unit: str
+    probes: Floats | None = None
+    calibrated: Floats | None = None
+    margin: float = 0.0
 
-    def columns(self, X: Floats) -> dict[str, Labels]:
-        distances = self.domain.distances(self.preprocessing.apply(X))
-        gaps = np.isnan(X[:, self.preprocessing.kept]).sum(axis=1)
-        passed = np.column_stack([~(distances <= 1), gaps > self.most_missing])
-        kinds, kind = np.unique(passed, axis=0, return_inverse=True)
-        reasons = np.array(["; ".join(np.array(_REASONS)[each]) for each in kinds])
-        found = {OUTSIDE: np.asarray(passed.any(axis=1)), "reason": reasons[kind.ravel()]}
-        return found | dict(zip(DISTANCES, distances.T, strict=True))
+    def distances(self, X: Floats) -> tuple[dict[str, Labels], list[Mark]]:
+        """The columns of T² and Q, and the rows that pass their limits."""
+        t2, q = self.domain.distances(self.preprocessing.apply(X, fill=True)).T
+        return dict(zip(DISTANCES, (t2, q), strict=True)), [
+            (~(t2 <= 1), "more extreme than the training samples (T²)"),
+            (~(q <= 1), "a pattern that the training samples lack (Q)"),
+        ]
+
+    def beyond(self, values: Floats) -> tuple[dict[str, Labels], list[Mark]]:
+        """The column of predictions beyond the calibrated range, and those far beyond it."""
+        if self.calibrated is None:
+            return {}, []
+        low, high = self.calibrated
+        excess = np.maximum(low - values, values - high)
+        words = f"far beyond the calibrated range, {low:.5g} to {high:.5g}"
+        return {BEYOND: excess > 0}, [(excess > self.margin, words)]
+
+    def completions(self, row: Floats) -> Floats:
+        """(m, F_in) what a row with gaps might have been: filled, and off as the probes are."""
+        assert self.probes is not None
+        fitted, log = self.preprocessing, self.preprocessing.steps.step("log")
+        own, undo = row[None, fitted.kept], log.inverse or np.asarray
+        gaps, filled = np.isnan(own), fitted.without_gaps(own)
+        if fitted.steps.gaps == "half-minimum":  # known to lie below the least value
+            guesses = filled * np.linspace(0.5, 2, len(self.probes))[:, None] ** (filled > 0)
+        else:
+            refilled = fitted.without_gaps(np.where(gaps, np.nan, undo(self.probes)))
+            errors = self.probes - log.function(refilled, fitted)
+            guesses = undo(log.function(filled, fitted) + errors)
+        rows = np.tile(row, (len(guesses), 1))
+        rows[:, fitted.kept] = np.where(gaps, guesses, own)
+        return rows
+
+
+def verdicts(marks: Sequence[Mark]) -> dict[str, Labels]:
+    """The columns that say whether a row is outside the model, and why."""
+    passed = np.column_stack([rows for rows, _ in marks])
+    kinds, kind = np.unique(passed, axis=0, return_inverse=True)
+    words = np.array([words for _, words in marks])
+    reasons = np.array(["; ".join(words[each]) for each in kinds])
+    return {OUTSIDE: np.asarray(passed.any(axis=1)), "reason": reasons[kind.ravel()]}
 
 
 def on_limits(table: pd.DataFrame) -> str | None:
@@ -52,25 +97,45 @@ def on_limits(table: pd.DataFrame) -> str | None:
     if OUTSIDE not in table:
         return None
     count, rows = int(table[OUTSIDE].sum()), len(table)
-    if not count:
-        return f"{'The sample is' if rows == 1 else f'All {rows:,} samples are'} inside the model."
     verb, own = ("is", "its prediction") if count == 1 else ("are", "their predictions")
-    return f"{count:,} of {counted(rows, 'sample')} {verb} outside the model: do not rely on {own}."
+    said = f"{count:,} of {counted(rows, 'sample')} {verb} outside the model: do not rely on {own}."
+    if not count:
+        said = f"{'The sample is' if rows == 1 else f'All {rows:,} samples are'} inside the model."
+    if BEYOND in table and (near := int((table[BEYOND] & ~table[OUTSIDE]).sum())):
+        which = counted(near, "other prediction" if count else "prediction")
+        said += f" {which} {'lies' if near == 1 else 'lie'} a little beyond the calibrated range."
+    return said
 
 
 def _run(analysis: Analysis, progress: Progress) -> Limits:
     prepared = prepared_for(analysis)
-    Z, fitted = prepared.X_train, prepared.preprocessing
     if (count := len(np.unique(prepared.units[prepared.train]))) < FEWEST_UNITS:
         raise InputError(
             f"They need {FEWEST_UNITS} distinct training samples or "
             f"groups, and there are {count}. Add samples, or hold fewer out."
         )
+    far, mistyped = analysis[PREPARED].gross_outliers
+    if far[prepared.train].any():
+        prepared = prepared.trained_on(prepared.train[~far[prepared.train]])
+    Z, fitted, target = prepared.X_train, prepared.preprocessing, prepared.target
     splits = prepared.folds(_FOLDS).splits()
     domain = fit_domain(Z, splits, prepared.settings.scaling == "z-score", progress)
-    gaps = np.isnan(prepared.data.X[prepared.rows[prepared.train]]).sum(axis=1)
-    usual = int(np.quantile(gaps, 0.99, method="higher"))
-    return Limits(fitted, domain, max(usual, int(_SHARE_MISSING * Z.shape[1])), prepared.unit)
+    rows = prepared.data.X[prepared.rows[prepared.train]]
+    usual = int(np.quantile(np.isnan(rows).sum(axis=1), 0.99, method="higher"))
+    most_missing = max(usual, int(_SHARE_MISSING * Z.shape[1]))
+    limits = Limits(fitted, domain, most_missing, prepared.unit, _probes(rows, fitted))
+    if target is None or target.values is None:
+        return limits
+    y = target.values[prepared.train[~mistyped[prepared.train]]]
+    margin = float(_MARGIN * np.ptp(y) / np.sqrt(count))
+    return replace(limits, calibrated=np.array([y.min(), y.max()]), margin=margin)
+
+
+def _probes(rows: Floats, fitted: Preprocessing) -> Floats:
+    """Random mixtures of all rows, since a model that is saved without data holds no sample."""
+    rows = fitted.steps.step("log").function(fitted.without_gaps(rows), fitted)
+    weights = np.random.default_rng(0).normal(size=(_PROBES, len(rows))) / np.sqrt(len(rows) - 1)
+    return rows.mean(axis=0) + weights @ (rows - rows.mean(axis=0))
 
 
 def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:

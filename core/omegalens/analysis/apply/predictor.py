@@ -8,7 +8,7 @@ import pandas as pd
 
 from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
-from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.apply.limits import LIMITS, Limits, Mark, verdicts
 from omegalens.analysis.apply.projector import Projector, projector_of
 from omegalens.analysis.apply.references import (
     confusion,
@@ -34,9 +34,13 @@ from omegalens.figures.theme import Figure
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import probabilities
 from omegalens.preprocessing.fitted import Preprocessing
+from omegalens.progress import checkpoint
+from omegalens.validation.quality import rms
 from omegalens.wording import listed, quoted
 
 _MOST_DIRECTIONS = 3
+_MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
+_MOST_FLIPPED = 0.1
 _NO_LIMITS = (
     "This model has no limits stored, so nothing marks a sample that is unlike its training data. "
     "It is from an earlier release, or had too few samples. Run its analysis again to add them."
@@ -137,9 +141,35 @@ class Predictor:
         if title and (interval := self.correction or self.interval):
             values, width = columns[title], interval.half_width
             columns |= {"lower": values - width, "upper": values + width}
+        marks: list[Mark] = []
         if limits := self.limits_in_use:
-            columns |= limits.columns(X)
+            distances, marks = limits.distances(X)
+            marks.append(self._gap_mark(X, columns, limits))
+            beyond, far = limits.beyond(columns[title]) if title else ({}, [])
+            marks += far
+            columns |= verdicts(marks) | distances | beyond
         return pd.DataFrame(columns)
+
+    def _gap_mark(self, X: Floats, columns: dict[str, Labels], limits: Limits) -> Mark:
+        """The rows whose prediction depends on what their missing values really were."""
+        gaps = np.isnan(X[:, limits.preprocessing.kept])
+        title, interval = self.measurement, self.correction or self.interval
+        classes = [name for name in ("predicted class", "class by the mapping") if name in columns]
+        if limits.probes is None or not (interval if title else classes):
+            return gaps.sum(axis=1) > limits.most_missing, "too many missing values"
+        marked = np.asarray(gaps.all(axis=1))
+        for row in np.flatnonzero(gaps.any(axis=1)):
+            checkpoint()
+            rows = limits.completions(X[row])
+            found = {k: v for part in self._parts for k, v in part.columns(rows).items()}
+            if title and interval:
+                moved = rms(found[title] - columns.get("uncorrected", columns[title])[row])
+                slope = abs(self.correction.slope) if self.correction else 1.0
+                marked[row] |= slope * moved > _MOST_MOVED * interval.half_width
+            else:
+                flipped = found[classes[0]] != columns[classes[0]][row]
+                marked[row] |= flipped.mean() >= _MOST_FLIPPED
+        return marked, "its missing values could change the prediction"
 
     def scores(self, data: Dataset, table: pd.DataFrame) -> pd.DataFrame | None:
         """Its predictions `table` against the references in `data`; None if there are none."""

@@ -39,7 +39,7 @@ class Projector:
         return self.columns(X)[self.measurement or ""]
 
     def columns(self, X: Floats) -> dict[str, Labels]:
-        outputs = self.mapping.project(self.preprocessing.apply(X))
+        outputs = self.mapping.project(self.preprocessing.apply(X, fill=True))
         projected = {f"output {k + 1}": column for k, column in enumerate(outputs.T)}
         if self.target_name is None:
             return projected

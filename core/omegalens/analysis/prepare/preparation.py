@@ -31,6 +31,7 @@ from omegalens.preprocessing.fitted import (
     fit_preprocessing,
     numbered,
 )
+from omegalens.preprocessing.gross import far_rows, far_targets
 from omegalens.preprocessing.ranges import format_ranges, kept_channels
 from omegalens.progress import Progress
 from omegalens.resampling.folds import Folds, class_folds, hold_out, measured_folds
@@ -99,6 +100,21 @@ class Prepared:
         found = order_features(self.data.X[self.rows[own]], y[own], target.values is not None)
         return tuple(self.data.feature_names[column] for column in found)
 
+    @cached_property
+    def gross_outliers(self) -> tuple[Bools, Bools]:
+        """Two (n,): the rows whose features, and those whose target, cannot belong to the rest."""
+        Z, target, own = self.filled().X, self.target, self.rows < len(self.source.X)
+        trains = np.isin(np.arange(len(Z)), self.train)
+        far = own & far_rows(Z, trains, rescale=self.settings.scaling == "z-score")
+        if target is not None and target.values is not None:
+            return far, own & ~far & far_targets(Z, target.values, trains & ~far)
+        for code in () if target is None else np.unique(target.codes[far]):
+            members = target.codes == code  # type: ignore[union-attr]
+            if np.sum(far & members & trains) > np.sum(~far & members & trains):
+                # A class may lie far from the others, so it is judged by itself.
+                far[members] = own[members] & far_rows(Z[members], trains[members], rescale=False)
+        return far, np.zeros_like(far)
+
     @property
     def sample_names(self) -> Labels:
         """(n,) their ids, or else their rows counted from 1."""
@@ -122,7 +138,7 @@ class Prepared:
     def mean_spectrum(self) -> Floats:
         """(F,) the mean of the training rows as read, in the data's own unit."""
         rows = self.data.X[self.rows[self.train]]
-        return np.where(np.isnan(rows), self.preprocessing.fill, rows).mean(axis=0)
+        return self.preprocessing.without_gaps(rows).mean(axis=0)
 
     @property
     def space(self) -> str:
@@ -189,6 +205,11 @@ class Prepared:
         pooled = replace(self, rows=rows, X=self.X[own], train=train, test=train[:0])
         return replace(pooled, target=target, notes=notes)
 
+    def trained_on(self, train: Ints) -> "Prepared":
+        """With the preprocessing fitted on these rows alone."""
+        fitted = fit_preprocessing(self.unprocessed[train], self.settings, self.source.axis)
+        return replace(self, train=train, X=fitted.apply(self.unprocessed), preprocessing=fitted)
+
     def _with(self, settings: PreparationSettings) -> "Prepared":
         if settings == self.settings:
             return self
@@ -239,7 +260,7 @@ def prepare(
         kept = {hash(whole.X[row].tobytes()) for row in rows[~excluded]}
         are_copies = all(hash(whole.X[row].tobytes()) in kept for row in rows[excluded])
         why = " that repeat others" if are_copies else ""
-        notes.append(f"Rows excluded{why}: {_row_numbers(rows[excluded])}.")
+        notes.append(f"Rows excluded{why}: {row_numbers(rows[excluded])}.")
         rows, held = rows[~excluded], held[~excluded]
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(train):
@@ -327,7 +348,7 @@ def _unit_notes(data: Dataset, units: Units, rows: Ints) -> list[str]:
     return [note for note in notes if note]
 
 
-def _row_numbers(rows: Ints) -> str:
+def row_numbers(rows: Ints) -> str:
     shown = ", ".join(str(row + 1) for row in rows[:_MOST_LISTED])
     return f"{shown} and {len(rows) - _MOST_LISTED} more" if len(rows) > _MOST_LISTED else shown
 
@@ -337,6 +358,8 @@ def _step_notes(steps: PreparationSettings, gaps: int) -> list[str]:
     notes = []
     if gaps and steps.keeps_gaps:
         notes.append(f"Missing values kept, and skipped in distances: {gaps}.")
+    elif gaps and steps.gaps == "neighbours":
+        notes.append(f"Missing values filled from their neighbouring channels: {gaps}.")
     elif gaps and steps.gaps == "half-minimum":
         notes.append(f"Missing values filled with half the training rows' least value: {gaps}.")
     elif gaps:
