@@ -103,7 +103,7 @@ def one_sample(predictor: Predictor, samples: Dataset, table: pd.DataFrame) -> N
         return
     order = np.arange(len(table))
     if OUTSIDE in table and table[OUTSIDE].any():
-        order = np.lexsort((-table[list(DISTANCES)].max(axis=1), ~table[OUTSIDE]))
+        order = np.lexsort((-table.filter(DISTANCES).max(axis=1), ~table[OUTSIDE]))
     found = ": " + table["predicted class"] if predictor.classifier else ""
     labels = (table["sample"].astype(str) + found).to_numpy()
     offered = {f"{labels[row]} (row {row + 1})": row for row in order[:_MOST_OFFERED]}

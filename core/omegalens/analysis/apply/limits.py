@@ -8,10 +8,11 @@ import pandas as pd
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import prepared_for
+from omegalens.analysis.matching import Mark
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.step import Facts, Step
-from omegalens.arrays import Bools, Floats, Labels
+from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress
@@ -24,9 +25,6 @@ _FOLDS = 5
 _SHARE_MISSING = 0.05
 _PROBES = 30
 _MARGIN = 1.5  # times the range over √n: new samples often pass the range of a few by a little
-
-Mark = tuple[Bools, str]
-"""The rows that are outside the model for one reason, and its words."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
-from omegalens.analysis.apply.limits import LIMITS, Limits, Mark, verdicts
+from omegalens.analysis.apply.limits import LIMITS, Limits, verdicts
 from omegalens.analysis.apply.projector import Projector, projector_of
 from omegalens.analysis.apply.references import (
     confusion,
@@ -22,7 +22,7 @@ from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.matching import Gathered, gather, spelt_as
+from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
 from omegalens.analysis.prepare.target import class_names, known
 from omegalens.analysis.step import Step
 from omegalens.arrays import Floats, Labels
@@ -128,7 +128,8 @@ class Predictor:
 
     def predict(self, data: Dataset) -> pd.DataFrame:
         """A row for each sample. A column counts its missing values, if any sample has some."""
-        X = self.rows(data)
+        gathered = self.gathered(data)
+        X, marks = gathered.X, list(gathered.marks)
         ids = np.arange(1, len(X) + 1) if data.sample_ids is None else data.sample_ids
         columns: dict[str, Labels] = {"sample": ids}
         for part in self._parts:
@@ -141,14 +142,13 @@ class Predictor:
         if title and (interval := self.correction or self.interval):
             values, width = columns[title], interval.half_width
             columns |= {"lower": values - width, "upper": values + width}
-        marks: list[Mark] = []
+        measures: dict[str, Labels] = {}
         if limits := self.limits_in_use:
-            distances, marks = limits.distances(X)
-            marks.append(self._gap_mark(X, columns, limits))
+            distances, unlike = limits.distances(X)
             beyond, far = limits.beyond(columns[title]) if title else ({}, [])
-            marks += far
-            columns |= verdicts(marks) | distances | beyond
-        return pd.DataFrame(columns)
+            marks += [*unlike, self._gap_mark(X, columns, limits), *far]
+            measures = distances | beyond
+        return pd.DataFrame(columns | (verdicts(marks) if marks else {}) | measures)
 
     def _gap_mark(self, X: Floats, columns: dict[str, Labels], limits: Limits) -> Mark:
         """The rows whose prediction depends on what their missing values really were."""
