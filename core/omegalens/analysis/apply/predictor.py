@@ -8,7 +8,7 @@ import pandas as pd
 
 from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
-from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.apply.limits import LIMITS, Limits, verdicts
 from omegalens.analysis.apply.projector import Projector, projector_of
 from omegalens.analysis.apply.references import (
     confusion,
@@ -22,7 +22,7 @@ from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.matching import Gathered, gather, spelt_as
+from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
 from omegalens.analysis.prepare.target import class_names, known
 from omegalens.analysis.step import Step
 from omegalens.arrays import Floats, Labels
@@ -34,9 +34,13 @@ from omegalens.figures.theme import Figure
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import probabilities
 from omegalens.preprocessing.fitted import Preprocessing
+from omegalens.progress import checkpoint
+from omegalens.validation.quality import rms
 from omegalens.wording import listed, quoted
 
 _MOST_DIRECTIONS = 3
+_MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
+_MOST_FLIPPED = 0.1
 _NO_LIMITS = (
     "This model has no limits stored, so nothing marks a sample that is unlike its training data. "
     "It is from an earlier release, or had too few samples. Run its analysis again to add them."
@@ -124,7 +128,8 @@ class Predictor:
 
     def predict(self, data: Dataset) -> pd.DataFrame:
         """A row for each sample. A column counts its missing values, if any sample has some."""
-        X = self.rows(data)
+        gathered = self.gathered(data)
+        X, marks = gathered.X, list(gathered.marks)
         ids = np.arange(1, len(X) + 1) if data.sample_ids is None else data.sample_ids
         columns: dict[str, Labels] = {"sample": ids}
         for part in self._parts:
@@ -137,9 +142,34 @@ class Predictor:
         if title and (interval := self.correction or self.interval):
             values, width = columns[title], interval.half_width
             columns |= {"lower": values - width, "upper": values + width}
+        measures: dict[str, Labels] = {}
         if limits := self.limits_in_use:
-            columns |= limits.columns(X)
-        return pd.DataFrame(columns)
+            distances, unlike = limits.distances(X)
+            beyond, far = limits.beyond(columns[title]) if title else ({}, [])
+            marks += [*unlike, self._gap_mark(X, columns, limits), *far]
+            measures = distances | beyond
+        return pd.DataFrame(columns | (verdicts(marks) if marks else {}) | measures)
+
+    def _gap_mark(self, X: Floats, columns: dict[str, Labels], limits: Limits) -> Mark:
+        """The rows whose prediction depends on what their missing values really were."""
+        gaps = np.isnan(X[:, limits.preprocessing.kept])
+        title, interval = self.measurement, self.correction or self.interval
+        classes = [name for name in ("predicted class", "class by the mapping") if name in columns]
+        if limits.probes is None or not (interval if title else classes):
+            return gaps.sum(axis=1) > limits.most_missing, "too many missing values"
+        marked = np.asarray(gaps.all(axis=1))
+        for row in np.flatnonzero(gaps.any(axis=1)):
+            checkpoint()
+            rows = limits.completions(X[row])
+            found = {k: v for part in self._parts for k, v in part.columns(rows).items()}
+            if title and interval:
+                moved = rms(found[title] - columns.get("uncorrected", columns[title])[row])
+                slope = abs(self.correction.slope) if self.correction else 1.0
+                marked[row] |= slope * moved > _MOST_MOVED * interval.half_width
+            else:
+                flipped = found[classes[0]] != columns[classes[0]][row]
+                marked[row] |= flipped.mean() >= _MOST_FLIPPED
+        return marked, "its missing values could change the prediction"
 
     def scores(self, data: Dataset, table: pd.DataFrame) -> pd.DataFrame | None:
         """Its predictions `table` against the references in `data`; None if there are none."""
