@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from omegalens.arrays import Floats
 from omegalens.checks import as_input_error, check_magnitude, checked_share, generator
+from omegalens.posterior.fitted_models import axis_for
 from omegalens.posterior.regularization import band_selection, checked_reference
 
 
@@ -19,6 +20,7 @@ class BandRegressor(RegressorMixin, BaseEstimator):
     ----------
     keep : the largest share of the channels to use. None chooses it, up to a quarter.
     random_state : draws the subsamples in which the bands are sought.
+    axis : (F,) the channels' positions, by default evenly spaced. No band crosses a gap in it.
 
     Attributes
     ----------
@@ -28,9 +30,12 @@ class BandRegressor(RegressorMixin, BaseEstimator):
     bands_ : (k, 2) the columns [first, stop) of each band, the best first.
     """
 
-    def __init__(self, keep: float | None = None, random_state: Any = 0) -> None:
+    def __init__(
+        self, keep: float | None = None, random_state: Any = 0, axis: ArrayLike | None = None
+    ) -> None:
         self.keep = keep
         self.random_state = random_state
+        self.axis = axis
 
     def fit(
         self,
@@ -41,8 +46,8 @@ class BandRegressor(RegressorMixin, BaseEstimator):
     ) -> Self:
         """Fit spectra X (n, F) to measurements y (n,).
 
-        `groups` (n,) names the specimen of each row, so that replicates stay together. `axis` (F,)
-        places the channels, which are otherwise evenly spaced; no band crosses a gap in it.
+        `groups` (n,) names the specimen of each row, so that replicates stay together. `axis`
+        takes the place of the estimator's own.
         """
         keep, seed = checked_share(self.keep), int(generator(self.random_state).integers(2**31))
         with as_input_error():
@@ -52,7 +57,7 @@ class BandRegressor(RegressorMixin, BaseEstimator):
             target = np.asarray(values, dtype=np.float64)[:, None]
         check_magnitude(data, "X")
         reference = checked_reference(target, groups, len(data))
-        selection = band_selection(data, target, reference, axis, seed)
+        selection = band_selection(data, target, reference, axis_for(self.axis, axis, data), seed)
         model = selection.regularized(keep)
         self.coef_, self.intercept_ = model.omega[:, 0], float(model.mapping.offset[0])
         self.frequency_, self.bands_ = selection.frequency, model.bands

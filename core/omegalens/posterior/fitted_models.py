@@ -19,6 +19,16 @@ def is_model(omega: object) -> bool:
     return hasattr(omega, "predict") or hasattr(omega, "decision_function")
 
 
+def axis_for(own: Any, given: Any, X: Floats) -> Any:
+    """An estimator's axis, or the one given to its `fit`, which cross-validation may have cut."""
+    if given is not None and np.shape(given) == (len(X),) != (X.shape[1],):
+        raise InputError(
+            f"axis has {len(X)} positions for {X.shape[1]} channels. Cross-validation splits a "
+            "parameter of fit that is as long as X: give axis to the estimator's constructor."
+        )
+    return own if given is None else given
+
+
 def linear_form(model: Any, X: Any) -> LinearMap:
     """The mapping that gives the model's predictions for X, or a classifier's scores.
 
@@ -46,7 +56,8 @@ def linear_form(model: Any, X: Any) -> LinearMap:
     if np.ptp(offsets, axis=0).max() > _TOLERANCE * np.abs(wanted).max():
         raise InputError(
             f"The outputs of this {name} are not linear in X. Give a linear model, such as "
-            "PLSRegression or Ridge, and X as it comes out of any step that is not linear."
+            "PLSRegression, Ridge or LinearSVC, and X as it comes out of any step that is not "
+            "linear."
         )
     return LinearMap(omega, offsets[: len(data)].mean(axis=0))
 

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import as_input_error
 from omegalens.errors import InputError
-from omegalens.posterior.fitted_models import is_model
+from omegalens.posterior.fitted_models import axis_for, is_model
 from omegalens.posterior.regularization import regularize
 
 
@@ -24,8 +24,8 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
     Parameters
     ----------
     estimator : any linear scikit-learn model; a copy is fitted. None is least squares.
-    method, strength, keep, center, random_state : as for `regularize`. What is automatic is
-        chosen to predict y.
+    method, strength, keep, center, random_state, axis : as for `regularize`. What is automatic
+        is chosen to predict y.
 
     Attributes
     ----------
@@ -44,6 +44,7 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
         keep: float | None = None,
         center: bool = True,
         random_state: Any = 0,
+        axis: ArrayLike | None = None,
     ) -> None:
         self.estimator = estimator
         self.method = method
@@ -51,6 +52,7 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
         self.keep = keep
         self.center = center
         self.random_state = random_state
+        self.axis = axis
 
     def fit(
         self,
@@ -59,7 +61,7 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
         groups: ArrayLike | None = None,
         axis: ArrayLike | None = None,
     ) -> Self:
-        """Fit samples X (n, F) to y. `groups` and `axis` are those of `regularize`."""
+        """Fit samples X (n, F) to y. `groups` is as for `regularize`; `axis` overrides its own."""
         if not is_model(self._given) or isinstance(self._given, type):
             raise InputError(f"estimator is {self._given!r:.60}. Give a model, such as Ridge().")
         classifies, several = is_classifier(self), get_tags(self).target_tags.multi_output
@@ -68,6 +70,8 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
                 self, X, y, dtype=np.float64, multi_output=several, ensure_min_samples=2
             )
             self.estimator_ = clone(self._given).fit(data, target)
+        if classifies:
+            _check_highest_score_wins(self.estimator_, data)
         result = regularize(
             data,
             self.estimator_,
@@ -77,7 +81,7 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
             keep=self.keep,
             y=target.astype(str) if classifies else target,
             groups=groups,
-            axis=axis,
+            axis=axis_for(self.axis, axis, data),
             random_state=self.random_state,
         )
         self.coef_, self.intercept_ = result.mapping.omega.T, result.mapping.offset
@@ -91,10 +95,7 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Labels:
         """The measurements, or the classes, of samples X (n, F)."""
         outputs = self._outputs(X)
-        if not is_classifier(self):
-            return outputs
-        binary = outputs.shape[1] == 1
-        return self.classes_[(outputs[:, 0] > 0).astype(int) if binary else outputs.argmax(axis=1)]
+        return self.classes_[_winners(outputs)] if is_classifier(self) else outputs
 
     @available_if(is_classifier)
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -102,9 +103,10 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
         outputs = self._outputs(X)
         return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R² for measurements, and the accuracy for classes."""
-        return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
+        measure = accuracy_score if is_classifier(self) else r2_score
+        return float(measure(y, self.predict(X), sample_weight=sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -127,3 +129,20 @@ class PosteriorRegularizer(MetaEstimatorMixin, BaseEstimator):
         with as_input_error():
             data = validate_data(self, X, reset=False, dtype=np.float64)
         return data @ self.coef_.T + self.intercept_
+
+
+def _winners(scores: Floats) -> Labels:
+    return (scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)
+
+
+def _check_highest_score_wins(model: Any, X: Floats) -> None:
+    """Three classes make three pairs, so the number of scores does not show a vote of pairs."""
+    if not hasattr(model, "decision_function"):
+        return
+    scores, classes = model.decision_function(X).reshape(len(X), -1), model.classes_
+    if scores.shape[1] > len(classes) or np.any(classes[_winners(scores)] != model.predict(X)):
+        raise InputError(
+            f"This {type(model).__name__} does not predict the class with the highest score, as "
+            "when pairs of classes vote. Give a model with one score for each class, such as "
+            'LinearSVC() or OneVsRestClassifier(SVC(kernel="linear")).'
+        )
