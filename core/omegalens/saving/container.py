@@ -19,6 +19,7 @@ from omegalens.io import archive
 from omegalens.io.file import File, Source, checked_path, load_files
 from omegalens.io.limits import FILES, MEGABYTE, UNPACKED_MB
 from omegalens.saving.codec import VERSION, Encoder, decoded, parsed
+from omegalens.saving.lengths import check_lengths, count_items
 from omegalens.saving.migrations import check_version, migrate_analysis
 from omegalens.saving.saved import Saved
 
@@ -50,6 +51,7 @@ def _manifest(saved: Saved, encoder: Encoder) -> str:
         "version": VERSION,
         "written by": version("omegalens"),
         "shapes": [array.shape for array in encoder.arrays],
+        "items": count_items(encoder.objects),
         "objects": encoder.objects,
     }
     return json.dumps(manifest, allow_nan=False)
@@ -91,7 +93,11 @@ def from_bytes(file: File) -> Saved:
             if list(array(place).shape) != shape:
                 raise ValueError(f"array {place} has the shape {array(place).shape}, not {shape}")
         objects = parsed(manifest["objects"], array)
+        if manifest["version"] > 2 and count_items(manifest["objects"]) != manifest["items"]:
+            raise ValueError("a list has the wrong length")
         migrate_analysis(objects, manifest["version"])
+        if manifest["version"] <= 2:
+            check_lengths(objects)
         return _checked(decoded(objects[-1], "analysis", {}))
     except Exception as error:  # whatever a damaged file sets off, the cure is the same
         raise _damaged(file, error) from error
