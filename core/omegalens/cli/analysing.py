@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from omegalens.cli.destinations import check_destinations
 from omegalens.cli.reading import AsJson, Files, with_reading_options
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
@@ -35,6 +36,8 @@ def _analyse(
 
     if options.target is None and coefficients is None:
         raise InputError("No target is chosen. Name its column with --target; inspect lists them.")
+    out, _, report, _ = output
+    check_destinations({"--out": out, "--report": report}, [*files, test_file, coefficients])
     second = None if test_file is None else str(test_file)
     instructions = Instructions(read=options, held_out_file=second, settings=settings)
     analysis, origin = running.from_files(instructions, files, coefficients)
@@ -141,6 +144,7 @@ def predict(
     """
     from omegalens.cli import running
 
+    check_destinations({"--out": out, "--correct": correct}, [saved, *files])
     running.predict(saved, files, options, out, correct, as_json)
 
 
@@ -162,6 +166,6 @@ def run(
     """
     from omegalens.cli import running
 
-    analysis, origin, steps = running.from_recipe(recipe, files or [])
+    analysis, origin, steps = running.from_recipe(recipe, files or [], out, report)
     done = running.run_steps(analysis, steps, jobs, scheduler)
     running.finish(done, origin, out, with_data, report, as_json)

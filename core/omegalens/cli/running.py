@@ -14,6 +14,7 @@ from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.steps import STEPS, TABLES
+from omegalens.cli.destinations import check_destinations
 from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
@@ -61,18 +62,21 @@ def from_files(
     return analysis, Origin(names, instructions.read, second and Path(second).name)
 
 
-def from_recipe(path: Path, files: Sequence[Path]) -> tuple[Analysis, Origin, Sequence[str]]:
+def from_recipe(
+    path: Path, files: Sequence[Path], out: Path | None = None, report: Path | None = None
+) -> tuple[Analysis, Origin, Sequence[str]]:
     """A recipe or a saved analysis, on `files`, or else on the data that it holds or names."""
     [file, *_] = load_files(path, UNPACKED_MB)
-    if archive.is_zip(file):
-        saved = container.from_bytes(file)
+    saved = container.from_bytes(file) if archive.is_zip(file) else None
+    instructions = recipes.instructions_of(saved) if saved else recipes.from_json(file)
+    names = (*instructions.files, instructions.held_out_file)
+    named = [path.parent / name for name in names if name is not None]
+    check_destinations({"--out": out, "--report": report}, [path, *files, *named])
+    if saved:
         if saved.predictor.correction:
             say("The new model lacks the saved slope and bias correction: make it again.", err=True)
         if not files and (analysis := saved.analysis()):
             return replace(analysis, results={}), saved.origin, saved.steps
-        instructions = recipes.instructions_of(saved)
-    else:
-        instructions = recipes.from_json(file)
     if not files and not instructions.files:
         raise InputError(f"{path.name} names no data. Give the data's files after it.")
     second = instructions.held_out_file and str(path.parent / instructions.held_out_file)
