@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from typer.testing import CliRunner
 from omegalens import InputError, cli, read
 from omegalens.io.account import account_of
 from omegalens.io.file import File
+from omegalens.io.reader import read_with
+from omegalens.saving import recipes
 
 AXIS = np.arange(1000.0, 1100, 2)
 
@@ -166,3 +169,49 @@ def test_a_target_that_is_an_id_or_a_measurement_is_pointed_out():
     assert "looks like an id" in account_of(read(table(TABLE), "name")).warnings[0]
     assert "looks like a measurement" in account_of(read(table(TABLE), "a"), True).warnings[0]
     assert account_of(read(table(TABLE), "kind")).warnings == []
+
+
+THREE = [spectrum("a.txt", 1.5), spectrum("b.txt", 2.5, AXIS + 1), spectrum("c.txt", 3.5, AXIS - 1)]
+
+
+def test_the_order_of_files_changes_nothing():
+    files = [*THREE, table("sample,fat\na,1.5\nb,2.5\nc,3.5\n")]
+    orders = [*map(list, itertools.permutations(files)), [files[2], zipped(files[:2]), files[3]]]
+    assert len({read(order, "fat").content_digest for order in orders}) == 1
+    assert read(files[::-1], "fat").y.tolist() == [1.5, 2.5, 3.5]
+    assert read(files[::-1], "fat", as_given=True).y.tolist() == [3.5, 2.5, 1.5]
+
+
+@pytest.mark.parametrize(("version", "excluded"), [(1, "c.txt"), (2, "c.txt"), (3, "a.txt")])
+def test_a_recipe_excludes_the_row_that_its_version_meant(version, excluded):
+    recipe = {"omegalens_recipe": version, "settings": {"preparation": {"excluded": [0]}}}
+    instructions = recipes.from_json(File("r.json", json.dumps(recipe).encode()))
+    assert read_with(THREE[::-1], instructions.read).sample_ids[0] == excluded
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "values", "gaps", "replaced"),
+    [
+        ("a,1.5\nb,2.5\nc,3.5", "a,4.5\nb,5.5\nc,3.5", [4.5, 5.5, 3.5], "0 gaps", "2 values"),
+        ("a,1.5\nb,2.5", "c,3.5", [1.5, 2.5, 3.5], "1 gap", "0 values"),
+        ("a,1.5\nb,2.5\nc,3.5", "a,\nb,7.5", [1.5, 7.5, 3.5], "0 gaps", "1 value"),
+        ("a,1.5\nb,two\nc,three", "b,2.5\nc,3.5", [1.5, 2.5, 3.5], "0 gaps", "2 values"),
+        ("a,x\nb,y", "b,long\nc,x", ["x", "long", "x"], "1 gap", "1 value"),
+    ],
+)
+def test_a_further_table_fills_and_corrects(first, second, values, gaps, replaced):
+    data = read([*THREE, *(table(f"sample,fat\n{rows}\n") for rows in (first, second))], "fat")
+    assert (data.y.tolist(), list(data.metadata)) == (values, [])
+    assert f"fills {gaps} and replaces {replaced}; 3 of 3 samples" in " ".join(data.notes)
+
+
+def test_one_table_of_samples_takes_any_number_of_tables_of_labels():
+    samples = File("all.csv", b"sample,u,v\na,1.5,7.5\nb,2.5,3.5\nc,0.5,4.5\n")
+    labels = [table(f"sample,kind\n{rows}\n") for rows in ("a,x\nb,x", "c,y", "b,y")]
+    assert read([samples, *labels], "kind").y.tolist() == ["x", "y", "y"]
+
+
+def test_tables_taken_as_given_keep_their_own_columns():
+    tables = [table(f"sample,fat\na,{fat}\nb,2.5\nc,3.5\n") for fat in (1.5, 9.5)]
+    data = read([*THREE, *tables], "fat", as_given=True)
+    assert (data.y[0], data.metadata["fat (values.csv)"][0]) == (1.5, 9.5)

@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from omegalens.dataset import Question
 from omegalens.errors import InputError
 from omegalens.io import limits
-from omegalens.io.file import File, load_files
+from omegalens.io.file import File, by_name, load_files
 from omegalens.io.options import Ambiguous
 from omegalens.io.targets import target_candidates
 from omegalens.saving import container
@@ -58,7 +58,7 @@ def drop_zone(
             if context := get_script_run_ctx():
                 for each in st.session_state[key]:
                     context.uploaded_file_mgr.remove_file(context.session_id, each.file_id)  # type: ignore[attr-defined]
-            take(files)
+            take(tuple(by_name(files)))
 
     st.file_uploader(
         label,
@@ -76,7 +76,8 @@ def uploader() -> None:
         work.ask_for(None)
         try:
             if not files[0].name.endswith(".omegalens"):
-                work.ask_for(UploadSource(tuple(load_files(files))))  # which keeps none too large
+                files = tuple(load_files(files))  # which keeps none too large
+                work.ask_for(UploadSource.of(files, work.awaited.origin if work.awaited else None))
                 return
             work.open(container.from_bytes(files[0]))
             if work.opened:
@@ -101,7 +102,10 @@ def reference_uploader() -> None:
         def take(files: tuple[File, ...]) -> None:
             work.ask_for(replace(source, files=source.files + files, guess_target=True))
 
-        help = "A table with the samples' or files' names in one column. It is joined by those."
+        help = (
+            "A table with the samples' or files' names in one column. It is joined by those. "
+            "A further table fills gaps, and replaces the values that differ."
+        )
         drop_zone("Add reference values", help, take)
 
 
@@ -154,20 +158,15 @@ def questions() -> None:
                     plain(label if rank else f"{label} (as now)"),
                     key=f"answer {rank}",
                     on_click=work.ask_for,
-                    args=(_answered(source, question, value, not rank),),
+                    args=(_answered(source, question, value),),
                 )
 
 
-def _answered(
-    source: UploadSource, question: Question, answer: str, confirms: bool
-) -> UploadSource:
-    """Confirming a guess leaves the columns as they are, and so their roles."""
+def _answered(source: UploadSource, question: Question, answer: str) -> UploadSource:
     value: Any
     option, value = question.settling(answer)
     if option in ("features", "ignore"):
         value = (*getattr(source.options, option), value)
-    if confirms:
-        return replace(source, options=replace(source.options, **{option: value}))
     return source.changed(option, value)
 
 

@@ -1,5 +1,6 @@
 """Where a visitor's data comes from. A source can be loaded again, with another target."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from omegalens import synthetic
 from omegalens.analysis.recipe import Recipe
 from omegalens.dataset import Dataset
+from omegalens.errors import InputError
 from omegalens.examples import load_example
 from omegalens.io.collection import with_roles
 from omegalens.io.file import File
@@ -77,28 +79,53 @@ class UploadSource(Source):
     files: tuple[File, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
     guess_target: bool = True
+    has_new_layout: bool = False
+    """Then the columns that `options` names may be gone."""
+
+    @classmethod
+    def of(cls, files: tuple[File, ...], awaited: Origin | None) -> "UploadSource":
+        """In the order in which the awaited analysis read them, or it would not know its data."""
+        names = awaited.files if awaited and awaited.options.as_given else ()
+        if len(files) == 1 or any(file.name not in names for file in files):
+            return cls(files)
+        ordered = sorted(files, key=lambda file: names.index(file.name))
+        return cls(tuple(ordered), ReadOptions(as_given=True))
 
     def load(self) -> Dataset:
         return read_with(self.files, self.options)
 
     def settle(self) -> tuple[Source, Dataset]:
-        data, options = self.load(), self.options
+        data, options = self._read_with_remaining_roles()
         if self.guess_target and data.y is None and (target := suggest_target(data)):
             options = replace(options, target=target)
             data = read_with(self.files, options)
         return UploadSource(self.files, options, guess_target=False), data
+
+    def _read_with_remaining_roles(self) -> tuple[Dataset, ReadOptions]:
+        attempts = [own := self.options]
+        if self.has_new_layout:
+            no_column = "" if own.group == "" else None
+            attempts += [
+                replace(own.layout(), target=target, group=group, as_given=own.as_given)
+                for target in (own.target, None)
+                for group in (own.group, no_column)
+            ]
+        *hopeful, last = dict.fromkeys(attempts)
+        for options in hopeful:
+            with suppress(InputError):
+                return replace(self, options=options).load(), options
+        return replace(self, options=last).load(), last
 
     @property
     def origin(self) -> Origin:
         return Origin(tuple(file.name for file in self.files), self.options)
 
     def changed(self, option: str, value: Any) -> "UploadSource":
-        """With one option set. Another layout has other columns, so their roles start afresh."""
+        """With one option set. Columns keep their roles if another layout still has them."""
         options = replace(self.options, **{option: value})
         if options.layout() == self.options.layout():
             return replace(self, options=options)
-        group = "" if options.group == "" else None  # which names no column
-        return UploadSource(self.files, replace(options.layout(), group=group))
+        return UploadSource(self.files, options, has_new_layout=True)
 
     def is_like(self, other: Source) -> bool:
         """Files may have been added, such as reference values."""

@@ -42,6 +42,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     "axis_unit": (str, "Such as nm."),
     "extras": (Literal["keep", "drop"], "What may be no sample: totals, dark, reference."),
     "na": (Literal["missing", "label"], "What NA is among labels."),
+    "as_given": (bool, "Keep the order of several files, and merge no tables' columns."),
 }
 
 

@@ -9,7 +9,7 @@ from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io import limits
-from omegalens.io.file import File
+from omegalens.io.file import File, by_name
 from omegalens.io.formats.detect import Reader
 from omegalens.io.joining import join
 from omegalens.io.options import Ambiguous, ReadOptions
@@ -27,14 +27,15 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
     parts: dict[File, Dataset] = {}
     failures: dict[File, InputError] = {}
     cells = 0
-    for file in files:
+    # Predictions come in the order in which they were asked for.
+    for file in files if options.as_given or options.expected else by_name(files):
         try:
             parts[file] = _part(read_one(file, each), file.name, options.sample_id)
         except InputError as error:
             failures[file] = error
         else:
             limits.CELLS.check(cells := cells + parts[file].X.size, "The selection")
-    if not parts or len(failures) > len(files) / 2:
+    if not parts:
         raise next(iter(failures.values()))
 
     samples = _samples(parts)
@@ -42,13 +43,16 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
     if more or len(data.X) == 1:  # a lone sample is named after its file
         data = stack([data, *more])
     for file in [file for file in files if file not in samples]:
-        if joined := join(data, file.name, _columns(file, read_one)):
+        if joined := join(data, file.name, _columns(file, read_one), not options.as_given):
             data = joined
+            failures.pop(file, None)  # a table of labels holds no samples, and need not
         elif isinstance(failures.get(file), Ambiguous):
             raise failures[file]
         else:
             reason = failures.get(file) or "None of its columns holds the names of the samples."
             data = replace(data, notes=(f"{quoted(file.name)} is left out. {reason}", *data.notes))
+    if len(failures) > len(files) / 2:
+        raise next(iter(failures.values()))
     return with_roles(data, options)
 
 

@@ -49,6 +49,11 @@ def load_files(
         ) from error
 
 
+def by_name(files: Iterable[File]) -> list[File]:
+    """The one order of files, whatever order they came in."""
+    return sorted(files, key=lambda file: (file.name.lower().split("/"), file.name, file.content))
+
+
 def checked_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected the path of a file, but got a {type(path).__name__}.")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -17,7 +18,7 @@ from omegalens.wording import counted, listed, quoted
 _ENDING = re.compile(r"\.[^.]*$")
 
 
-def join(data: Dataset, name: str, table: Mapping[str, Labels]) -> Dataset | None:
+def join(data: Dataset, name: str, table: Mapping[str, Labels], merges: bool) -> Dataset | None:
     """`data` with the table's columns as metadata; None if no column names any of its samples."""
     if data.sample_ids is None or not table:
         return None
@@ -40,14 +41,37 @@ def join(data: Dataset, name: str, table: Mapping[str, Labels]) -> Dataset | Non
         notes.append(f"Without a row in {quoted(name)}: {', '.join(map(quoted, lonely))}.")
     if unused := [keys[row] for row in sorted(set(range(len(keys))) - set(rows.tolist()))]:
         notes.append(f"In {quoted(name)}, but without a sample: {', '.join(map(quoted, unused))}.")
-    columns = {
-        (f"{title} ({name})" if title in data.metadata else title): np.where(
-            found, column[rows], "" if column.dtype.kind == "U" else np.nan
+    added, held = {}, dict(data.metadata)
+    for title in (title for title in table if title != key):
+        column = np.where(
+            found, table[title][rows], "" if table[title].dtype.kind == "U" else np.nan
         )
-        for title, column in table.items()
-        if title != key
-    }
-    return replace(data, metadata={**columns, **data.metadata}, notes=(*notes, *data.notes))
+        if title not in held:
+            added[title] = column
+        elif merges:
+            held[title], change = _merged(held[title], column)
+            notes.append(f"In the column {quoted(title)}, {quoted(name)} {change}.")
+        else:
+            added[apart := f"{title} ({name})"] = column
+            notes.append(f"{quoted(title)} keeps its values; the new ones are in {quoted(apart)}.")
+    return replace(data, metadata=added | held, notes=(*notes, *data.notes))
+
+
+def _merged(old: Labels, new: Labels) -> tuple[Labels, str]:
+    """The new values, with the old in their gaps; and what that changes, in words."""
+    before, given = as_text(old), as_text(new)
+    after = np.where(given != "", given, before)
+    filled, changed = np.sum((before == "") & (after != "")), np.sum(before != after)
+    change = (
+        f"fills {counted(filled, 'gap')} and replaces {counted(changed - filled, 'value')}; "
+        f"{np.sum(after != '')} of {counted(len(after), 'sample')} now have one"
+    )
+    if "U" not in (old.dtype.kind, new.dtype.kind):
+        return np.where(given != "", new, old), change
+    if old.dtype.kind != new.dtype.kind:
+        with suppress(ValueError):  # a mistyped number may have made the old column text
+            after = np.where(after == "", "nan", after).astype(float)
+    return after, change
 
 
 def _normal(name: str) -> str:

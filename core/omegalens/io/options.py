@@ -35,6 +35,7 @@ class ReadOptions:
     axis_unit: str | None = None
     extras: Literal["keep", "drop"] | None = None
     na: Literal["missing", "label"] | None = None
+    as_given: bool = False
     numbers_needed: bool = True
     """False for a table of reference values, which may hold names and labels alone."""
     expected: tuple[str, ...] = ()

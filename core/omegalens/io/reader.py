@@ -48,10 +48,12 @@ def read(
     axis_unit: str | None = None,
     extras: Literal["keep", "drop"] | None = None,
     na: Literal["missing", "label"] | None = None,
+    as_given: bool = False,
 ) -> Dataset:
     """Read a table or spectra from a file, several files, a folder, a ZIP or a DataFrame.
 
-    Several spectra files are put on a common axis, and a table among them is joined by name.
+    Several spectra files are sorted by name and put on a common axis. Tables among them are joined
+    by the samples' names; where two disagree, the later one holds.
     Each keyword overrides a guess, which the result's `understood` reports.
 
     Parameters
@@ -72,6 +74,7 @@ def read(
     axis_unit : such as "nm".
     extras : "keep" or "drop" what may be no sample: totals, means, dark and reference spectra.
     na : whether NA among labels is "missing" or a "label".
+    as_given : keep the order of several files, and merge no tables' columns.
 
     Returns
     -------
@@ -82,8 +85,9 @@ def read(
     ------
     InputError : it cannot be read, or in more than one way. The message says what to change.
     """
-    if not isinstance(merge_labels, int | np.bool_ | None):
-        raise InputError(f"merge_labels is {merge_labels!r:.60}. Give True or False.")
+    for keyword, value in {"merge_labels": merge_labels, "as_given": as_given}.items():
+        if not isinstance(value, int | np.bool_ | None):
+            raise InputError(f"{keyword} is {value!r:.60}. Give True or False.")
     options = ReadOptions(
         target=_name(target, "target"),
         group=_name(group, "group"),
@@ -101,6 +105,7 @@ def read(
         axis_unit=axis_unit,
         extras=extras,
         na=na,
+        as_given=bool(as_given),
     )
     if isinstance(source, pd.DataFrame):
         data = read_with(source, options)

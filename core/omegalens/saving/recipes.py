@@ -71,6 +71,8 @@ def from_json(file: File) -> Instructions:
     check_version(version, file.name)
     if isinstance(settings := content.get("settings", {}), dict):
         content["settings"] = migrated_settings(settings, version)
+    if version < 3 and isinstance(read := content.get("read", {}), dict):
+        content["read"] = {"as_given": True} | read  # its excluded rows are numbered in that order
     try:
         return pydantic.TypeAdapter(Instructions).validate_python(content)
     except pydantic.ValidationError as error:

@@ -6,6 +6,7 @@ from omegalens.saving.codec import Stored
 
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
+    "read options": {"as_given": True},
     "validation": {"order_features": ()},
 }
 
