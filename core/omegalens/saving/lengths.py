@@ -36,6 +36,8 @@ def _agreements(each: Stored) -> Iterator[bool]:
         case "analysis":
             yield {*each.results, *each.facts.get("notes", ())} <= set(each.steps)
             yield from _facts_are_whole(each.facts)
+            if "chains" in each.facts:
+                yield len(each.facts["chains"]) == len(each.tables["preprocessing"].columns[0]) - 1
             if each.data:
                 yield len(each.predictor.feature_names) == each.data.X.shape[1]
             if (classifier := each.predictor.classifier) and "train" in each.results:
