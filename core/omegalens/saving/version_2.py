@@ -7,6 +7,7 @@ from omegalens.saving.codec import Stored
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
+    "read options": {"as_given": True},
     "validation": {"order_features": ()},
 }
 

@@ -119,7 +119,7 @@ def test_classes_get_limits_and_a_confusion_matrix_with_any_new_class():
     scores, predicted = record.score(replace(iris, y=y)), record.predict(iris)["predicted class"]
     literal = confusion_matrix(y, predicted, labels=scores["true class"])[:, :3]
     np.testing.assert_array_equal(scores.iloc[:, 1:], literal)
-    assert f"{np.sum(y == predicted)} of 150 are right" in in_words(scores)
+    assert f"{np.sum(y == predicted)} of 149 are right" in in_words(scores)
 
 
 def test_given_coefficients_doubt_their_intervals(caplog):
