@@ -20,12 +20,12 @@ from omegalens.analysis.mu_path.path import COARSE_PATH
 from omegalens.analysis.mu_path.replay import REPLAYED
 from omegalens.analysis.prepare.inspection import INSPECTED
 from omegalens.analysis.recipe import default_recipe
-from omegalens.analysis.steps import STEPS
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
+from omegalens.present.steps import STAGES as STAGES_OF_STEPS
 
 STAGES: dict[str, Stage[Any]] = {
-    **STEPS,
+    **STAGES_OF_STEPS,
     **{"inspect": INSPECTED, "path": COARSE_PATH, "replay": REPLAYED, "slider": SLIDER},
 }
 OF_CLASSES = "train path replay probabilities validate"

@@ -6,15 +6,16 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.apply.correction import CORRECTED
-from omegalens.analysis.apply.limits import OUTSIDE, on_limits
+from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
-from omegalens.analysis.cautions import OF_PREDICTIONS, cautions
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
+from omegalens.present.cautions import OF_PREDICTIONS, cautions
+from omegalens.present.predictions import on_limits, on_safeguards
 from omegalens.record import options_for
 from omegalens.wording import quoted
 from ui.apply import views
@@ -22,7 +23,7 @@ from ui.apply.safeguards import add_safeguards
 from ui.data import upload
 from ui.session import results
 from ui.session.new_samples import NewSamples
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, saving
 from ui.widgets.text import plain
 
@@ -89,7 +90,7 @@ fitted = (stage for stage in OF_PREDICTIONS if work.analysis.is_fresh(stage))
 names = (stage.name for stage in OF_PREDICTIONS)
 display.cautions(work.opened.cautions(*names) if work.opened else cautions(work.analysis, *fitted))
 if is_complete or predictor.correction:
-    for caution in predictor.cautions():
+    for caution in on_safeguards(predictor):
         display.note(caution)
 if interpolation := predictor.gathered(samples).note:
     display.note(interpolation)

@@ -6,14 +6,14 @@ import pandas as pd
 import streamlit as st
 
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.prepare.preview import class_counts, first_rows
 from omegalens.figures.charts import samples
 from omegalens.io.account import account_of
+from omegalens.present.preview import class_counts, first_rows
 from ui.data import choice as data_choice
 from ui.data import kept_work, upload
 from ui.playground import controls as playground_controls
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, settings
 from ui.widgets.text import plain
 

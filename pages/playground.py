@@ -8,9 +8,9 @@ from omegalens.figures.scenes.mu import playground_scene
 from omegalens.lessons.table import ON_SPECTRA, SHAPE
 from omegalens.lessons.views import page_for, scene_for
 from ui import live, navigation
-from ui.classify import controls as training_controls
-from ui.classify import slider
 from ui.playground import controls, opening
+from ui.train import controls as training_controls
+from ui.train import slider
 from ui.widgets import display
 from ui.widgets.text import plain
 

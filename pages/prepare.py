@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from omegalens.analysis.cautions import cautions
 from omegalens.analysis.prepare.inspection import INSPECTED
+from omegalens.present.cautions import cautions
 from ui.prepare import controls as preparation_controls
 from ui.prepare import views as preparation_views
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, settings
 
 work = workspace(example="tecator")

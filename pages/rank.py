@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from omegalens.analysis.cautions import cautions
-from omegalens.analysis.rank.bands import BANDED
-from omegalens.analysis.rank.ranking import COMPARED, RANKED
+from omegalens.analysis.attribute_scores import SCORES
+from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.analysis.rank.refit import REFITTED
-from omegalens.analysis.rank.scores import SCORES
+from omegalens.analysis.rank.sensitivity_ranks import COMPARED, RANKED
 from omegalens.analysis.rank.stability import STABILITY
-from ui.mapping import bands as band_views
-from ui.mapping import choice as mapping_choice
-from ui.mapping import ranking as ranking_views
+from omegalens.present.cautions import cautions
+from ui.rank import band_table as band_views
+from ui.rank import tabs as ranking_views
+from ui.regularize import mapping_choice
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, settings
 
 VIEWS = {
@@ -35,7 +35,7 @@ with st.sidebar:
             st.caption("A score is named, so its peaks are taken.")
         if work.recipe.bands.by_peaks:
             scores = {key: score.label for key, score in SCORES.items()}
-            if work.recipe.mapping.source != "pls":
+            if not work.recipe.source.has_components:
                 del scores["vip"]
             settings.widget("bands.score", {"automatic": "Automatic"} | scores)
 

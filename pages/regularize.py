@@ -3,19 +3,19 @@
 import streamlit as st
 
 from omegalens.analysis.apply.correction import CORRECTED
-from omegalens.analysis.cautions import cautions
 from omegalens.analysis.mapping import audit
-from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
-from omegalens.analysis.mapping.regularization import rule
-from omegalens.analysis.mapping.selection import SELECTED
+from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.slider import SLIDER, RegularizationPath
 from omegalens.figures.charts import coefficients as figures
 from omegalens.figures.scenes.selection import selection_scene
 from omegalens.figures.scenes.strength import strength_scene
+from omegalens.present.cautions import cautions
+from omegalens.present.exports import coefficient_export, prediction_table
+from omegalens.present.regularization import rule
 from ui import live
-from ui.mapping import choice as mapping_choice
+from ui.regularize import mapping_choice
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, settings
 from ui.widgets.text import plain
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from omegalens.analysis.steps import FOR_MEASUREMENTS, STEPS, TABLES, fresh_steps
+from omegalens.present.steps import FOR_MEASUREMENTS, STAGES, STEPS, TABLES, fresh_steps
 from omegalens.record import NO_MODEL
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
@@ -13,7 +13,7 @@ from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
 from ui.apply.safeguards import add_safeguards
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display, saving
 from ui.widgets.text import plain
 
@@ -24,14 +24,14 @@ def show_steps(saved: Saved) -> None:
     is_measured = saved.recipe.preparation.target_kind == "values"
     offered = (step for step in STEPS if is_measured or step not in FOR_MEASUREMENTS)
     absent = [step for step in offered if step not in saved.steps]
-    stale = [step for step in absent if not work.opened and work.analysis.latest(STEPS[step])]
+    stale = [step for step in absent if not work.opened and work.analysis.latest(STAGES[step])]
     states = {
         ":blue-badge[In the report]": saved.steps,
         ":orange-badge[Stale, and so left out]": stale,
         ":gray-badge[Not run]": [step for step in absent if step not in stale],
     }
     lines = (
-        f"{state} {', '.join(STEPS[step].title for step in steps)}"
+        f"{state} {', '.join(STAGES[step].title for step in steps)}"
         for state, steps in states.items()
         if steps
     )
@@ -90,7 +90,7 @@ def show_script(saved: Saved) -> None:
 if not work.opened and set(fresh_steps(work.analysis)) <= {"prepare"}:
     is_measured = work.recipe.preparation.target_kind == "values"
     first = "prepare" if work.data.y is None else "regularize" if is_measured else "train"
-    results.result(STEPS[first], "Computing a first result", mark_stale=False)
+    results.result(STAGES[first], "Computing a first result", mark_stale=False)
 
 if not work.opened:
     add_safeguards()

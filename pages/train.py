@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from omegalens.analysis.cautions import cautions
 from omegalens.analysis.classify.training import TRAINED
-from ui.classify import controls as training_controls
-from ui.classify import inside, slider
+from omegalens.present.cautions import cautions
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
+from ui.train import controls as training_controls
+from ui.train import inside, slider
 from ui.widgets import display
 
 work = workspace(example="wine")

@@ -4,18 +4,19 @@ from typing import Any
 
 import streamlit as st
 
-from omegalens.analysis.calibrate.calibration import CALIBRATED, with_finished_shuffles
-from omegalens.analysis.cautions import cautions
-from omegalens.analysis.classify.validation import FOLDS_ALONE, VALIDATED, settled
+from omegalens.analysis.calibrate.calibration import CALIBRATED
+from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.engine import Stage
-from omegalens.analysis.mapping.sources import SOURCES
+from omegalens.present.cautions import cautions
+from omegalens.present.permutation import OF_CALIBRATION, OF_VALIDATION
 from omegalens.validation.verdicts import on_markers
-from ui.calibrate import views as calibration_views
-from ui.classify import controls as training_controls
-from ui.classify import validation as validation_views
-from ui.mapping import choice as mapping_choice
+from ui.regularize import mapping_choice
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
+from ui.train import controls as training_controls
+from ui.validate import calibration as calibration_views
+from ui.validate import classifier as validation_views
+from ui.validate import permutation
 from ui.widgets import display, settings
 
 QUICK_CELLS = {"validate": 20_000, "calibrate": 60_000}
@@ -24,12 +25,11 @@ VIEWS = {
     "Scores": validation_views.scores,
     "Features": validation_views.features,
     "μ and uncertainty": validation_views.mu_and_uncertainty,
-    "Permutation test": validation_views.permutation_test,
+    "Permutation test": lambda _: permutation.show(OF_VALIDATION),
 }
 KEPT = {"bands": "a few bands", "channels": "a few channels"}
 
 work = workspace()
-work.analysis = settled(work.analysis)
 
 
 def start_button(stage: Stage[Any]) -> None:
@@ -48,12 +48,12 @@ def starts_unasked(stage: Stage[Any]) -> bool:
 
 
 def show_classifier() -> None:
-    start_button(FOLDS_ALONE)
+    start_button(VALIDATED)
     with st.sidebar:
         training_controls.show()
         with st.expander("More about validation"):
             settings.show("validation")
-    validated = results.result(FOLDS_ALONE, "Validating", start=starts_unasked(VALIDATED))
+    validated = results.result(VALIDATED, "Validating", start=starts_unasked(VALIDATED))
     if not validated:
         validation_views.preview(VALIDATED)
         return
@@ -65,7 +65,7 @@ def show_classifier() -> None:
         if note not in (*found, on_markers(validation)):  # that stands beside the markers
             display.note(note)
     validation_views.headline(validation)
-    validation_views.shuffling_job()
+    permutation.progress(OF_VALIDATION)
     display.tabs(VIEWS, validation, key="validate view")
 
 
@@ -74,22 +74,20 @@ def show_regression() -> None:
     with st.sidebar:
         problem = mapping_choice.controls()
         kept = KEPT.get(work.recipe.regularization.method, "all channels")
-        label = SOURCES[work.recipe.mapping.source].label
+        label = work.recipe.source.label
         st.caption(f"The chosen model: {label}, regularized on {kept}, as set on Regularize.")
         with st.expander("More about validation"):
             settings.show("calibration")
     mapping_choice.require(problem)
-    # While only the shuffles are new, the scores still hold.
-    is_stale = not with_finished_shuffles(work.analysis).is_fresh(CALIBRATED)
-    start = starts_unasked(CALIBRATED)
-    result = results.result(CALIBRATED, "Validating", start=start, mark_stale=is_stale)
+    result = results.result(CALIBRATED, "Validating", start=starts_unasked(CALIBRATED))
     if not result:
         validation_views.preview(CALIBRATED)
         return
     folds = f"{len(result.assignment)} × {result.folds.count} folds"
     display.data_line(result.prepared, split=f"{len(result.prepared.X):,} samples in {folds}")
-    display.cautions(cautions(with_finished_shuffles(work.analysis), CALIBRATED))
+    display.cautions(cautions(work.analysis, CALIBRATED))
     calibration_views.headline(result)
+    permutation.progress(OF_CALIBRATION)
     display.tabs(calibration_views.VIEWS, result, key="calibrate view")
 
 

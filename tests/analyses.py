@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import default_recipe
-from omegalens.analysis.steps import FOR_MEASUREMENTS, STEPS
+from omegalens.present.steps import FOR_MEASUREMENTS, STEPS
 
 
 def changed(analysis, **settings):

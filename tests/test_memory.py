@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 import omegalens as ol
 from omegalens import cli, interruptible, memory, synthetic
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS
 from omegalens.lvq.lvq1 import schedule
 from omegalens.posterior import pair_kernel
 from omegalens.preprocessing import spectral
+from omegalens.present.steps import STAGES
 from omegalens.progress import cancellable
 from omegalens.resampling.folds import measured_folds
 from tests.analyses import analysis_of
@@ -133,7 +133,7 @@ def test_a_step_asks_for_no_less_than_it_takes(step):
     token = memory.reserve.set(asked.append)
     tracemalloc.start()
     try:
-        analysis.computed(STEPS[step])
+        analysis.computed(STAGES[step])
         assert tracemalloc.get_traced_memory()[1] <= max(asked)
     finally:
         tracemalloc.stop()

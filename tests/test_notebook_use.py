@@ -16,7 +16,7 @@ from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 import omegalens as ol
-from omegalens.analysis.steps import STEPS
+from omegalens.present.steps import STEPS
 from omegalens.report.sections import sections
 
 IRIS = load_iris(as_frame=True).frame

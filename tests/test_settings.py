@@ -7,10 +7,10 @@ import pytest
 
 import omegalens as ol
 from omegalens import synthetic
-from omegalens.analysis.mapping.sources import SOURCES
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.steps import STEPS
+from omegalens.analysis.sources import SOURCES
 from omegalens.preprocessing import table
+from omegalens.present.steps import STAGES
 from omegalens.report.methods import methods_paragraph
 from tests.analyses import analysis_of
 from tests.report.saved import saved_after
@@ -34,7 +34,7 @@ def test_every_setting_is_in_the_digest_of_a_step(path):
     before = analysis_of(DATA)
     value = another_value(path, before.recipe.setting(path))
     after = replace(before, recipe=before.recipe.changed(path, value))
-    assert any(before.key(step) != after.key(step) for step in STEPS.values())
+    assert any(before.key(step) != after.key(step) for step in STAGES.values())
 
 
 @pytest.mark.parametrize("path", DECLARED)
@@ -51,12 +51,12 @@ def test_numbers_and_lists_of_any_kind_give_the_same_recipe():
 
 
 @pytest.mark.parametrize(
-    ("name", "key"), [(n, k) for n in table.TRANSFORMS for k in table.STEPS[n]]
+    ("name", "key"), [(n, k) for n in table.TRANSFORMS for k in table.CHOICES[n]]
 )
 def test_every_preprocessing_step_acts_and_is_told(name, key):
     saved = saved_after(POSITIVE, "prepare", **{f"preparation__{name}": key})
     assert np.array_equal(saved.results["prepare"].X, POSITIVE.X) == (key == "none")
-    assert table.STEPS[name][key].sentence.partition("{")[0] in methods_paragraph(saved)
+    assert table.CHOICES[name][key].sentence.partition("{")[0] in methods_paragraph(saved)
 
 
 def test_every_mapping_is_its_own_and_an_unknown_one_is_refused():

@@ -51,7 +51,7 @@ def chosen_page() -> tuple[str, st.Page]:
 def mark_example(name: str = "") -> None:
     """Say so if the data on the page of that name is not the visitor's own."""
     from ui.session.sources import SavedSource, UploadSource
-    from ui.session.workspace import workspace
+    from ui.session.tabs import workspace
 
     if name in ("playground", "theory", "data"):
         return

@@ -197,3 +197,7 @@ def _column(values: object, name: str, rows: int) -> Labels:
         return column.to_numpy(np.float64)
     spelled = column.map("{:.15g}".format if column.dtype.kind == "f" else str)
     return np.array(spelled.where(column.notna(), "").tolist(), dtype=str)
+
+
+def positions(data: Dataset) -> Floats:
+    return np.arange(1.0, len(data.feature_names) + 1) if data.axis is None else data.axis

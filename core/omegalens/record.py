@@ -12,9 +12,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from omegalens.analysis.apply.predictor import Predictor, safeguards
+from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.engine import Analysis, Workers
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS
+from omegalens.analysis.sources import GIVEN
+from omegalens.analysis.target import require_variation
 from omegalens.arrays import Floats
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
@@ -23,12 +25,15 @@ from omegalens.io.file import Source
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
+from omegalens.present.permutation import SHUFFLE_SETTINGS
+from omegalens.present.steps import STAGES
 from omegalens.progress import Progress, portion, silent
 from omegalens.report import summary
 from omegalens.report.sections import sections
 from omegalens.saving import container, recipes
 from omegalens.saving.saved import Origin, Saved, saved_of
 from omegalens.validation.parallel import check_workers
+from omegalens.validation.positive import positive_class
 from omegalens.wording import quoted
 
 if TYPE_CHECKING:
@@ -192,7 +197,7 @@ def analyze(
     recipe = recipes.recipe_for(data, {} if settings is None else settings)
     mapping = recipes.linear_map(coefficients, intercept)
     if mapping is not None:
-        recipe = recipe.changed("mapping.source", "file")
+        recipe = recipe.changed("mapping.source", GIVEN)
     workers = checked_workers(n_jobs, scheduler)
     analysis = Analysis(data, recipe, mapping, held_out_data=held_out, workers=workers)
     origin = Origin(*how_read(data))
@@ -225,8 +230,15 @@ def checked_workers(n_jobs: int, scheduler: str | None) -> Workers:
 
 
 def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> Analysis:
-    stages = [STEPS[name] for name in steps]
+    recipe = analysis.recipe
+    stages = [STAGES[name] for name in steps if STAGES[name] not in SHUFFLE_SETTINGS]
+    for test, setting in SHUFFLE_SETTINGS.items():
+        if recipe.setting(setting) and test.needs(recipe)[0] in stages:
+            stages.append(test)
     analysis = analysis.computed(PREPARED) if stages else analysis
+    if VALIDATED in stages:  # a wrong name is refused before the long work
+        target = require_variation(analysis[PREPARED].for_cross_validation().target)
+        positive_class(target.classes, recipe.validation.positive_class)
     total, done = sum(stage.effort for stage in stages), 0.0
     for stage in stages:
         share = portion(progress, done / total, (done + stage.effort) / total)

@@ -1,5 +1,6 @@
 """Counts, quotes and lists, as notes and errors word them."""
 
+import math
 from collections.abc import Sequence
 from unicodedata import normalize
 
@@ -73,3 +74,8 @@ def measured(measure: str, value: float) -> str:
     if "correlation" in measure.lower():
         return f"{value:.3f}"
     return f"{value:.1%}" if "accuracy" in measure.lower() else number(value)
+
+
+def decimals_of(value: float) -> int:
+    """The decimals that give it three significant digits."""
+    return min(max(2 - math.floor(math.log10(value)), 0), 20) if 0 < value < math.inf else 3

@@ -10,7 +10,7 @@ from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.rank.ranking import RANKED
+from omegalens.analysis.rank.sensitivity_ranks import RANKED
 from omegalens.analysis.recipe import default_recipe
 from omegalens.examples import load_example
 from omegalens.mapping import LinearMap

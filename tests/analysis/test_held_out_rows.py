@@ -12,8 +12,8 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS
 from omegalens.dataset import Dataset
+from omegalens.present.steps import STEPS
 from tests.analyses import analysis_of, steps_for
 
 SPECTRA = synthetic.spectra(samples=40, channels=24)

@@ -12,7 +12,7 @@ from benchmarks.null import DESIGNS, PLANTED_EFFECT
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.rank.bands import BANDED
+from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.cli import app
 from omegalens.validation.positive import positive_class
 from tests.analyses import analysis_of

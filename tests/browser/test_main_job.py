@@ -9,7 +9,7 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.rank.ranking import RANKED
+from omegalens.analysis.rank.sensitivity_ranks import RANKED
 from omegalens.analysis.recipe import default_recipe
 from tests.browser.server import serve
 from tests.tables import as_csv

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.mapping.exports import prediction_table
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.steps import STEPS, fresh_steps, tables
 from omegalens.examples import load_example
 from omegalens.io.file import File
+from omegalens.present.exports import prediction_table
+from omegalens.present.steps import STEPS, fresh_steps, tables
 from omegalens.record import load_saved
 from omegalens.saving import container
 from omegalens.saving.codec import CLASSES, KINDS

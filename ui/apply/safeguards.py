@@ -4,7 +4,7 @@ import streamlit as st
 
 from omegalens.analysis.apply.predictor import safeguards
 from ui.session import results
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display
 
 

@@ -7,13 +7,14 @@ import streamlit as st
 from omegalens.analysis.apply.correction import Correction, with_correction
 from omegalens.analysis.apply.limits import DISTANCES, OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor
-from omegalens.analysis.apply.references import in_words, reference_values
+from omegalens.analysis.apply.references import reference_values
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.figures.charts import calibration
 from omegalens.figures.charts import predictions as figures
-from ui.classify import inside
-from ui.session.workspace import workspace
+from omegalens.present.predictions import in_words, on_correction
+from ui.session.tabs import workspace
+from ui.train import inside
 from ui.widgets import display
 from ui.widgets.text import plain
 
@@ -69,7 +70,7 @@ def against_references(
 
 def on_references(predictor: Predictor, samples: Dataset, scores: pd.DataFrame) -> str:
     if predictor.correction and predictor.is_corrected_by(samples):
-        return predictor.correction.verdict()  # its own references would flatter it
+        return on_correction(predictor.correction)  # its own references would flatter it
     return in_words(scores)
 
 
@@ -83,7 +84,7 @@ def _offer_correction(predictor: Predictor, samples: Dataset) -> None:
         st.caption(plain(str(error)))
         return
     assert correction
-    st.markdown(f"**From another instrument?** {plain(correction.verdict())}")
+    st.markdown(f"**From another instrument?** {plain(on_correction(correction))}")
     help = "It then applies to all predictions, and is saved with the model."
     st.button("Correct slope and bias", on_click=set_correction, args=(correction,), help=help)
 
@@ -113,7 +114,7 @@ def one_sample(predictor: Predictor, samples: Dataset, table: pd.DataFrame) -> N
         st.text(f"It is outside the model: {reason}." if reason else "It is inside the model.")
         left, right = st.columns([3, 2], gap="medium")
         with left:
-            display.chart(predictor.departure(samples, row), "departure", 340)
+            display.chart(figures.departure(predictor.departure(samples, row)), "departure", 340)
         with right:
             display.chart(figures.distances(table), "limits", 340)
     if predictor.classifier:

@@ -19,7 +19,7 @@ from ui.session.sources import (
     SpectraSource,
     UploadSource,
 )
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets.binding import bound
 from ui.widgets.text import plain
 

@@ -15,7 +15,7 @@ from omegalens.io.options import Ambiguous
 from omegalens.io.targets import target_candidates
 from omegalens.saving import container
 from ui.session.sources import UploadSource
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets.binding import bound
 from ui.widgets.text import plain
 

@@ -13,7 +13,7 @@ from omegalens.lessons.table import DEFAULTS, LESSONS, ON_SPECTRA, SHAPE, Settin
 from ui.data import generators
 from ui.playground.settings import CONTROLS, checked, control_of, from_address, to_address
 from ui.session.sources import ClusterSource, SavedSource, UploadSource
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets.binding import bound
 
 TURNS = threading.Semaphore(2)

@@ -7,11 +7,12 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.prepare.inspection import parse_rows
+from omegalens.dataset import positions
 from omegalens.errors import InputError
-from omegalens.figures.features import positions
 from omegalens.io.file import File
-from omegalens.preprocessing.ranges import format_ranges, kept_channels, parse_ranges
-from ui.session.workspace import workspace
+from omegalens.preprocessing.ranges import format_ranges, parse_ranges
+from omegalens.preprocessing.steps import kept_channels
+from ui.session.tabs import workspace
 from ui.widgets import settings
 from ui.widgets.binding import bound
 from ui.widgets.text import plain

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from omegalens.analysis.prepare.inspection import Inspected
+from omegalens.analysis.prepare.inspection import Inspection
+from omegalens.dataset import positions
 from omegalens.figures.charts import preparation
-from omegalens.figures.features import positions
 from omegalens.figures.theme import Figure
 from omegalens.preprocessing.ranges import format_ranges
 from ui.prepare import controls as preparation_controls
@@ -15,7 +15,7 @@ from ui.widgets import display
 _HEIGHT = 285
 
 
-def _selection(figure: Figure, name: str, inspected: Inspected) -> Any:
+def _selection(figure: Figure, name: str, inspected: Inspection) -> Any:
     config = {
         "displaylogo": False,
         "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "sendChartToCloud"],
@@ -29,7 +29,7 @@ def _selection(figure: Figure, name: str, inspected: Inspected) -> Any:
         ).selection
 
 
-def before_and_after(inspected: Inspected) -> None:
+def before_and_after(inspected: Inspection) -> None:
     left, right = st.columns(2, gap="medium")
     with right:
         display.chart(preparation.after(inspected), "after", _HEIGHT)
@@ -51,7 +51,7 @@ def before_and_after(inspected: Inspected) -> None:
                 st.button(label, on_click=preparation_controls.add_range, args=(name, chosen))
 
 
-def outliers(inspected: Inspected) -> None:
+def outliers(inspected: Inspection) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         figure = preparation.outlier_map(inspected)

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 
 from omegalens.analysis.apply.correction import CORRECTED
-from omegalens.analysis.steps import STEPS, fresh_steps
+from omegalens.present.steps import STAGES, fresh_steps
 from omegalens.wording import joined, quoted
 from ui.session.sources import ExampleSource
 from ui.session.workspace import Workspace
@@ -30,7 +30,7 @@ class Summary:
 
 def title_of(work: Workspace) -> str:
     def titled(name: str, steps: tuple[str, ...]) -> str:
-        done = ", ".join(STEPS[step].title for step in steps if step != "prepare")
+        done = ", ".join(STAGES[step].title for step in steps if step != "prepare")
         return f"{quoted(name)} ({done})" if done else quoted(name)
 
     titles = [titled(work.opened.data_name, work.opened.steps)] if work.opened else []

@@ -11,9 +11,10 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ui.session import folder
 from ui.session.cookie import browser_key
+from ui.session.sources import ExampleSource
 from ui.session.summary import title_of
 from ui.session.tab_key import TabKey, known_sessions, remember, tab_key
-from ui.session.workspace import Workspace
+from ui.session.workspace import Workspace, on_example
 from ui.widgets.text import plain
 
 
@@ -138,3 +139,15 @@ def _dismissible(warning: str, dismiss: Callable[[], Any]) -> None:
     words, button = st.columns([10, 1], vertical_alignment="center")
     words.warning(plain(warning))
     button.button("Dismiss", on_click=dismiss)
+
+
+def workspace(example: str | None = None) -> Workspace:
+    """This tab's workspace, which `ui.session.tabs` keeps through reloads.
+
+    `example` is what the calling page shows to a visitor who has not begun any work.
+    """
+    work = (tab := this_tab()).work
+    if work is None or (work.untouched and example and work.source != ExampleSource(example)):
+        work = tab.work = on_example(example or "wine")
+    work.collect()
+    return work

@@ -10,16 +10,15 @@ from omegalens.analysis.mapping.given import on_all_features
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.recipe import Recipe, default_recipe, following_target
-from omegalens.analysis.steps import STEPS
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, positions
 from omegalens.errors import InputError
-from omegalens.figures.features import positions
 from omegalens.io.coefficients import read_for_kept_or_all
 from omegalens.io.collection import with_roles
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_with
-from omegalens.preprocessing.ranges import kept_channels
+from omegalens.preprocessing.steps import kept_channels
+from omegalens.present.steps import STAGES
 from omegalens.saving.saved import Saved, saved_of
 from omegalens.wording import quoted
 from ui.session.jobs import Job
@@ -184,7 +183,7 @@ class Workspace:
 
     def stale_titles(self) -> list[str]:
         """The results that `saved` leaves out, but for the preparation, which returns unasked."""
-        stages = (stage for stage in (*STEPS.values(), CORRECTED) if stage is not PREPARED)
+        stages = (stage for stage in (*STAGES.values(), CORRECTED) if stage is not PREPARED)
         analysis = self.analysis
         return [s.title for s in stages if s.name in analysis.results and not analysis.is_fresh(s)]
 
@@ -297,17 +296,3 @@ def on_example(key: str) -> Workspace:
     source = ExampleSource(key)
     data = source.load()
     return Workspace(source, Analysis(data, source.adapt(default_recipe(data))))
-
-
-def workspace(example: str | None = None) -> Workspace:
-    """This tab's workspace, which `ui.session.tabs` keeps through reloads.
-
-    `example` is what the calling page shows to a visitor who has not begun any work.
-    """
-    from ui.session.tabs import this_tab  # which builds on this module
-
-    work = (tab := this_tab()).work
-    if work is None or (work.untouched and example and work.source != ExampleSource(example)):
-        work = tab.work = on_example(example or "wine")
-    work.collect()
-    return work

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from omegalens.analysis.cautions import on_gross_outliers
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.figures.theme import Figure
 from omegalens.io.csv_export import csv_bytes
+from omegalens.present.cautions import on_gross_outliers
 from omegalens.wording import column_format, counted
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets.text import plain
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from omegalens.io.limits import UNPACKED_MB
 from omegalens.saving import container
 from omegalens.saving.saved import Saved
 from ui.data import upload
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 from ui.widgets import display
 from ui.widgets.text import plain
 

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.recipe import Recipe
-from ui.session.workspace import workspace
+from ui.session.tabs import workspace
 
 _DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
 _EMPTY = "(none)"

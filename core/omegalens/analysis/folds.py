@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from omegalens import memory
-from omegalens.analysis.apply.projector import projector_of
 from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.mapping.projector import projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared, prepare
-from omegalens.analysis.prepare.target import require_variation
 from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.target import require_variation
 from omegalens.arrays import Floats, Ints
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
@@ -33,13 +33,13 @@ _ALL_ROWS_TRAIN = {"held_out": 0.0, "excluded": (), "find_replicates": False}
 
 
 @dataclass(frozen=True)
-class Model:
+class FoldModel:
     recipe: Recipe
     is_regularized: bool = True
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class FoldData:
     """Rows as read, with their measurement or class code. No fold divides the `units` (n,)."""
 
     data: Dataset
@@ -51,7 +51,7 @@ class Samples:
         assert self.data.y is not None
         return self.data.y
 
-    def with_target(self, values: Floats) -> "Samples":
+    def with_target(self, values: Floats) -> "FoldData":
         return replace(self, data=replace(self.data, y=values))
 
     def fold(self, recipe: Recipe, train: Ints) -> Analysis:
@@ -61,7 +61,7 @@ class Samples:
         return _with_recipe(Analysis(part, recipe, self.coefficients), recipe)
 
     def predict(
-        self, models: Sequence[Model], train: Ints, test: Ints, progress: Progress
+        self, models: Sequence[FoldModel], train: Ints, test: Ints, progress: Progress
     ) -> Floats:
         """(models, len(test)) measurements. Each model reuses the stages that the last shares."""
         if not np.ptp(self.y[train]):  # a rare value can lie wholly in one fold
@@ -84,7 +84,7 @@ def _with_recipe(fold: Analysis, recipe: Recipe) -> Analysis:
     return fold.with_results({PREPARED.name: Result(fold.key(PREPARED), prepared)})
 
 
-def samples_of(analysis: Analysis, prepared: Prepared) -> Samples:
+def fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
     """The training rows of `prepared`."""
     target, rows, source = require_variation(prepared.target), prepared.train, prepared.source
     y = target.codes if target.values is None else target.values
@@ -99,12 +99,12 @@ def samples_of(analysis: Analysis, prepared: Prepared) -> Samples:
         axis_unit=source.axis_unit,
     )
     units = np.unique(prepared.units[rows], return_inverse=True)[1]
-    return Samples(data, units, analysis.coefficients)
+    return FoldData(data, units, analysis.coefficients)
 
 
-def measured_samples(analysis: Analysis, prepared: Prepared) -> Samples:
+def measured_fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
     """The same, if they are fit for cross-validating a measurement."""
-    samples = samples_of(analysis, prepared)
+    samples = fold_data(analysis, prepared)
     if require_variation(prepared.target).values is None:
         raise InputError(
             f"{quoted(samples.data.target_name)} is treated as classes, but a calibration predicts "

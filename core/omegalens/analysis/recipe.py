@@ -4,8 +4,8 @@ from dataclasses import field
 from functools import reduce
 from typing import Any, Self
 
-from omegalens.analysis.mapping.sources import SOURCES
-from omegalens.analysis.rank.scores import SCORES
+from omegalens.analysis.attribute_scores import SCORES
+from omegalens.analysis.sources import SOURCES, MappingSource
 from omegalens.dataset import Dataset
 from omegalens.preprocessing.steps import Steps
 from omegalens.settings import Section, setting
@@ -167,7 +167,7 @@ class CalibrationSettings(FoldSettings):
 
 
 def _is_given(recipe: "Recipe") -> bool:
-    return recipe.mapping.source == "file"
+    return recipe.source.is_given
 
 
 class MappingSettings(Section):
@@ -186,7 +186,7 @@ class MappingSettings(Section):
         "Of PLS. Empty chooses them by cross-validation.",
         bounds=(1, 1000),
         group="front",
-        when=lambda recipe: recipe.mapping.source == "pls",
+        when=lambda recipe: recipe.source.has_components,
     )
     metric: int = setting(
         0,
@@ -344,6 +344,15 @@ class Recipe(Section):
     calibration: CalibrationSettings = field(default_factory=CalibrationSettings)
     ranking: RankingSettings = field(default_factory=RankingSettings)
     bands: BandSettings = field(default_factory=BandSettings)
+
+    @property
+    def source(self) -> MappingSource:
+        return SOURCES[self.mapping.source]
+
+    @property
+    def maps_raw_data(self) -> bool:
+        """Whether the mapping acts on the data as read, and not on the prepared data."""
+        return self.source.is_given and self.mapping.file_space == "raw"
 
     def setting(self, path: str) -> Any:
         """The setting at a dotted path, such as "training.mu"."""

@@ -9,11 +9,9 @@ import pandas as pd
 from rich import progress as rich_progress
 from rich.console import Console
 
-from omegalens.analysis.apply.limits import on_limits
-from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.steps import STEPS, TABLES
+from omegalens.analysis.sources import GIVEN
 from omegalens.cli.destinations import check_destinations
 from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
@@ -24,6 +22,8 @@ from omegalens.io.file import load_files
 from omegalens.io.limits import UNPACKED_MB
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import read_new_samples, read_with
+from omegalens.present.predictions import in_words, on_correction, on_limits
+from omegalens.present.steps import STAGES, TABLES
 from omegalens.progress import Progress
 from omegalens.record import (
     Record,
@@ -56,7 +56,7 @@ def from_files(
         given = read_coefficients(file, kept, recipe.mapping.file_intercept)
     if given is not None:
         analysis = replace(
-            analysis, coefficients=given, recipe=recipe.changed("mapping.source", "file")
+            analysis, coefficients=given, recipe=recipe.changed("mapping.source", GIVEN)
         )
     names = tuple(Path(file).name for file in files)
     return analysis, Origin(names, instructions.read, second and Path(second).name)
@@ -90,7 +90,7 @@ def run_steps(
 ) -> Analysis:
     analysis = replace(analysis, workers=checked_workers(jobs, scheduler))
     for step in steps:
-        with _bar(STEPS[step].title) as progress:
+        with _bar(STAGES[step].title) as progress:
             analysis = with_steps(analysis, [step], progress)
     with _bar("Limits and intervals") as progress:
         return with_safeguards(analysis, progress)
@@ -167,7 +167,9 @@ def predict(
         predictor = predictor.corrected_by(data)
         Record(model.with_correction(predictor.correction)).save(corrected)
         assert predictor.correction
-        remarks.append(f"{predictor.correction.verdict()} The corrected model is in {corrected}.")
+        remarks.append(
+            f"{on_correction(predictor.correction)} The corrected model is in {corrected}."
+        )
     if out is not None:
         container.write_atomically(out, csv_bytes(table))
     if as_json:

@@ -6,17 +6,13 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.axis import axis_gaps
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, positions
 from omegalens.figures.scenes import scene
 from omegalens.figures.theme import Trace, axis, text
 from omegalens.wording import shortened
 
 _MOST_NAMED = 40
 _QUANTITIES = {"nm": "Wavelength", "µm": "Wavelength", "cm⁻¹": "Wavenumber"}
-
-
-def positions(data: Dataset) -> Floats:
-    return np.arange(1.0, len(data.feature_names) + 1) if data.axis is None else data.axis
 
 
 def axis_title(data: Dataset) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 
 from omegalens import synthetic
 from omegalens.arrays import Bools, Floats
-from omegalens.dataset import Dataset
-from omegalens.figures.features import feature_marks, feature_scale, positions
+from omegalens.dataset import Dataset, positions
+from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.scenes.strength import limits_of

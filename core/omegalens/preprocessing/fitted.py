@@ -14,10 +14,9 @@ from omegalens.axis import stretches
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
-from omegalens.preprocessing.ranges import kept_channels
 from omegalens.preprocessing.spectral import interpolated
-from omegalens.preprocessing.steps import Steps
-from omegalens.preprocessing.table import STEPS, TRANSFORMS
+from omegalens.preprocessing.steps import Steps, kept_channels
+from omegalens.preprocessing.table import CHOICES, TRANSFORMS
 from omegalens.progress import checkpoint
 from omegalens.wording import quoted
 
@@ -135,7 +134,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
 def check_logarithm(X: Floats, log: str, names: tuple[str, ...]) -> None:
     """Raise, naming the feature, unless every value of X has the logarithm."""
-    floor = STEPS["log"][log].floor
+    floor = CHOICES["log"][log].floor
     if (low := np.argwhere(floor >= X)).size:
         row, column = low[0]
         cure = "Choose log(1 + x), which allows zeros, or none." if np.nanmin(X) > -1 else ""

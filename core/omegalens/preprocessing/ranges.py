@@ -1,18 +1,12 @@
 """Ranges on the axis: as text, as the channels they leave, and the stretches between gaps."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omegalens.arrays import Bools, Floats, Ints
+from omegalens.arrays import Bools, Floats
 from omegalens.errors import InputError
 from omegalens.wording import quoted
-
-if TYPE_CHECKING:
-    from omegalens.preprocessing.steps import Steps
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})(?:\s*(?:to|-|–|:)\s*({_NUMBER}))?", re.IGNORECASE)
@@ -35,18 +29,7 @@ def format_ranges(ranges: Ranges) -> str:
     return ", ".join(f"{a:.10g}" if a == b else f"{a:.10g} to {b:.10g}" for a, b in ranges)
 
 
-def kept_channels(axis: Floats, steps: Steps) -> Ints:
-    """The indices of the channels that the ranges leave, in the axis's own order."""
-    kept = (_within(axis, steps.keep) if steps.keep else True) & ~_within(axis, steps.cut)
-    if not kept.any():
-        raise InputError(
-            f"The ranges leave no channel of the axis, which runs from {axis.min():g} to "
-            f"{axis.max():g}. On the Prepare page, keep more or cut less."
-        )
-    return np.flatnonzero(kept)
-
-
-def _within(axis: Floats, ranges: Ranges) -> Bools:
+def within(axis: Floats, ranges: Ranges) -> Bools:
     inside = np.zeros(len(axis), dtype=bool)
     for low, high in ranges:
         if not (hit := (low <= axis) & (axis <= high)).any():

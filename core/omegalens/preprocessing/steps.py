@@ -1,7 +1,11 @@
 """The choice of preprocessing steps."""
 
-from omegalens.preprocessing.ranges import Ranges, format_ranges
-from omegalens.preprocessing.table import STEPS, TRANSFORMS, Step, labels
+import numpy as np
+
+from omegalens.arrays import Floats, Ints
+from omegalens.errors import InputError
+from omegalens.preprocessing.ranges import Ranges, format_ranges, within
+from omegalens.preprocessing.table import CHOICES, TRANSFORMS, PreprocessingStep, labels
 from omegalens.settings import Section, setting
 
 
@@ -98,13 +102,13 @@ class Steps(Section):
         for name in ("keep", "cut"):
             object.__setattr__(self, name, tuple((min(r), max(r)) for r in getattr(self, name)))
 
-    def step(self, name: str) -> Step:
-        return STEPS[name][getattr(self, name)]
+    def step(self, name: str) -> PreprocessingStep:
+        return CHOICES[name][getattr(self, name)]
 
     @property
-    def chosen(self) -> list[Step]:
+    def chosen(self) -> list[PreprocessingStep]:
         """The steps that change the values, in their order."""
-        return [step for name in STEPS if (step := self.step(name)).word]
+        return [step for name in CHOICES if (step := self.step(name)).word]
 
     @property
     def derivative(self) -> int:
@@ -127,3 +131,14 @@ class Steps(Section):
     def space(self) -> str:
         """What the steps make of the data, in a few words for axis titles."""
         return ", ".join(step.word for step in self.chosen) or "raw"
+
+
+def kept_channels(axis: Floats, steps: Steps) -> Ints:
+    """The indices of the channels that the ranges leave, in the axis's own order."""
+    kept = (within(axis, steps.keep) if steps.keep else True) & ~within(axis, steps.cut)
+    if not kept.any():
+        raise InputError(
+            f"The ranges leave no channel of the axis, which runs from {axis.min():g} to "
+            f"{axis.max():g}. On the Prepare page, keep more or cut less."
+        )
+    return np.flatnonzero(kept)

@@ -1,22 +1,30 @@
 """Every preprocessing step: its words and its function."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.preprocessing import columns, spectral
 
-if TYPE_CHECKING:
-    from omegalens.preprocessing.fitted import Preprocessing
+
+class FittedSteps(Protocol):
+    """What a step may know of the fitted preprocessing that it belongs to."""
+
+    @property
+    def steps(self) -> Any: ...
+    @property
+    def reference(self) -> Floats: ...
+    @property
+    def positions(self) -> Floats: ...
+    @property
+    def stretches(self) -> list[Ints]: ...
 
 
 @dataclass(frozen=True)
-class Step:
+class PreprocessingStep:
     """One choice of a setting.
 
     Attributes
@@ -24,7 +32,7 @@ class Step:
     label, word : its name in a menu, and in an axis title.
     sentence : for the methods paragraph; `{s.window}` and the like are settings.
     function : of the training rows for gaps and scaling, whose values it learns. For the others,
-        of any rows and the `Preprocessing` that they belong to.
+        of any rows and the `FittedSteps` that they belong to.
     transposed : for a linear step, what it does to coefficients (F, u).
     floor : the values that it takes must lie above this.
     inverse : what undoes it, if anything does.
@@ -34,27 +42,27 @@ class Step:
     word: str
     sentence: str
     function: Callable[..., Any]
-    transposed: Callable[[Floats, Preprocessing], Floats] | None = None
+    transposed: Callable[[Floats, FittedSteps], Floats] | None = None
     floor: float = -np.inf
     inverse: Callable[[Floats], Floats] | None = None
 
 
-def _detrended(X: Floats, fitted: Preprocessing) -> Floats:
+def _detrended(X: Floats, fitted: FittedSteps) -> Floats:
     return spectral.detrended(X, fitted.positions, fitted.steps.baseline_degree)
 
 
-def _above_baseline(X: Floats, fitted: Preprocessing) -> Floats:
+def _above_baseline(X: Floats, fitted: FittedSteps) -> Floats:
     stiffness = fitted.steps.baseline_stiffness
     return spectral.above_baseline(X, fitted.positions, fitted.stretches, stiffness)
 
 
-def _filter(label: str, word: str, name: str) -> Step:
-    def matrix(fitted: Preprocessing) -> Any:
+def _filter(label: str, word: str, name: str) -> PreprocessingStep:
+    def matrix(fitted: FittedSteps) -> Any:
         steps = fitted.steps
         shape = (steps.window, steps.filter_degree, steps.derivative)
         return spectral.savitzky_golay(fitted.positions, fitted.stretches, *shape)
 
-    return Step(
+    return PreprocessingStep(
         label,
         word,
         name + " ({s.window} channels, degree {s.filter_degree}; Savitzky and Golay 1964)",
@@ -63,37 +71,37 @@ def _filter(label: str, word: str, name: str) -> Step:
     )
 
 
-_NONE = Step("None", "", "", lambda X, fitted: X, lambda omega, fitted: omega)
+_NONE = PreprocessingStep("None", "", "", lambda X, fitted: X, lambda omega, fitted: omega)
 _MEDIAN = "replaced by each feature's median in the training rows"
 
-STEPS: dict[str, dict[str, Step]] = {
+CHOICES: dict[str, dict[str, PreprocessingStep]] = {
     "gaps": {
-        "median": Step("Fill with the median", "", _MEDIAN, columns.medians),
-        "neighbours": Step(
+        "median": PreprocessingStep("Fill with the median", "", _MEDIAN, columns.medians),
+        "neighbours": PreprocessingStep(
             "Fill from neighbouring channels",
             "",
             "interpolated from each spectrum's neighbouring channels, following the shape of the "
             "mean training spectrum",
             lambda X: np.nanmean(X, axis=0),
         ),
-        "half-minimum": Step(
+        "half-minimum": PreprocessingStep(
             "Fill with half the minimum",
             "",
             "replaced by half of each feature's least value in the training rows",
             columns.half_minima,
         ),
-        "keep": Step(
+        "keep": PreprocessingStep(
             "Keep (GMLVQ skips them)",
             "",
             "skipped in GMLVQ's distances, and replaced by training medians for other methods",
             columns.medians,
         ),
         # New samples are filled all the same.
-        "drop": Step("Leave their rows out", "", _MEDIAN, columns.medians),
+        "drop": PreprocessingStep("Leave their rows out", "", _MEDIAN, columns.medians),
     },
     "log": {
         "none": _NONE,
-        "log10": Step(
+        "log10": PreprocessingStep(
             "log₁₀ x",
             "log₁₀",
             "the logarithm to base 10",
@@ -101,7 +109,7 @@ STEPS: dict[str, dict[str, Step]] = {
             floor=0,
             inverse=lambda X: 10**X,
         ),
-        "log1p": Step(
+        "log1p": PreprocessingStep(
             "log(1 + x)",
             "log(1 + x)",
             "the transform log(1 + x)",
@@ -109,7 +117,7 @@ STEPS: dict[str, dict[str, Step]] = {
             floor=-1,
             inverse=np.expm1,
         ),
-        "absorbance": Step(
+        "absorbance": PreprocessingStep(
             "log₁₀(1/x)",
             "log₁₀(1/x)",
             "conversion to log₁₀(1/x)",
@@ -120,14 +128,14 @@ STEPS: dict[str, dict[str, Step]] = {
     },
     "baseline": {
         "none": _NONE,
-        "polynomial": Step(
+        "polynomial": PreprocessingStep(
             "Polynomial (detrend)",
             "detrended",
             "subtraction of a polynomial baseline of degree {s.baseline_degree}",
             _detrended,
             lambda omega, fitted: _detrended(omega.T, fitted).T,  # a projection is symmetric
         ),
-        "asls": Step(
+        "asls": PreprocessingStep(
             "Asymmetric least squares",
             "baseline-corrected",
             "baseline correction by asymmetric least squares (penalty {s.baseline_penalty:g})",
@@ -136,13 +144,13 @@ STEPS: dict[str, dict[str, Step]] = {
     },
     "scatter": {
         "none": _NONE,
-        "snv": Step(
+        "snv": PreprocessingStep(
             "SNV",
             "SNV",
             "the standard normal variate (SNV; Barnes et al. 1989)",
             lambda X, _: spectral.snv(X),
         ),
-        "msc": Step(
+        "msc": PreprocessingStep(
             "MSC",
             "MSC",
             "multiplicative scatter correction (MSC; Geladi et al. 1985) to the training mean",
@@ -156,14 +164,16 @@ STEPS: dict[str, dict[str, Step]] = {
         "second": _filter("2nd derivative", "2nd derivative", "a second derivative"),
     },
     "scaling": {
-        "none": Step("None", "", "", lambda X: (np.zeros(X.shape[1]), np.ones(X.shape[1]))),
-        "centre": Step(
+        "none": PreprocessingStep(
+            "None", "", "", lambda X: (np.zeros(X.shape[1]), np.ones(X.shape[1]))
+        ),
+        "centre": PreprocessingStep(
             "Centre",
             "centred",
             "centring on the training rows' means",
             lambda X: columns.shift_and_scale(X, divide=False),
         ),
-        "z-score": Step(
+        "z-score": PreprocessingStep(
             "Z-score",
             "z-scored",
             "z-scoring with the training rows' means and standard deviations",
@@ -177,4 +187,4 @@ TRANSFORMS = ("log", "baseline", "scatter", "filter")
 
 
 def labels(name: str) -> dict[str, str]:
-    return {key: step.label for key, step in STEPS[name].items()}
+    return {key: step.label for key, step in CHOICES[name].items()}

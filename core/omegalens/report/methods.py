@@ -2,8 +2,8 @@
 
 from importlib.metadata import version
 
-from omegalens.analysis.steps import STEPS
 from omegalens.examples import EXAMPLES
+from omegalens.present.steps import STEPS
 from omegalens.saving.saved import Saved
 from omegalens.wording import counted
 

@@ -9,17 +9,17 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
-from omegalens.analysis.step import Chart
-from omegalens.analysis.steps import STEPS, TABLES
 from omegalens.figures.scenes.offline import holds, templates
 from omegalens.io.csv_export import csv_bytes
+from omegalens.present.step import Chart
+from omegalens.present.steps import STAGES, TABLES
 from omegalens.report.citations import cited_in
 from omegalens.report.live import Live, live_views
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import DATA_FILE, python_script, side_files
 from omegalens.report.sections import (
     LEADING,
-    Section,
+    ReportSection,
     conclusion,
     headlines,
     sections,
@@ -51,10 +51,12 @@ def report_html(saved: Saved) -> str:
     libraries = (f"{name} {version(name)}" for name in _LIBRARIES.split())
     caption = "The recipe, including the settings of steps that were not run."
     analysis, parts = saved.analysis(), sections(saved)
-    views = {STEPS[n].title: view for n, view in (live_views(analysis) if analysis else {}).items()}
+    views = {
+        STAGES[n].title: view for n, view in (live_views(analysis) if analysis else {}).items()
+    }
     return _TEMPLATES.get_template("report.html").render(
         name=saved.data_name,
-        steps=[STEPS[step].title for step in saved.steps],
+        steps=[STAGES[step].title for step in saved.steps],
         headlines=headlines(saved),
         conclusion=conclusion(saved),
         cautions=saved.cautions(*saved.steps),
@@ -77,9 +79,9 @@ def report_html(saved: Saved) -> str:
     )
 
 
-def _leading(parts: list[Section], views: dict[str, Live]) -> Live | Chart | None:
+def _leading(parts: list[ReportSection], views: dict[str, Live]) -> Live | Chart | None:
     charts = {section.title: section.charts for section in parts}
-    for title in (STEPS[name].title for name in LEADING):
+    for title in (STAGES[name].title for name in LEADING):
         if title in views and views[title].scene:
             return views[title]
         if charts.get(title):

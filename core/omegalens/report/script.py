@@ -15,6 +15,7 @@ from omegalens.io.csv_export import csv_bytes
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import options_giving
 from omegalens.mapping import LinearMap
+from omegalens.present.permutation import SHUFFLE_SETTINGS
 from omegalens.report.methods import credit
 from omegalens.saving.recipes import differences
 from omegalens.saving.saved import Saved
@@ -68,7 +69,7 @@ def side_files(saved: Saved) -> dict[str, Callable[[], bytes]]:
 
 
 def _given(saved: Saved) -> LinearMap | None:
-    is_used = saved.recipe.mapping.source == "file" and "map" in saved.steps
+    is_used = saved.recipe.source.is_given and "map" in saved.steps
     return saved.coefficients if is_used else None
 
 
@@ -87,7 +88,7 @@ def _read_options(saved: Saved) -> dict[str, Any]:
 
 def _steps(saved: Saved) -> list[str]:
     """Without those that only lead up to others, or follow them unasked."""
-    implied = ("prepare", "map", "limits", "intervals")
+    implied = ("prepare", "map", "limits", "intervals", *(test.name for test in SHUFFLE_SETTINGS))
     return [step for step in saved.steps if step not in implied] or [*saved.steps]
 
 

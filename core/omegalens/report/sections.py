@@ -7,9 +7,9 @@ from itertools import takewhile
 import pandas as pd
 
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Chart
-from omegalens.analysis.steps import STEPS
 from omegalens.io.account import account_of
+from omegalens.present.step import Chart
+from omegalens.present.steps import STEPS
 from omegalens.report.methods import credit
 from omegalens.saving.saved import Saved
 from omegalens.wording import counted
@@ -21,7 +21,7 @@ _MOST_CLASSES = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class ReportSection:
     title: str
     notes: Sequence[str]
     charts: Sequence[Chart] = ()
@@ -30,16 +30,19 @@ class Section:
     cautions: Sequence[str] = ()
 
 
-def sections(saved: Saved, with_charts: bool = True) -> list[Section]:
-    analysis, found = saved.analysis(), [Section("Data", _data_notes(saved))]
+def sections(saved: Saved, with_charts: bool = True) -> list[ReportSection]:
+    analysis, found = saved.analysis(), [ReportSection("Data", _data_notes(saved))]
     for step in (step for name, step in STEPS.items() if name in saved.steps):
-        cautions = saved.cautions(step.name)
+        cautions = saved.cautions(step.stage.name)
         said = {*cautions, *(note for section in found for note in section.notes)}
-        notes = [note for note in dict.fromkeys(saved.notes(step.name)) if note not in said]
-        charts = list(step.charts(analysis[step], analysis)) if analysis and with_charts else []
+        notes = [note for note in dict.fromkeys(saved.notes(step.stage.name)) if note not in said]
+        charts = (
+            list(step.charts(analysis[step.stage], analysis)) if analysis and with_charts else []
+        )
         tables = [name for name in step.tables if name in saved.tables]
+        tables = [name for name in tables if not any(name in each.tables for each in found)]
         if notes or charts or tables:
-            found.append(Section(step.title, notes, charts, tables, cautions))
+            found.append(ReportSection(step.stage.title, notes, charts, tables, cautions))
     return found
 
 
@@ -47,7 +50,9 @@ def leading_chart(saved: Saved) -> Chart | None:
     if (analysis := saved.analysis()) is None:
         return None
     steps = (STEPS[name] for name in LEADING if name in saved.steps)
-    return next((chart for step in steps for chart in step.charts(analysis[step], analysis)), None)
+    return next(
+        (chart for step in steps for chart in step.charts(analysis[step.stage], analysis)), None
+    )
 
 
 def conclusion(saved: Saved) -> str | None:
@@ -55,7 +60,9 @@ def conclusion(saved: Saved) -> str | None:
     if (analysis := saved.analysis()) is None:
         return saved.all_facts().get("verdict")
     steps = (STEPS[name] for name in LEADING if name in saved.steps)
-    return next(filter(None, (step.conclusion(analysis[step], analysis) for step in steps)), None)
+    return next(
+        filter(None, (step.conclusion(analysis[step.stage], analysis) for step in steps)), None
+    )
 
 
 def headlines(saved: Saved) -> dict[str, str]:

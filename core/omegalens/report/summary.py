@@ -2,7 +2,7 @@
 
 from html import escape
 
-from omegalens.analysis.steps import STEPS
+from omegalens.present.steps import STAGES
 from omegalens.report.sections import headlines
 from omegalens.saving.saved import Saved
 
@@ -12,7 +12,7 @@ def _parts(saved: Saved) -> tuple[str, dict[str, str]]:
     rows |= headlines(saved)
     if cautions := [each for each in saved.cautions(*saved.steps) if each != verdict]:
         rows["caution"] = " ".join(cautions)
-    rows["steps"] = ", ".join(STEPS[step].name for step in saved.steps)
+    rows["steps"] = ", ".join(STAGES[step].name for step in saved.steps)
     rows["tables"] = ", ".join(saved.tables)
     return f"Analysis of {saved.data_name}", rows
 

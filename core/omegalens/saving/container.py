@@ -12,12 +12,12 @@ from importlib.metadata import version
 
 import numpy as np
 
-from omegalens.analysis.steps import STEPS, tables
 from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive
 from omegalens.io.file import File, Source, checked_path, load_files
 from omegalens.io.limits import FILES, MEGABYTE, UNPACKED_MB
+from omegalens.present.steps import STEPS, tables
 from omegalens.saving.codec import VERSION, Encoder, decoded, parsed
 from omegalens.saving.lengths import check_lengths, count_items
 from omegalens.saving.migrations import check_version, migrate_analysis

@@ -10,13 +10,13 @@ import numpy as np
 import pydantic
 
 from omegalens.analysis.recipe import Recipe, default_recipe, following_target
-from omegalens.analysis.steps import STEPS
 from omegalens.checks import check_magnitude, finite_array
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
+from omegalens.present.steps import STEPS
 from omegalens.saving.codec import VERSION
 from omegalens.saving.migrations import check_version, migrated_settings
 from omegalens.saving.saved import Saved
@@ -41,7 +41,7 @@ class Instructions:
 
 def instructions_of(saved: Saved) -> Instructions:
     origin = saved.origin
-    given = saved.coefficients if saved.recipe.mapping.source == "file" else None
+    given = saved.coefficients if saved.recipe.source.is_given else None
     return Instructions(
         origin.files,
         origin.options,

@@ -9,18 +9,18 @@ import pandas as pd
 
 from omegalens.analysis.apply.correction import Correction, with_correction
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
-from omegalens.analysis.calibrate.calibration import with_finished_shuffles
-from omegalens.analysis.cautions import OF_PREDICTIONS, cautions
-from omegalens.analysis.classify.validation import settled
 from omegalens.analysis.engine import Analysis, Result
-from omegalens.analysis.mapping.exports import exported
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Facts
-from omegalens.analysis.steps import STEPS, facts, fresh_steps, tables
 from omegalens.arrays import Labels
 from omegalens.dataset import Dataset
 from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
+from omegalens.present.cautions import OF_PREDICTIONS, cautions
+from omegalens.present.exports import exported
+from omegalens.present.permutation import SHUFFLE_SETTINGS
+from omegalens.present.predictions import on_safeguards
+from omegalens.present.step import Facts
+from omegalens.present.steps import STAGES, STEPS, facts, fresh_steps, tables
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class StoredTable:
     titles: tuple[str, ...]
     columns: tuple[Labels, ...]
 
@@ -54,7 +54,7 @@ class Saved:
     fingerprint: str
     coefficients: LinearMap | None
     predictor: Predictor
-    tables: Mapping[str, Table]
+    tables: Mapping[str, StoredTable]
     facts: Facts
     data: Dataset | None
     held_out_data: Dataset | None
@@ -105,27 +105,29 @@ class Saved:
         """What limits the results of these steps, as far as they were run."""
         steps = tuple(step for step in steps if step in self.steps)
         if (analysis := self.analysis()) is not None:
-            return cautions(analysis, *(STEPS[step] for step in steps))
+            return cautions(analysis, *(STAGES[step] for step in steps))
         stored = self.facts.get("cautions", {})
         return list(dict.fromkeys(each for step in steps for each in stored.get(step, ())))
 
     def cautions_on_predictions(self) -> list[str]:
         own = self.cautions(*(step.name for step in OF_PREDICTIONS))
-        return list(dict.fromkeys([*own, *self.predictor.cautions()]))
+        return list(dict.fromkeys([*own, *on_safeguards(self.predictor)]))
 
     def analysis(self) -> Analysis | None:
         """With every saved result fresh; None if the data was left out."""
         if self.data is None:
             return None
         bare = Analysis(self.data, self.recipe, self.coefficients, held_out_data=self.held_out_data)
-        stages = {STEPS[name]: value for name, value in self.results.items()}
+        stages = {STAGES[name]: value for name, value in self.results.items()}
         whole = bare.with_results({s.name: Result(bare.key(s), v) for s, v in stages.items()})
         return with_correction(whole, self.predictor.correction)
 
 
 def saved_of(analysis: Analysis, origin: Origin) -> Saved:
     """The fresh results. Stale ones belong to a recipe that is gone."""
-    analysis = with_finished_shuffles(settled(analysis))
+    for test, setting in SHUFFLE_SETTINGS.items():
+        if not analysis.is_fresh(test):  # or the recipe would claim a test that was cancelled
+            analysis = replace(analysis, recipe=analysis.recipe.changed(setting, 0))
     steps = fresh_steps(analysis)
     saved = Saved(
         recipe=analysis.recipe,
@@ -139,17 +141,17 @@ def saved_of(analysis: Analysis, origin: Origin) -> Saved:
         facts={},
         data=analysis.data,
         held_out_data=analysis.held_out_data,
-        results={name: analysis[STEPS[name]] for name in steps},
+        results={name: analysis[STAGES[name]] for name in steps},
     )
     correction = saved.predictor.correction
     return saved.with_correction(correction) if correction else saved
 
 
-def _table(frame: pd.DataFrame) -> Table:
+def _table(frame: pd.DataFrame) -> StoredTable:
     columns = (
         column.to_numpy()
         if pd.api.types.is_numeric_dtype(column)
         else np.array(column.fillna("").tolist(), dtype=str)
         for _, column in frame.infer_objects().items()
     )
-    return Table(tuple(map(str, frame.columns)), tuple(columns))
+    return StoredTable(tuple(map(str, frame.columns)), tuple(columns))

@@ -21,3 +21,16 @@ def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
 def migrate_analysis(objects: list[Stored]) -> None:
     for each in objects:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
+    _separate_tests(objects[-1])
+
+
+def _separate_tests(analysis: Stored) -> None:
+    """A permutation test was a part of its validation or calibration. It is a step of its own."""
+    tests = {"validate": "permutation test", "calibrate": "calibration permutation test"}
+    for step, name in tests.items():
+        if name not in analysis.tables:
+            continue
+        place = analysis.steps.index(step) + 1
+        analysis.steps = (*analysis.steps[:place], name, *analysis.steps[place:])
+        if result := analysis.results.get(step):
+            analysis.results[name] = getattr(result, "validation", result).permutation

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import omegalens as ol
-from omegalens.analysis.apply.limits import on_limits
 from omegalens.examples import load_example
 from omegalens.io.file import File
 from omegalens.preprocessing.fitted import fit_preprocessing
 from omegalens.preprocessing.steps import Steps
+from omegalens.present.predictions import on_limits
 from omegalens.saving import recipes
 from tests.analysis.apply.test_trust import NEW, WHOLE, rows
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import omegalens as ol
-from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
+from omegalens.present.predictions import in_words
 from omegalens.validation.results import p_in_words
 from tests.analyses import analysis_of
 

@@ -8,9 +8,10 @@ from sklearn.metrics import confusion_matrix
 
 import omegalens as ol
 from omegalens.analysis.apply.predictor import predictor_of
-from omegalens.analysis.apply.references import in_words
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.examples import load_example
+from omegalens.figures.charts.predictions import departure
+from omegalens.present.predictions import in_words, on_safeguards
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import python_script
 from tests.analyses import changed
@@ -54,7 +55,7 @@ def test_each_way_of_being_outside_has_its_reason_and_the_plot_shows_where(model
     assert "(Q)" in table["reason"][2]
     assert "missing values" in table["reason"][3]
     assert table["reason"][4].startswith("more extreme than the training samples (T²); far beyond")
-    plot = model._saved.predictor.departure(replace(NEW, X=X, y=None), 2)
+    plot = departure(model._saved.predictor.departure(replace(NEW, X=X, y=None), 2))
     assert np.argmax(plot["data"][-1]["y"]) == 41
 
 
@@ -89,7 +90,7 @@ def test_a_correction_carries_the_model_to_another_instrument_and_is_saved(model
 
 def test_a_correction_that_cannot_work_says_so(model):
     shuffled = replace(rows(OTHER, slice(12)), y=OTHER.y[100:112])
-    [caution] = model.corrected(shuffled)._saved.predictor.cautions()
+    [caution] = on_safeguards(model.corrected(shuffled)._saved.predictor)
     assert "does not carry over" in caution
     assert "Only 33% lie in their 95% intervals" in in_words(model.score(OTHER))
     assert "Only" not in in_words(model.score(NEW))

@@ -7,12 +7,13 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import Ridge
 
 import omegalens as ol
-from omegalens.analysis.calibrate.calibration import CALIBRATED
+from omegalens.analysis.calibrate.calibration import CALIBRATED, CALIBRATION_TEST
 from omegalens.analysis.calibrate.comparison import CHAINS, NESTED
-from omegalens.analysis.calibrate.verdicts import against_others, on_usefulness
 from omegalens.analysis.engine import Workers
-from omegalens.analysis.folds import Model, samples_of
+from omegalens.analysis.folds import FoldModel, fold_data
 from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.present import chains
+from omegalens.present.regression_verdicts import against_others, on_usefulness
 from omegalens.progress import silent
 from omegalens.report.methods import methods_paragraph
 from omegalens.report.script import python_script
@@ -81,8 +82,8 @@ def test_identical_rows_share_a_fold():
 
 def test_the_permutation_test_keeps_the_folds_and_finds_a_real_signal(done):
     tested = changed(done, calibration__permutations=9)
-    assert [stage.name for stage in tested.due(CALIBRATED)] == ["calibrate"]
-    test = tested[CALIBRATED].permutation
+    assert tested.due(CALIBRATION_TEST) == [CALIBRATION_TEST]
+    test = tested[CALIBRATION_TEST]
     assert test.observed == pytest.approx(done[CALIBRATED].scores.rmse[0])
     assert test.p_value == 0.1
     assert len(set(test.null_scores)) == 9
@@ -146,8 +147,8 @@ def test_the_nested_score_is_that_of_a_literal_choice_inside_each_fold(compared)
     result = compared[CHAINS]
     usual = ("raw", "SNV", "MSC", "1st derivative", "2nd derivative", "SNV, 1st derivative")
     assert result.scores.models == (*usual, "smoothed", NESTED)
-    samples = samples_of(compared, compared[PREPARED].for_cross_validation())
-    models = [Model(compared.recipe.changed("preparation", chain)) for chain in result.chains]
+    samples = fold_data(compared, compared[PREPARED].for_cross_validation())
+    models = [FoldModel(compared.recipe.changed("preparation", chain)) for chain in result.chains]
     [fold], nested = compared[PREPARED].for_cross_validation().folds(3).assignment, np.empty(30)
     for outer in range(3):
         errors = np.zeros(len(models))
@@ -173,8 +174,8 @@ def test_the_chain_that_removes_the_nuisance_wins_and_adopting_it_keeps_the_comp
     result = analysis[CHAINS]
     winner = result.chains[result.winner]
     assert winner.scatter != "none"
-    assert "for your “raw”" in result.verdict(analysis.recipe.preparation)
-    assert "larger than the noise" in result.verdict(analysis.recipe.preparation)
+    assert "for your “raw”" in chains.verdict(result, analysis.recipe.preparation)
+    assert "larger than the noise" in chains.verdict(result, analysis.recipe.preparation)
     assert changed(analysis, preparation=winner).is_fresh(CHAINS)
     assert not changed(analysis, preparation__excluded=(1,)).is_fresh(CHAINS)
 

@@ -1,20 +1,14 @@
+from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import pytest
 
+import omegalens as ol
 from omegalens import InputError, load
-from omegalens.analysis.classify.methods import of_validation
-from omegalens.analysis.classify.validation import (
-    FOLDS_ALONE,
-    VALIDATED,
-    settled,
-    shuffling,
-    with_test,
-)
+from omegalens.analysis.classify.validation import VALIDATED, VALIDATION_TEST
 from omegalens.examples import load_example
+from omegalens.present.classifier_methods import of_validation
 from omegalens.saving.saved import Origin, saved_of
-from omegalens.validation.nested import Procedure
 from omegalens.validation.positive import positive_class
 from tests.analyses import analysis_of, changed
 
@@ -69,26 +63,23 @@ def test_the_methods_claim_only_what_was_done(bare, tmp_path):
         assert not any(words in page for words in (*new, "F test"))
 
 
-def test_a_positive_class_that_is_none_is_refused_but_not_by_the_dashboard(bare):
-    wrong = changed(bare, validation__positive_class="rose")
+def test_a_positive_class_that_is_none_is_refused_and_another_computes_nothing(bare):
     with pytest.raises(InputError, match="rose"):
-        wrong.computed(VALIDATED)
-    done = wrong.computed(FOLDS_ALONE)
-    assert saved_of(done, Origin()).recipe.validation.positive_class is None
-    assert changed(done, validation__positive_class="setosa").is_fresh(VALIDATED)
+        ol.analyze(bare.data, "validate", {"validation": {"positive_class": "rose"}})
+    assert changed(bare.computed(VALIDATED), validation__positive_class="setosa").is_fresh(
+        VALIDATED
+    )
 
 
-def test_a_test_added_later_is_the_same_and_runs_no_fold_again(bare, monkeypatch):
-    whole = changed(bare, validation__permutations=2)[VALIDATED].validation.permutation
-    done = bare.computed(FOLDS_ALONE)
-    monkeypatch.delattr(Procedure, "fold")
-    tested = settled(done.computed(shuffling(2)))
-    later = tested[VALIDATED].validation.permutation
-    np.testing.assert_array_equal(later.null_scores, whole.null_scores)
-    assert (later.observed, later.p_value) == (whole.observed, whole.p_value)
+def test_a_test_added_later_runs_no_fold_again_and_an_unfinished_one_is_not_claimed(bare):
+    asked = changed(bare.computed(VALIDATED), validation__permutations=2)
+    assert asked.due(VALIDATION_TEST) == [VALIDATION_TEST]
+    tested = saved_of(asked.computed(VALIDATION_TEST), Origin())
+    whole = ol.analyze(bare.data, "validate", asdict(asked.recipe))
+    assert whole.tables["permutation test"].equals(tested.tables["permutation test"].frame())
     assert tested.recipe.validation.permutations == 2
 
-    saved = saved_of(with_test(tested, None), Origin())
+    saved = saved_of(asked, Origin())
     assert "validate" in saved.steps
     assert "permutation test" not in saved.tables
     assert saved.recipe.validation.permutations == 0

@@ -7,7 +7,7 @@ from sklearn.cross_decomposition import PLSRegression
 
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.rank.bands import BANDED
+from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.examples import load_example
 from omegalens.figures.charts import ranking
 from omegalens.mapping import LinearMap

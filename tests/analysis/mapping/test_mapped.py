@@ -8,12 +8,11 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 
 from omegalens import synthetic
+from omegalens.analysis.attribute_scores import Scorer
 from omegalens.analysis.mapping import audit
-from omegalens.analysis.mapping.exports import coefficient_export, prediction_table
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.mapping.slider import SLIDER
-from omegalens.analysis.rank.scores import Scorer
 from omegalens.examples import load_example
 from omegalens.figures.scenes.strength import strength_scene
 from omegalens.io.coefficients import read_coefficients
@@ -24,6 +23,7 @@ from omegalens.linear.lda import discriminants
 from omegalens.linear.pls import fit_pls
 from omegalens.linear.ridge import ridge_path
 from omegalens.mapping import LinearMap
+from omegalens.present.exports import coefficient_export, prediction_table
 from tests.analyses import analysis_of, changed
 
 DATA = synthetic.spectra(samples=40, channels=60)

@@ -6,12 +6,12 @@ from scipy.stats import spearmanr
 
 import omegalens as ol
 from omegalens import synthetic
+from omegalens.analysis.attribute_scores import SCORES, Scorer
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.rank import scores as attribute_scores
-from omegalens.analysis.rank.bands import BANDED
-from omegalens.analysis.rank.ranking import COMPARED, RANKED
+from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.analysis.rank.refit import REFITTED
-from omegalens.analysis.rank.scores import SCORES, Scorer
+from omegalens.analysis.rank.sensitivity_ranks import COMPARED, RANKED
 from omegalens.analysis.rank.stability import STABILITY
 from omegalens.errors import InputError
 from omegalens.examples import load_example

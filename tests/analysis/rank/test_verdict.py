@@ -13,8 +13,8 @@ from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.mapping.slider import SLIDER
-from omegalens.analysis.rank.bands import BANDED
-from omegalens.analysis.rank.ranking import RANKED
+from omegalens.analysis.rank.best_bands import BANDED
+from omegalens.analysis.rank.sensitivity_ranks import RANKED
 from omegalens.cli import app
 from omegalens.examples import load_example
 from omegalens.figures.scenes.selection import selection_scene

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import omegalens as ol
-from omegalens.analysis.mapping.sources import lvq_fit
+from omegalens.analysis.sources import lvq_fit
 from omegalens.dataset import Dataset
 from omegalens.lvq.model import PrototypeModel
 

@@ -13,13 +13,13 @@ from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.apply.limits import LIMITS
 from omegalens.analysis.apply.predictor import predictor_of
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.mapping.exports import coefficient_export
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.io.csv_export import csv_bytes
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
+from omegalens.present.exports import coefficient_export
 from omegalens.saving import container
 from tests.analyses import analysis_of
 from tests.tables import as_frame

@@ -8,9 +8,8 @@ import numpy as np
 
 from omegalens.analysis.apply.intervals import Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
-from omegalens.analysis.apply.projector import Projector
-from omegalens.analysis.calibrate.verdicts import decimals_of
 from omegalens.analysis.engine import Analysis, Result, Stage
+from omegalens.analysis.mapping.projector import Projector
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.arrays import Floats
 from omegalens.errors import InputError
@@ -57,23 +56,6 @@ class Correction:
     @property
     def helps(self) -> bool:
         return self.after < min(self.before, self.guessing)
-
-    def verdict(self) -> str:
-        decimals = decimals_of(min(self.before, self.after))
-        before, after, guessing = (
-            round(value, decimals) for value in (self.before, self.after, self.guessing)
-        )
-        said = (
-            f"Correcting to {self.formula} takes the RMSEP of the {self.origin} from "
-            f"{before:.{decimals}f}, uncorrected, to {after:.{decimals}f}, with each left out "
-            "in turn."
-        )
-        if after >= guessing:
-            return (
-                f"{said} That is no better than guessing their mean ({guessing:.{decimals}f}), so "
-                "the model does not carry over to these samples."
-            )
-        return said if after < before else f"{said} That is no gain."
 
 
 def fit_correction(

@@ -1,23 +1,19 @@
 """Whether a new sample is like those that the models were fitted on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import prepared_for
 from omegalens.analysis.matching import Mark
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Facts, Step
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress
 from omegalens.validation.domain import FEWEST_UNITS, Domain, fit_domain
-from omegalens.wording import counted
 
 OUTSIDE, DISTANCES = "outside model", ("T² / limit", "Q / limit")
 BEYOND = "beyond calibrated range"
@@ -90,21 +86,6 @@ def verdicts(marks: Sequence[Mark]) -> dict[str, Labels]:
     return {OUTSIDE: np.asarray(passed.any(axis=1)), "reason": reasons[kind.ravel()]}
 
 
-def on_limits(table: pd.DataFrame) -> str | None:
-    """How many of the predicted samples are outside the model."""
-    if OUTSIDE not in table:
-        return None
-    count, rows = int(table[OUTSIDE].sum()), len(table)
-    verb, own = ("is", "its prediction") if count == 1 else ("are", "their predictions")
-    said = f"{count:,} of {counted(rows, 'sample')} {verb} outside the model: do not rely on {own}."
-    if not count:
-        said = f"{'The sample is' if rows == 1 else f'All {rows:,} samples are'} inside the model."
-    if BEYOND in table and (near := int((table[BEYOND] & ~table[OUTSIDE]).sum())):
-        which = counted(near, "other prediction" if count else "prediction")
-        said += f" {which} {'lies' if near == 1 else 'lie'} a little beyond the calibrated range."
-    return said
-
-
 def _run(analysis: Analysis, progress: Progress) -> Limits:
     prepared = prepared_for(analysis)
     if (count := len(np.unique(prepared.units[prepared.train]))) < FEWEST_UNITS:
@@ -136,22 +117,11 @@ def _probes(rows: Floats, fitted: Preprocessing) -> Floats:
     return rows.mean(axis=0) + weights @ (rows - rows.mean(axis=0))
 
 
-def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
-    yield (
-        "A new sample counts as outside the model if its distance within (T²) or off (Q) a PCA of "
-        f"the training rows with {counted(facts['limit components'], 'component')} exceeds a "
-        "limit set by cross-validation."
-    )
-
-
-LIMITS = Step(
+LIMITS = Stage(
     name="limits",
     title="Limits of the model",
-    place=70,
     run=_run,
+    inputs=lambda a: a.recipe.maps_raw_data,
     needs=lambda recipe: (PREPARED,),
-    inputs=lambda a: (a.recipe.mapping.source, a.recipe.mapping.file_space) == ("file", "raw"),
     effort=0.3,
-    facts=lambda limits, _: {"limit components": len(limits.domain.variances)},
-    methods=_methods,
 )

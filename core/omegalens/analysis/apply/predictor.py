@@ -9,7 +9,6 @@ import pandas as pd
 from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits, verdicts
-from omegalens.analysis.apply.projector import Projector, projector_of
 from omegalens.analysis.apply.references import (
     confusion,
     measured_scores,
@@ -19,18 +18,16 @@ from omegalens.analysis.apply.references import (
 from omegalens.analysis.classify.decision import Decision, class_scores, decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
+from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
-from omegalens.analysis.prepare.target import class_names, known
-from omegalens.analysis.step import Step
+from omegalens.analysis.target import class_names, known
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.figures.charts.predictions import departure
-from omegalens.figures.theme import Figure
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import probabilities
 from omegalens.preprocessing.fitted import Preprocessing
@@ -41,10 +38,6 @@ from omegalens.wording import listed, quoted
 _MOST_DIRECTIONS = 3
 _MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
 _MOST_FLIPPED = 0.1
-_NO_LIMITS = (
-    "This model has no limits stored, so nothing marks a sample that is unlike its training data. "
-    "It is from an earlier release, or had too few samples. Run its analysis again to add them."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +64,16 @@ class Classifier:
         if self.inverse_temperature is not None:
             found["probability"] = probabilities(scores, self.inverse_temperature).max(axis=1)
         return found | ({"warning": np.full(len(X), self.warning)} if self.warning else {})
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    """A sample's `residual` (F,) from the PCA, and the usual `spread` (F,) of residuals."""
+
+    features: Dataset
+    residual: Floats
+    spread: Floats
+    unit: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,24 +110,6 @@ class Predictor:
         if limits and classifier and limits.preprocessing.steps == classifier.preprocessing.steps:
             return limits.unit
         return ""
-
-    def cautions(self) -> list[str]:
-        """What its predictions cannot tell, and what was done to them."""
-        said = []
-        if self.limits_in_use is None:
-            said.append(_NO_LIMITS)
-        elif self.measurement and not (self.interval or self.correction):
-            said.append("This model has no intervals stored. Run its analysis again to add them.")
-        if self.correction and not self.correction.helps:
-            said.append(f"Do not rely on this model's correction. {self.correction.verdict()}")
-        elif self.correction:
-            said.append(
-                f"The predictions are corrected to {self.correction.formula}, from "
-                f"{self.correction.origin}, and hold for samples like those, within their range."
-            )
-        elif self.interval and self.interval.doubt:
-            said.append(self.interval.doubt)
-        return said
 
     def predict(self, data: Dataset) -> pd.DataFrame:
         """A row for each sample. A column counts its missing values, if any sample has some."""
@@ -256,14 +241,14 @@ class Predictor:
             return None
         return spelt_as(np.where(known(labels), class_names(labels), ""), part.classes)
 
-    def departure(self, data: Dataset, row: int) -> Figure:
+    def departure(self, data: Dataset, row: int) -> Departure:
         """Where one of the samples departs from all that the training samples span."""
         limits = self.limits_in_use
         assert limits
         domain, sample = limits.domain, limits.preprocessing.apply(self.rows(data)[[row]])
         # The components tell whether numbered channels form a spectrum.
         features = self._with_features((domain.loadings * np.sqrt(domain.variances)).T)
-        return departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)
+        return Departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)
 
     @property
     def _parts(self) -> list[Classifier | Projector]:
@@ -300,11 +285,11 @@ def predictor_of(analysis: Analysis) -> Predictor:
     )
 
 
-def safeguards(analysis: Analysis) -> list[Step[Any]]:
+def safeguards(analysis: Analysis) -> list[Stage[Any]]:
     """The steps that tell how far to trust the fresh models."""
     has_mapping = analysis.is_fresh(REGULARIZED)
     is_measured = (
         analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
     )
-    steps: list[Step[Any]] = [LIMITS] if has_mapping or analysis.is_fresh(TRAINED) else []
+    steps: list[Stage[Any]] = [LIMITS] if has_mapping or analysis.is_fresh(TRAINED) else []
     return [*steps, INTERVALS] if has_mapping and is_measured else steps

@@ -2,19 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from omegalens.analysis.apply.limits import OUTSIDE
-from omegalens.analysis.calibrate.verdicts import decimals_of
 from omegalens.analysis.matching import as_numbers
-from omegalens.analysis.prepare.target import known
+from omegalens.analysis.target import known
 from omegalens.arrays import Floats, Labels
 from omegalens.dataset import Dataset
 from omegalens.validation.quality import rms
-from omegalens.validation.regression import COVERAGE, fit_line
-from omegalens.wording import counted, listed
-
-_CHANCE = 0.01  # below which so few references in their intervals are no accident
+from omegalens.validation.regression import fit_line
 
 
 def reference_column(name: str | None, data: Dataset) -> Labels | None:
@@ -60,28 +55,3 @@ def confusion(predicted: Labels, true: Labels, classes: tuple[str, ...]) -> pd.D
         index="true class", columns=None
     )
     return counts.reset_index()
-
-
-def in_words(scores: pd.DataFrame) -> str:
-    """Of what `measured_scores` or `confusion` gave."""
-    if "RMSEP" in scores:
-        own, decimals = scores.iloc[0], decimals_of(scores["RMSEP"].iloc[0])
-        slope = "" if np.isnan(own["slope"]) else f", slope {own['slope']:.3f}"
-        count, covered = int(own["references"]), own.get("share in interval", 1.0)
-        is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _CHANCE
-        poor = f" Only {covered:.0%} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
-        return (
-            f"Against {counted(count, 'reference value')}: RMSEP "
-            f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}.{poor}"
-        )
-    counts = scores.set_index("true class")
-    is_known = np.array([f"predicted {name}" in counts for name in counts.index], dtype=bool)
-    scored, others = counts[is_known], counts[~is_known]
-    right = sum(row[f"predicted {name}"] for name, row in scored.iterrows())
-    sentences = [f"Against the reference classes, {right:,} of {scored.sum().sum():,} are right."]
-    if len(others):
-        sentences.append(
-            f"Not scored, as the model has no such class: {counted(others.sum().sum(), 'sample')} "
-            f"labelled {listed(list(others.index))}."
-        )
-    return " ".join(sentences[not len(scored) :])

@@ -1,18 +1,16 @@
 """Repeated cross-validation of the recipe's regression, beside PLS, ridge and a few bands."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.calibrate import calibration_report as report
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import Model, Samples, gathered, measured_samples, run
+from omegalens.analysis.folds import FoldData, FoldModel, gathered, measured_fold_data, run
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Step
 from omegalens.arrays import Ints
 from omegalens.progress import Progress, portion
 from omegalens.resampling.folds import Folds, permuted_values
@@ -29,7 +27,6 @@ class Calibration:
     scores: CrossValidated
     assignment: Ints
     notes: tuple[str, ...]
-    permutation: PermutationTest | None = None
 
     @property
     def folds(self) -> Folds:
@@ -49,19 +46,24 @@ class Calibration:
         )
 
 
-def _models(recipe: Recipe, prepared: Prepared) -> dict[str, Model]:
-    def plain(source: str) -> Model:
+def _models(recipe: Recipe, prepared: Prepared) -> dict[str, FoldModel]:
+    def plain(source: str) -> FoldModel:
         changes = {"source": source, "components": None, "center": True}
-        return Model(recipe.updated({"mapping": changes}), is_regularized=False)
+        return FoldModel(recipe.updated({"mapping": changes}), is_regularized=False)
 
     few = recipe.updated({"regularization": {"method": "bands", "keep": None}})
     name = "Few features" if prepared.gaps is None else "Bands"
-    return {"Chosen": Model(recipe), name: Model(few), "PLS": plain("pls"), "Ridge": plain("ridge")}
+    return {
+        "Chosen": FoldModel(recipe),
+        name: FoldModel(few),
+        "PLS": plain("pls"),
+        "Ridge": plain("ridge"),
+    }
 
 
 def _folds(analysis: Analysis, progress: Progress) -> Calibration:
     recipe, prepared = analysis.recipe, analysis[PREPARED].for_cross_validation()
-    samples, models = measured_samples(analysis, prepared), _models(recipe, prepared)
+    samples, models = measured_fold_data(analysis, prepared), _models(recipe, prepared)
     folds = prepared.folds(recipe.calibration.folds, recipe.calibration.repeats)
     tasks = [partial(samples.predict, [*models.values()], *split) for split in folds.splits()]
     predicted = gathered(folds, run(tasks, analysis, progress))
@@ -70,33 +72,32 @@ def _folds(analysis: Analysis, progress: Progress) -> Calibration:
 
 
 def _null_score(
-    samples: Samples, recipe: Recipe, folds: Folds, index: int, progress: Progress
+    samples: FoldData, recipe: Recipe, folds: Folds, index: int, progress: Progress
 ) -> float:
     random = np.random.default_rng([recipe.seed, index])
     shuffled = samples.with_target(permuted_values(samples.y, samples.units, random))
     parts = [
         shuffled.predict(
-            [Model(recipe)], *split, portion(progress, k / folds.count, (k + 1) / folds.count)
+            [FoldModel(recipe)], *split, portion(progress, k / folds.count, (k + 1) / folds.count)
         )
         for k, split in enumerate(folds.splits())
     ]
     return rms(gathered(folds, parts) - shuffled.y)
 
 
-def _tested(analysis: Analysis, progress: Progress) -> Calibration:
-    done, recipe = analysis[CALIBRATION_FOLDS], analysis.recipe
-    if not (count := recipe.calibration.permutations):
-        return done
-    samples, first = measured_samples(analysis, done.prepared), Folds(done.assignment[:1])
+def _test(analysis: Analysis, progress: Progress) -> PermutationTest:
+    done, recipe = analysis[CALIBRATED], analysis.recipe
+    count = recipe.calibration.permutations
+    samples, first = measured_fold_data(analysis, done.prepared), Folds(done.assignment[:1])
     tasks = [partial(_null_score, samples, recipe, first, index) for index in range(count)]
     null = np.array(run(tasks, analysis, progress))
     observed = rms(done.scores.predicted[0, 0] - samples.y)
     p_value = (1 + np.sum(null <= observed)) / (1 + count)
-    return replace(done, permutation=PermutationTest(observed, null, float(p_value)))
+    return PermutationTest(observed, null, float(p_value))
 
 
-CALIBRATION_FOLDS = Stage(
-    name="calibration folds",
+CALIBRATED = Stage(
+    name="calibrate",
     title="Calibration",
     run=_folds,
     sections=("calibration",),
@@ -104,28 +105,11 @@ CALIBRATION_FOLDS = Stage(
     needs=lambda recipe: (PREPARED, REGULARIZED),
     effort=20.0,
 )
-CALIBRATED = Step(
-    name="calibrate",
-    title="Calibration",
-    place=52,
-    run=_tested,
-    sections=("calibration",),
-    needs=lambda recipe: (CALIBRATION_FOLDS,),
-    effort=3.0,
-    tables=report.TABLES,
-    charts=report.charts,
-    notes=report.notes,
-    facts=report.facts,
-    methods=report.methods,
-    conclusion=report.conclusion,
-    headlines=report.headlines,
+CALIBRATION_TEST = Stage(
+    name="calibration permutation test",
+    title="Permutation test of the calibration",
+    run=_test,
+    needs=lambda recipe: (CALIBRATED,),
+    inputs=lambda analysis: analysis.recipe.calibration.permutations,
+    effort=20.0,
 )
-
-
-def with_finished_shuffles(analysis: Analysis) -> Analysis:
-    """A permutation test that is cancelled, or still runs, leaves the calibration as it was."""
-    if (last := analysis.latest(CALIBRATED)) is None:
-        return analysis
-    count = len(last.permutation.null_scores) if last.permutation else 0
-    before = replace(analysis, recipe=analysis.recipe.changed("calibration.permutations", count))
-    return before if before.is_fresh(CALIBRATED) else analysis

@@ -1,6 +1,5 @@
 """Usual chains of preprocessing on the same folds, and a nested score for taking the best."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
@@ -8,17 +7,13 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.calibrate.calibration_report import NOISE, SPREAD
-from omegalens.analysis.calibrate.verdicts import against_noise, decimals_of
-from omegalens.analysis.engine import Analysis
-from omegalens.analysis.folds import Model, measured_samples, run
+from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.folds import FoldModel, measured_fold_data, run
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import PreparationSettings, Recipe
-from omegalens.analysis.step import Chart, Facts, Step, Table
+from omegalens.analysis.sources import STAND_IN
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
-from omegalens.figures.charts import calibration as figures
-from omegalens.figures.theme import Figure
 from omegalens.preprocessing.fitted import fit_preprocessing
 from omegalens.progress import Progress
 from omegalens.validation.regression import CrossValidated
@@ -59,35 +54,6 @@ class ChainComparison:
         table = table.rename(columns={"model": "preprocessing"})
         return table.assign(**{"share of folds won": [*shares, np.nan]})
 
-    def chart(self) -> Figure:
-        return figures.errors(self.table(), self.target_name, "Preprocessing", self.winner)
-
-    @property
-    def nested_score(self) -> str:
-        rmse, sd = self.table().loc[:, ["RMSECV", "RMSECV sd"]].to_numpy()[-1]
-        return f"{rmse:.{decimals_of(rmse)}f} ± {sd:.{decimals_of(rmse)}f}"
-
-    def verdict(self, own: PreparationSettings) -> str:
-        names, winner = self.scores.models, self.winner
-        quote = (
-            f"For its model on all channels, quote the nested RMSECV, {self.nested_score}, for "
-            "which the best was chosen anew inside each fold."
-        )
-        if own not in self.chains or len(self.chains) == 1:
-            return f"“{names[winner]}” has the lowest RMSECV. {quote}"
-        if (present := self.chains.index(own)) == winner:
-            second = next(k for k in np.argsort(self.scores.rmse[:-1]) if k != winner)
-            best, other, difference = against_noise(self.scores, winner, second)
-            return (
-                f"Your preprocessing, “{names[winner]}”, has the lowest RMSECV: {best}, against "
-                f"{other} for “{names[second]}”. {difference} {quote}"
-            )
-        best, other, difference = against_noise(self.scores, winner, present)
-        return (
-            f"“{names[winner]}” has the lowest RMSECV: {best}, against {other} for your "
-            f"“{names[present]}”. {difference} {quote}"
-        )
-
 
 def candidates(analysis: Analysis) -> tuple[PreparationSettings, ...]:
     """The usual chains with the recipe's cuts, logarithm and window, and then its own."""
@@ -114,9 +80,9 @@ def _usable(analysis: Analysis, prepared: Prepared) -> tuple[list[PreparationSet
 def _compared_by(recipe: Recipe) -> tuple[Recipe, list[str]]:
     """The model that every chain gets, and how it departs from the recipe's."""
     notes = []
-    if recipe.mapping.source == "file":
+    if recipe.source.is_given:
         notes.append("Given coefficients belong to one preprocessing, so PLS stands in for them.")
-        recipe = recipe.updated({"mapping": {"source": "pls", "components": None}})
+        recipe = recipe.updated({"mapping": {"source": STAND_IN, "components": None}})
     notes.append("Each chain gets the mapping on all channels, at its own automatic strength γ.")
     automatic = {"method": "svd", "strength": None, "keep": None}
     return recipe.updated({"regularization": automatic}), notes
@@ -127,8 +93,11 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
         analysis[PREPARED].for_cross_validation(),
         _compared_by(analysis.recipe),
     )
-    samples, (chains, unusable) = measured_samples(analysis, prepared), _usable(analysis, prepared)
-    models = [Model(recipe.changed("preparation", chain)) for chain in chains]
+    samples, (chains, unusable) = (
+        measured_fold_data(analysis, prepared),
+        _usable(analysis, prepared),
+    )
+    models = [FoldModel(recipe.changed("preparation", chain)) for chain in chains]
     count = int(np.clip(recipe.calibration.folds, *_FOLDS))
     if count != recipe.calibration.folds:
         notes.append(f"The comparison has {count} folds: it needs from 3 to 10.")
@@ -173,56 +142,20 @@ def _of_chosen(predicted: Floats, chosen: Ints, assignment: Ints) -> Floats:
     return np.take_along_axis(predicted, by_row[None], axis=0)
 
 
-def _facts(result: ChainComparison, analysis: Analysis) -> Facts:
-    names = result.scores.models
-    return {"chains": names[:-1], "best chain": (names[result.winner], result.nested_score)}
-
-
-def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
-    yield (
-        f"Of {counted(len(facts['chains']), 'chain')} of preprocessing "
-        f"({'; '.join(facts['chains'])}), “{facts['best chain'][0]}” had the lowest "
-        "cross-validated error; the error reported for it is from nested cross-validation."
-    )
-
-
 def _inputs(analysis: Analysis) -> object:
     """Adopting one of the chains changes none of these, so the comparison stays fresh."""
     recipe, notes = _compared_by(analysis.recipe)
-    trained = recipe.training if recipe.mapping.source == "lvq" else None
+    trained = recipe.training if recipe.source.is_trained else None
     chosen = (recipe.seed, recipe.mapping, recipe.regularization, trained, notes)
     return analysis.data.fingerprint, candidates(analysis), chosen
 
 
-CHAINS = Step(
+CHAINS = Stage(
     name="compare preprocessing",
     title="Comparison of preprocessing",
-    place=54,
     run=_run,
     sections=("calibration",),
     ignores=lambda recipe: ("calibration.permutations",),
     inputs=_inputs,
     effort=20.0,
-    tables={
-        "preprocessing": Table(
-            f"The chains of preprocessing on the same folds. The last row is nested. {SPREAD}",
-            lambda result, _: result.table(),
-            printed=True,
-        )
-    },
-    charts=lambda result, analysis: [
-        Chart(
-            "preprocessing",
-            result.chart(),
-            f"{result.verdict(analysis.recipe.preparation)} {NOISE}",
-        )
-    ],
-    notes=lambda result: result.notes,
-    facts=_facts,
-    methods=_methods,
-    headlines=lambda recipe, facts: {
-        f"RMSECV of the best preprocessing ({facts['best chain'][0]}), nested, all channels": facts[
-            "best chain"
-        ][1]
-    },
 )

@@ -6,8 +6,7 @@ import numpy as np
 
 from omegalens.arrays import Bools, Floats
 from omegalens.axis import axis_gaps
-from omegalens.dataset import Dataset
-from omegalens.figures.features import positions
+from omegalens.dataset import Dataset, positions
 from omegalens.lvq.model import PrototypeModel
 from omegalens.posterior.bands import runs
 from omegalens.preprocessing.fitted import Preprocessing

@@ -6,13 +6,10 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.classify.decision import Decision, class_scores, decision
-from omegalens.analysis.classify.training import TRAINED, Trained, fitted_model
-from omegalens.analysis.engine import Analysis
-from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Chart, Facts, Step, Table
+from omegalens.analysis.classify.training import TRAINED, TrainingResult, fitted_model
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
-from omegalens.figures.charts.decisions import reliability
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import fit_inverse_temperature, probabilities
 from omegalens.preprocessing.fitted import Preprocessing, fit_preprocessing
@@ -34,7 +31,7 @@ class OutOfFold:
     scores : (n, C) relative margins; −inf for a class that the model never met.
     """
 
-    trained: Trained
+    trained: TrainingResult
     preprocessings: tuple[Preprocessing, ...]
     models: tuple[PrototypeModel, ...]
     folds: Ints
@@ -85,7 +82,7 @@ class OutOfFold:
         return decision(*fitted, sample, target.classes, prepared.data, target.codes[row])
 
 
-def _folds(trained: Trained) -> Folds:
+def _folds(trained: TrainingResult) -> Folds:
     try:
         return trained.prepared.folds(_FOLDS, by_class=True)
     except InputError:  # a class of one cannot be in every fold, and will be missed in its own
@@ -126,25 +123,10 @@ def _run(analysis: Analysis, progress: Progress) -> OutOfFold:
     return OutOfFold(trained, tuple(preprocessings), tuple(models), folds, scores, factor)
 
 
-def _methods(recipe: Recipe, facts: Facts) -> list[str]:
-    return [
-        "Probabilities are a softmax of the relative margins, with one temperature fitted to the "
-        f"out-of-fold margins of a {facts['calibration folds']}-fold cross-validation of the "
-        f"training rows{', with groups kept whole' if facts['group'] else ''}."
-    ]
-
-
-_RELIABILITY = "How often the out-of-fold predictions with each probability are right."
-
-OUT_OF_FOLD = Step(
+OUT_OF_FOLD = Stage(
     name="probabilities",
     title="Probabilities",
-    place=25,
     run=_run,
     needs=lambda recipe: (TRAINED,),
     effort=4.0,
-    tables={"reliability": Table(_RELIABILITY, lambda result, _: result.reliability_table())},
-    charts=lambda r, _: [Chart("reliability", reliability(r.reliability_table()), _RELIABILITY)],
-    facts=lambda result, _: {"calibration folds": len(result.models) - 1},
-    methods=_methods,
 )

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.mapping import LinearMap
 
 _MINIMAL, _NEARLY_MINIMAL = 1e-6, 1e-3
 _LOOKALIKES = 3
-_WILDNESS = 2.0  # the norm of what is added, over that of the mapping
+_ADDED_NORM = 2.0  # the norm of what is added, over that of the mapping
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Lookalikes:
     held_out_change: float | None
 
 
-def verdict(mapped: Mapped) -> str:
+def verdict(mapped: MappingResult) -> str:
     """How much is undetermined, in plain words."""
     free, share = mapped.shrinkage.free_dimensions, mapped.shrinkage.undetermined_share
     features = len(mapped.mapping.omega)
@@ -37,14 +37,14 @@ def verdict(mapped: Mapped) -> str:
     return f"{opening}, and {share:.1%} of this mapping's ‖ω‖² lies in them, undetermined."
 
 
-def lookalikes(mapped: Mapped, draw: int) -> Lookalikes:
+def lookalikes(mapped: MappingResult, draw: int) -> Lookalikes:
     """Mappings that differ from the given one in undetermined directions alone."""
     given, prepared = mapped.mapping, mapped.prepared
     random = np.random.default_rng(draw)
     mappings = []
     for _ in range(_LOOKALIKES):
         free = mapped.shrinkage.undetermined_part(random.normal(size=given.omega.shape))
-        size = _WILDNESS * np.linalg.norm(given.omega) / np.linalg.norm(free)
+        size = _ADDED_NORM * np.linalg.norm(given.omega) / np.linalg.norm(free)
         mappings.append(mapped.shrinkage.with_mean_kept(given.omega + size * free))
     changes = np.abs([other.project(prepared.X) - given.project(prepared.X) for other in mappings])
     held_out = float(changes[:, prepared.test].max()) if len(prepared.test) else None

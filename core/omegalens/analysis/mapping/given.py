@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mapping.sources import Fit
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
+from omegalens.analysis.sources import FittedMapping
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
@@ -33,11 +33,11 @@ def on_all_features(mapping: LinearMap, kept: Ints, features: int) -> LinearMap:
     return replace(mapping, omega=omega)
 
 
-def given_fit(analysis: Analysis, prepared: Prepared) -> Fit:
+def given_fit(analysis: Analysis, prepared: Prepared) -> FittedMapping:
     mapping, target = _on_kept_features(analysis.coefficients, prepared), prepared.target
     description = "Your coefficients"
     if target is None or target.values is None or mapping.omega.shape[1] > 1:
-        return Fit(mapping, description)
+        return FittedMapping(mapping, description)
     X, values = prepared.X_train, target.values[prepared.train]
     correction, notes = analysis.recipe.mapping.file_correction, []
     if correction == "factor":
@@ -52,7 +52,9 @@ def given_fit(analysis: Analysis, prepared: Prepared) -> Fit:
         notes.append(f"{start} {mapping.offset[0]:.5g} was fitted on the training rows.")
     doubt, offered = _doubt(analysis, prepared, mapping, values)
     notes = [*filter(None, [doubt]), *notes]
-    return Fit(mapping, description, _DETAILS[correction], notes=tuple(notes), correction=offered)
+    return FittedMapping(
+        mapping, description, _DETAILS[correction], notes=tuple(notes), correction=offered
+    )
 
 
 def _on_kept_features(mapping: LinearMap | None, prepared: Prepared) -> LinearMap:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+import numpy as np
+
+from omegalens import memory
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.given import given_fit
-from omegalens.analysis.mapping.sources import SOURCES, Fit, TrainingRows, lvq_fit
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
-from omegalens.analysis.prepare.target import require_variation
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Facts, Step
+from omegalens.analysis.sources import FittedMapping, TrainingRows, lvq_fit
+from omegalens.analysis.target import require_variation
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
@@ -24,11 +26,11 @@ _TUNING_FOLDS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Mapped:
+class MappingResult:
     """A mapping of the prepared data."""
 
     prepared: Prepared
-    fit: Fit
+    fit: FittedMapping
     column_names: tuple[str, ...]
     predicts_target: bool
     """Whether its one output is meant to be in the units of a measured target."""
@@ -77,23 +79,26 @@ class Mapped:
 
 def prepared_for(analysis: Analysis) -> Prepared:
     """The rows that the mapping acts on: raw ones for coefficients that were fitted on those."""
-    choice, prepared = analysis.recipe.mapping, analysis[PREPARED]
-    is_raw = choice.source == "file" and choice.file_space == "raw"
-    return prepared.raw() if is_raw else prepared.filled()
+    prepared = analysis[PREPARED]
+    return prepared.raw() if analysis.recipe.maps_raw_data else prepared.filled()
 
 
-def _fit(analysis: Analysis, prepared: Prepared, progress: Progress) -> Fit:
-    choice, train = analysis.recipe.mapping, prepared.train
-    if choice.source == "file":
-        return given_fit(analysis, prepared)
-    if choice.source == "lvq":
+def _fit(analysis: Analysis, prepared: Prepared, progress: Progress) -> FittedMapping:
+    recipe, choice, X = analysis.recipe, analysis.recipe.mapping, prepared.X_train
+    if recipe.source.is_trained:
         return lvq_fit(analysis[TRAINED].model, choice.metric)
-    target = require_variation(require_variation(prepared.target).subset(train))
-    splits = partial(prepared.folds, _TUNING_FOLDS)
-    return TrainingRows(prepared.X_train, target, splits, analysis.recipe, progress).fit()
+    if recipe.source.fit is None:
+        return given_fit(analysis, prepared)
+    target = require_variation(require_variation(prepared.target).subset(prepared.train))
+    if not np.ptp(X, axis=0).any():
+        raise InputError("The training rows do not differ in any feature. Choose other features.")
+    memory.require_for_data(X.shape, 9, "Fitting a mapping to")
+    folds = partial(prepared.folds, _TUNING_FOLDS)
+    settings = (choice.center, choice.components, recipe.seed)
+    return recipe.source.fit(TrainingRows(X, target, folds, *settings, progress))
 
 
-def _run(analysis: Analysis, progress: Progress) -> Mapped:
+def _run(analysis: Analysis, progress: Progress) -> MappingResult:
     prepared, choice = prepared_for(analysis), analysis.recipe.mapping
     if len(prepared.train) < 3:
         raise InputError(
@@ -102,37 +107,20 @@ def _run(analysis: Analysis, progress: Progress) -> Mapped:
         )
     fit = _fit(analysis, prepared, progress)
     outputs = fit.mapping.omega.shape[1]
-    is_regression = SOURCES[choice.source].is_regression
+    is_regression = analysis.recipe.source.is_regression
     names = tuple(f"output {k + 1}" for k in range(outputs))
     if is_regression:
         names = require_variation(prepared.target).column_names()
-    predicts = outputs == 1 and (is_regression or choice.source == "file")
-    return Mapped(prepared, fit, names, predicts, choice.center)
+    predicts = outputs == 1 and (is_regression or analysis.recipe.source.is_given)
+    return MappingResult(prepared, fit, names, predicts, choice.center)
 
 
-def _methods(recipe: Recipe, facts: Facts) -> list[str]:
-    choice, source = recipe.mapping, SOURCES[recipe.mapping.source]
-    words = source.sentence
-    if choice.source == "file":
-        space = "untransformed" if choice.file_space == "raw" else "preprocessed"
-        words += f", applied to the {space} features"
-    elif source.is_regression and recipe.preparation.target_kind == "classes":
-        words += " of class indicators"
-    if detail := facts.get("mapping"):
-        words += f" ({detail})"
-    return [f"The linear mapping under study was {words}."]
-
-
-MAPPED = Step(
+MAPPED = Stage(
     name="map",
     title="Mapping",
-    place=40,
     run=_run,
     sections=("mapping",),
-    inputs=lambda a: a.coefficients_fingerprint if a.recipe.mapping.source == "file" else None,
-    needs=lambda recipe: (PREPARED, TRAINED) if recipe.mapping.source == "lvq" else (PREPARED,),
+    inputs=lambda a: a.coefficients_fingerprint if a.recipe.source.is_given else None,
+    needs=lambda recipe: (PREPARED, TRAINED) if recipe.source.is_trained else (PREPARED,),
     effort=0.5,
-    notes=lambda m: (*m.prepared.notes, f"Mapping: {m.fit.description}."),
-    facts=lambda mapped, _: {"mapping": mapped.fit.detail},
-    methods=_methods,
 )

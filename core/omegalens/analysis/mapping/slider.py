@@ -8,9 +8,9 @@ import numpy as np
 
 from omegalens import memory
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.mapped import MAPPED, Mapped
+from omegalens.analysis.mapping.band_search import SELECTED
+from omegalens.analysis.mapping.mapped import MAPPED, MappingResult
 from omegalens.analysis.mapping.regularization import REGULARIZED, noun_of, whole_mapping
-from omegalens.analysis.mapping.selection import SELECTED
 from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap, pair_distances
@@ -62,7 +62,7 @@ class RegularizationPath:
     whole : the score of the regularized mapping on all channels.
     """
 
-    mapped: Mapped
+    mapped: MappingResult
     result: Regularized
     values: Floats
     place: int
@@ -80,7 +80,9 @@ def _relative(change: Floats, size: Floats) -> float:
     return float(np.linalg.norm(change) / (np.linalg.norm(size) or 1.0))
 
 
-def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) -> tuple[object, ...]:
+def _candidate(
+    mapped: MappingResult, mapping: LinearMap, given: Floats, rows: Ints
+) -> tuple[object, ...]:
     prepared, target = mapped.prepared, mapped.prepared.target
     outputs = mapping.project(prepared.X)
     trained, distances = outputs[prepared.train], pair_distances(given)
@@ -103,7 +105,7 @@ def _candidate(mapped: Mapped, mapping: LinearMap, given: Floats, rows: Ints) ->
     )
 
 
-def _candidates(mapped: Mapped, mappings: Iterable[LinearMap], rows: Ints) -> Candidates:
+def _candidates(mapped: MappingResult, mappings: Iterable[LinearMap], rows: Ints) -> Candidates:
     given = mapped.mapping.project(mapped.prepared.X_train)
     parts = [_candidate(mapped, mapping, given, rows) for mapping in mappings]
     return Candidates(*(np.array(column, dtype=float) for column in zip(*parts, strict=True)))

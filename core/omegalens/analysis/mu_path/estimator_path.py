@@ -15,8 +15,8 @@ from sklearn.base import clone
 from omegalens.analysis.mu_path.path import coarse_path, refined, replay
 from omegalens.analysis.mu_path.plane import class_plane
 from omegalens.analysis.prepare.preparation import Prepared, prepare
-from omegalens.analysis.prepare.target import Target
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
+from omegalens.analysis.target import Target
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_progress, checked_mu
 from omegalens.dataset import Dataset

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omegalens.analysis.classify.training import Trained
+from omegalens.analysis.classify.training import TrainingResult
 from omegalens.analysis.mu_path import verdict
 from omegalens.analysis.mu_path.budget import gmlvq_seconds
 from omegalens.analysis.mu_path.frames import Frames, accuracy
@@ -47,7 +47,7 @@ class GmlvqPath:
         """For one more frame, if its fit takes as many iterations as those that are `known`."""
         return gmlvq_seconds(self._solver, float(known.epochs.mean()))
 
-    def frame_of(self, trained: Trained) -> Frames:
+    def frame_of(self, trained: TrainingResult) -> Frames:
         """For a model that has been trained already, on the same data and settings."""
         iterations, c = int(trained.history.epochs[-1]), trained.stationarity.c_eigenvalues
         return self._frame(trained.model, trained.settings.mu, iterations, c)

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from omegalens.analysis.classify.estimators import estimator_for
-from omegalens.analysis.classify.training import TRAINED, Trained, training_rows
+from omegalens.analysis.classify.training import TRAINED, TrainingResult, training_rows
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mu_path.budget import quick_budget
 from omegalens.analysis.mu_path.frames import Frames
@@ -15,8 +15,8 @@ from omegalens.analysis.mu_path.grid import mahalanobis_points, replaced_positio
 from omegalens.analysis.mu_path.lvq1_path import Lvq1Path, Postprocessing
 from omegalens.analysis.mu_path.plane import Plane, class_plane
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
-from omegalens.analysis.prepare.target import Target, require_variation
 from omegalens.analysis.recipe import TrainingSettings
+from omegalens.analysis.target import Target, require_variation
 from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_choice, checked_mu
 from omegalens.lvq.gmlvq.estimator import GMLVQ
@@ -67,7 +67,7 @@ def coarse_path(
     seed: int,
     *,
     plane: Plane,
-    trained: Trained | None = None,
+    trained: TrainingResult | None = None,
     estimator: GMLVQ | MatrixLVQ1 | None = None,
     refining_seconds: float = _REFINING_SECONDS,
     progress: Progress = silent,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.analysis.prepare.preparation import Prepared
-from omegalens.analysis.prepare.target import require_variation
+from omegalens.analysis.target import require_variation
 from omegalens.arrays import Floats
 from omegalens.interruptible import decomposed
 

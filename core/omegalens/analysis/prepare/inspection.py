@@ -16,7 +16,7 @@ from omegalens.wording import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Inspected:
+class Inspection:
     """`outliers` judges the rows of `prepared.X`; it is None with too few training rows."""
 
     prepared: Prepared
@@ -54,10 +54,10 @@ class Inspected:
         return table
 
 
-def inspect(prepared: Prepared) -> Inspected:
+def inspect(prepared: Prepared) -> Inspection:
     filled = prepared.filled()
     enough = len(filled.train) >= FEWEST_ROWS
-    return Inspected(prepared, find_outliers(filled.X_train, filled.X) if enough else None)
+    return Inspection(prepared, find_outliers(filled.X_train, filled.X) if enough else None)
 
 
 def parse_rows(text: str, count: int) -> tuple[int, ...]:
@@ -75,7 +75,7 @@ def parse_rows(text: str, count: int) -> tuple[int, ...]:
     return tuple(rows)
 
 
-def _run(analysis: Analysis, progress: Progress) -> Inspected:
+def _run(analysis: Analysis, progress: Progress) -> Inspection:
     return inspect(analysis[PREPARED])
 
 

@@ -5,25 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.prepare.held_out import joined
-from omegalens.analysis.prepare.methods import methods
-from omegalens.analysis.prepare.sample_counts import sample_table
-from omegalens.analysis.prepare.target import (
+from omegalens.analysis.prepare.units import units_of
+from omegalens.analysis.recipe import PreparationSettings
+from omegalens.analysis.target import (
     Target,
     check_class_count,
     class_target,
     known,
     measured_target,
 )
-from omegalens.analysis.prepare.units import units_of
-from omegalens.analysis.recipe import PreparationSettings
-from omegalens.analysis.step import Chart, Facts, Step, Table
 from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.figures.charts.samples import overview
 from omegalens.preprocessing.fitted import (
     Preprocessing,
     Preprocessor,
@@ -32,11 +28,12 @@ from omegalens.preprocessing.fitted import (
     numbered,
 )
 from omegalens.preprocessing.gross import far_rows, far_targets
-from omegalens.preprocessing.ranges import format_ranges, kept_channels
+from omegalens.preprocessing.ranges import format_ranges
+from omegalens.preprocessing.steps import kept_channels
 from omegalens.progress import Progress
 from omegalens.resampling.folds import Folds, class_folds, hold_out, measured_folds
 from omegalens.resampling.row_order import order_features
-from omegalens.resampling.units import KEPT_TOGETHER, Units
+from omegalens.resampling.units import Units
 from omegalens.wording import counted, listed, quoted
 
 _MOST_LISTED = 10
@@ -378,34 +375,11 @@ def _run(analysis: Analysis, progress: Progress) -> Prepared:
     return prepare(analysis.data, recipe.preparation, recipe.seed, analysis.held_out_data)
 
 
-def _facts(prepared: Prepared, analysis: Analysis) -> Facts:
-    counts = sample_table(prepared).drop(columns="source").to_dict("records")
-    return {
-        "samples": counts,
-        "has gaps": bool(np.isnan(prepared.whole.X).any()),
-        "kept together": next((n for n in prepared.notes if KEPT_TOGETHER in n), None),
-    }
-
-
-PREPARED = Step(
+PREPARED = Stage(
     name="prepare",
     title="Preparation",
-    place=10,
     run=_run,
     sections=("preparation",),
     inputs=lambda a: (a.recipe.seed, *(d and d.fingerprint for d in (a.data, a.held_out_data))),
     effort=0.1,
-    tables={
-        "samples": Table(
-            "The samples used and left out. Each counts once, under its first reason.",
-            lambda prepared, _: sample_table(prepared),
-        )
-    },
-    charts=lambda prepared, _: [
-        Chart("samples", overview(prepared), "After preprocessing, the held-out samples included.")
-    ],
-    notes=lambda prepared: prepared.notes,
-    facts=_facts,
-    conclusion=lambda prepared, _: prepared.in_words,
-    methods=methods,
 )

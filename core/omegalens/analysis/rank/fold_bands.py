@@ -1,17 +1,16 @@
 """The bands that a fold finds when it repeats the whole chain on its own rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.folds import Samples
+from omegalens.analysis.folds import FoldData
+from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.mapping.selection import SELECTED
-from omegalens.analysis.rank.bands import BANDED, bands_of, best_bands
-from omegalens.analysis.rank.ranking import scorer_of
+from omegalens.analysis.rank.best_bands import BANDED, bands_of, best_bands
+from omegalens.analysis.rank.sensitivity_ranks import scorer_of
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.step import Facts
+from omegalens.analysis.sources import STAND_IN
 from omegalens.arrays import Ints
 from omegalens.progress import Progress, portion
 
@@ -23,7 +22,7 @@ class BandSearch:
     recipe: Recipe
     score: str
 
-    def on(self, samples: Samples, train: Ints, progress: Progress) -> tuple[Analysis, Ints]:
+    def on(self, samples: FoldData, train: Ints, progress: Progress) -> tuple[Analysis, Ints]:
         """The fold of the rows `train`, and its bands."""
         fold = samples.fold(self.recipe, train).computed(REGULARIZED, portion(progress, 0, 0.3))
         if self.recipe.bands.by_peaks:
@@ -36,16 +35,7 @@ class BandSearch:
 def band_search(analysis: Analysis) -> BandSearch:
     banded = analysis[BANDED]
     recipe = analysis.recipe.changed("ranking.p", scorer_of(analysis)[0].p)
-    if recipe.mapping.source == "file":  # which cannot be fitted again, so PLS stands in
+    if recipe.source.is_given:  # which cannot be fitted again, so PLS stands in
         recipe = recipe.changed("preparation", banded.prepared.settings)
-        recipe = recipe.changed("mapping.source", "pls")
+        recipe = recipe.changed("mapping.source", STAND_IN)
     return BandSearch(recipe, banded.score)
-
-
-def stand_in(recipe: Recipe) -> Iterator[str]:
-    if recipe.mapping.source == "file":
-        yield "In every refit, PLS stood in for the given coefficients."
-
-
-def whole_groups(facts: Facts) -> str:
-    return ", with groups kept whole" if facts["group"] else ""

@@ -1,26 +1,23 @@
 """How well the best bands predict alone, when each fold finds its own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.engine import Analysis
-from omegalens.analysis.folds import Samples, gathered, run, samples_of
+from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.folds import FoldData, fold_data, gathered, run
+from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.mapping.selection import SELECTED
-from omegalens.analysis.prepare.target import Target, require_variation
-from omegalens.analysis.rank.bands import BANDED, best_bands, trained_classifier
-from omegalens.analysis.rank.fold_bands import BandSearch, band_search, stand_in, whole_groups
-from omegalens.analysis.rank.ranking import ranked_mapping
-from omegalens.analysis.recipe import PreparationSettings, Recipe
-from omegalens.analysis.step import Chart, Facts, Step, Table
+from omegalens.analysis.rank.best_bands import BANDED, best_bands, trained_classifier
+from omegalens.analysis.rank.fold_bands import BandSearch, band_search
+from omegalens.analysis.rank.sensitivity_ranks import ranked_mapping
+from omegalens.analysis.recipe import PreparationSettings
+from omegalens.analysis.target import Target, require_variation
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.dataset import Dataset
-from omegalens.figures.charts import ranking as charts
 from omegalens.posterior.bands import covered
 from omegalens.progress import Progress
 from omegalens.validation import quality
@@ -30,7 +27,7 @@ _MOST_MODELS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Refitted:
+class RefitResult:
     """Model m uses the best m + 1 bands of each fold, and the last one uses all columns.
 
     `predictions` (models, n) are held-out values or class codes; `columns` (models, folds) counts
@@ -81,7 +78,7 @@ def _coefficients_on(fold: Analysis, bands: Ints) -> Floats:
         return selection.on(bands, best_bands(selection, recipe)[1]).omega
     # Peaks come with no model, so the mapping is fitted again on their prepared columns.
     kept = covered(bands, prepared.X.shape[1])
-    columns = Samples(Dataset(prepared.X[:, kept], y=fold.data.y), prepared.units, None)
+    columns = FoldData(Dataset(prepared.X[:, kept], y=fold.data.y), prepared.units, None)
     as_they_are = PreparationSettings(target_kind=recipe.preparation.target_kind, scaling="none")
     smaller = columns.fold(recipe.changed("preparation", as_they_are), prepared.train)
     fitted = ranked_mapping(smaller.computed(REGULARIZED)).omega
@@ -91,7 +88,7 @@ def _coefficients_on(fold: Analysis, bands: Ints) -> Floats:
 
 
 def _fold(
-    search: BandSearch, samples: Samples, most: int, train: Ints, test: Ints, progress: Progress
+    search: BandSearch, samples: FoldData, most: int, train: Ints, test: Ints, progress: Progress
 ) -> tuple[Floats, Ints]:
     """The predictions (most + 1, len(test)) of the fold's models, and its bands."""
     fold, bands = search.on(samples, train, progress)
@@ -113,66 +110,29 @@ def _fold(
     return np.array([*(small[count] for count in counts), whole]), bands
 
 
-def _refit(analysis: Analysis, progress: Progress) -> Refitted:
+def _refit(analysis: Analysis, progress: Progress) -> RefitResult:
     recipe, prepared = analysis.recipe, analysis[BANDED].prepared.for_cross_validation()
-    samples, target = samples_of(analysis, prepared), require_variation(prepared.target)
+    samples, target = fold_data(analysis, prepared), require_variation(prepared.target)
     folds = prepared.folds(_FOLDS, by_class=target.values is None)
     most, search = recipe.bands.most or _MOST_MODELS, band_search(analysis)
     tasks = [partial(_fold, search, samples, most, *split) for split in folds.splits()]
     parts, bands = zip(*run(tasks, analysis, progress), strict=True)
     longest = int(np.clip(max(map(len, bands)), 1, most))
     columns = [[np.diff(found[: k + 1]).sum() for found in bands] for k in range(longest)]
-    return Refitted(
+    return RefitResult(
         target,
         gathered(folds, parts)[[*range(longest), most], 0],
         np.array([*columns, [prepared.X.shape[1]] * folds.count]),
         folds.assignment[0],
-        recipe.mapping.source == "file",
+        recipe.source.is_given,
         folds.notes,
     )
 
 
-def _refit_facts(refitted: Refitted, analysis: Analysis) -> Facts:
-    # Version 1 took in the held-out file.
-    apart = len(refitted.folds) < len(analysis[BANDED].prepared.rows)
-    return {"refit folds": refitted.columns.shape[1], "refit without second file": apart}
-
-
-def _refit_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
-    folds = f"{facts['refit folds']}-fold " if "refit folds" in facts else ""
-    rows = "all usable samples, the held-out ones included"
-    if facts.get("refit without second file"):
-        rows = "the first file's samples alone"
-    yield (
-        f"Models on the best {facts['listed']}s alone were scored by {folds}cross-validation of "
-        f"{rows}{whole_groups(facts)}; preprocessing, mapping and {facts['listed']}s were found "
-        "inside each fold."
-    )
-    yield from stand_in(recipe)
-
-
-def _refit_charts(refitted: Refitted, analysis: Analysis) -> Iterator[Chart]:
-    nouns = f"{analysis[BANDED].noun}s"
-    caption = f"Each fold chose its own {nouns}, which can differ from those above."
-    yield Chart("refit", charts.refit(refitted, nouns), caption)
-
-
-REFITTED = Step(
+REFITTED = Stage(
     name="refit",
     title="Refit",
-    place=64,
     run=_refit,
     needs=lambda recipe: (BANDED,),
     effort=5.0,
-    tables={
-        "refit": Table(
-            "Cross-validated models on the best bands or features alone.",
-            lambda refitted, _: refitted.table(),
-            printed=True,
-        )
-    },
-    charts=_refit_charts,
-    notes=lambda refitted: refitted.notes,
-    facts=_refit_facts,
-    methods=_refit_methods,
 )

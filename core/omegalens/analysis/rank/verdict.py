@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import sem
 
-from omegalens.analysis.mapping.mapped import Mapped
+from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap
 from omegalens.wording import counted, listed
@@ -48,10 +48,10 @@ class SmallModel:
         return pd.DataFrame([row | {name: self.score, f"{name}, all channels": self.whole}])
 
 
-class Judge:
+class BandJudge:
     """Scores forms of one mapping on the held-out rows."""
 
-    def __init__(self, mapped: Mapped) -> None:
+    def __init__(self, mapped: MappingResult) -> None:
         self._mapped, self._prepared = mapped, mapped.prepared
         target = mapped.prepared.target
         self.measure = "output error"

@@ -1,26 +1,21 @@
 """The coefficients of a mapping, and what regularizing does to them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from omegalens.analysis.mapping.audit import Lookalikes
+from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.arrays import Floats
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, Figure, Trace, axis, colour, figure
 from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.standardization import standardize
 
-if TYPE_CHECKING:
-    from omegalens.analysis.mapping.audit import Lookalikes
-    from omegalens.analysis.mapping.mapped import Mapped
-
 _MOST_COLUMNS = 4
 
 
-def _columns(mapped: Mapped, columns: Floats, names: Sequence[str], title: str) -> Figure:
+def _columns(mapped: MappingResult, columns: Floats, names: Sequence[str], title: str) -> Figure:
     prepared = mapped.prepared
     traces = [
         feature_trace(prepared.data, columns[:, k], name if len(names) > 1 else "", colour(k))
@@ -32,19 +27,19 @@ def _columns(mapped: Mapped, columns: Floats, names: Sequence[str], title: str) 
     return figure(title, traces, feature_axis(prepared.data), y)
 
 
-def coefficients(mapped: Mapped, mapping: LinearMap, title: str) -> Figure:
+def coefficients(mapped: MappingResult, mapping: LinearMap, title: str) -> Figure:
     title = f"{title}: ‖ω‖² = {mapping.squared_norm:.4g}"
     return _columns(mapped, mapping.omega, mapped.column_names, title)
 
 
-def standardized(mapped: Mapped, mapping: LinearMap) -> Figure:
+def standardized(mapped: MappingResult, mapping: LinearMap) -> Figure:
     columns = standardize(mapping.omega)
     shares = np.sum(columns**2, axis=0) / (mapping.squared_norm or 1.0)
     names = [f"column {k + 1} ({share:.0%} of ‖ω‖²)" for k, share in enumerate(shares)]
     return _columns(mapped, columns, names, "Standardized columns, after regularizing")
 
 
-def lookalikes(mapped: Mapped, others: Lookalikes) -> Figure:
+def lookalikes(mapped: MappingResult, others: Lookalikes) -> Figure:
     columns = np.column_stack([m.omega[:, 0] for m in (mapped.mapping, *others.mappings)])
     names = ["as given", *(f"lookalike {k + 1}" for k in range(len(others.mappings)))]
     picture = _columns(mapped, columns, names, "Other coefficients, the same training outputs")
@@ -52,7 +47,7 @@ def lookalikes(mapped: Mapped, others: Lookalikes) -> Figure:
     return picture
 
 
-def distances(mapped: Mapped, mapping: LinearMap) -> Figure:
+def distances(mapped: MappingResult, mapping: LinearMap) -> Figure:
     X = mapped.prepared.X_train
     before, after = (pair_distances(each.project(X)) for each in (mapped.mapping, mapping))
     pairs = {"type": "scatter", "x": before, "y": after, "mode": "markers"}

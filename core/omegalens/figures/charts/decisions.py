@@ -1,13 +1,11 @@
 """A classifier's decisions: which are wrong, what made one, and how far its probabilities hold."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from scipy.stats import beta
 
+from omegalens.analysis.classify.decision import Decision
+from omegalens.analysis.classify.out_of_fold import OutOfFold
 from omegalens.figures.charts.metric import projection
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import (
@@ -23,10 +21,6 @@ from omegalens.figures.theme import (
     with_traces,
 )
 from omegalens.wording import shortened
-
-if TYPE_CHECKING:
-    from omegalens.analysis.classify.decision import Decision
-    from omegalens.analysis.classify.out_of_fold import OutOfFold
 
 _MOST_BARS = 12
 _MOST_MARKED = 500

@@ -1,13 +1,11 @@
 """What a trained metric looks like."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from omegalens.analysis.classify.training import TrainingResult
+from omegalens.dataset import positions
 from omegalens.figures.charts import samples
-from omegalens.figures.features import feature_axis, feature_trace, positions
+from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import (
     BLUE,
     DIVERGING,
@@ -22,15 +20,12 @@ from omegalens.figures.theme import (
     with_traces,
 )
 
-if TYPE_CHECKING:
-    from omegalens.analysis.classify.training import Trained
-
 _MOST_EIGENVALUES = 20
 _MOST_CELLS = 200
 _EIGENVALUE = "Eigenvalue (share of the trace)"
 
 
-def eigenvalue_history(trained: Trained, metric: int) -> Figure:
+def eigenvalue_history(trained: TrainingResult, metric: int) -> Figure:
     history = trained.history
     traces = [
         {
@@ -48,7 +43,7 @@ def eigenvalue_history(trained: Trained, metric: int) -> Figure:
     return figure("Eigenvalues through training", traces, axis("Epoch"), y)
 
 
-def heatmap(trained: Trained, metric: int) -> Figure:
+def heatmap(trained: TrainingResult, metric: int) -> Figure:
     data = trained.prepared.data
     shown = samples.evenly(len(data.feature_names), _MOST_CELLS)
     at = positions(data)[shown]
@@ -69,14 +64,14 @@ def heatmap(trained: Trained, metric: int) -> Figure:
     )
 
 
-def relevances(trained: Trained, metric: int) -> Figure:
+def relevances(trained: TrainingResult, metric: int) -> Figure:
     data = trained.prepared.data
     trace = feature_trace(data, trained.model.relevances[metric], "", BLUE)
     title = f"Relevance of the {trained.prepared.space} features"
     return figure(title, [trace], feature_axis(data), axis("Diagonal of Λ (share of the trace)"))
 
 
-def projection(trained: Trained, metric: int) -> Figure:
+def projection(trained: TrainingResult, metric: int) -> Figure:
     plane, labels = trained.leading_plane(metric), trained.model.labels
     directions = ("Direction 1", "Direction 2")
     picture = samples.in_plane(trained.prepared, plane, "Leading eigendirections", directions)
@@ -99,7 +94,7 @@ def projection(trained: Trained, metric: int) -> Figure:
     return with_traces(picture, [trace])
 
 
-def spectrum(trained: Trained, index: int) -> Figure:
+def spectrum(trained: TrainingResult, index: int) -> Figure:
     """The eigenvalues of one Λ as bars, with the theory's over them."""
     count = min(trained.model.rank, _MOST_EIGENVALUES)
     at = np.arange(1, count + 1)

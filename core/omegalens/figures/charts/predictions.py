@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omegalens.arrays import Floats
-from omegalens.dataset import Dataset
+from omegalens.analysis.apply.predictor import Departure
 from omegalens.figures.charts.samples import dots, evenly, sampled
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import GREY, VERMILION, Figure, Trace, axis, figure, text
@@ -69,11 +68,13 @@ def distances(table: pd.DataFrame) -> Figure:
     )
 
 
-def departure(features: Dataset, residual: Floats, spread: Floats, unit: str) -> Figure:
+def departure(found: Departure) -> Figure:
     """A sample's residual (F,) from the PCA, within the usual range of each feature."""
-    own = feature_trace(features, residual, "this sample", VERMILION)
+    features = found.features
+    own = feature_trace(features, found.residual, "this sample", VERMILION)
     upper, lower = (
-        feature_trace(features, side * _USUAL * spread, "usual range", GREY) | {"opacity": 0.45}
+        feature_trace(features, side * _USUAL * found.spread, "usual range", GREY)
+        | {"opacity": 0.45}
         for side in (1, -1)
     )
     return figure(
@@ -84,6 +85,6 @@ def departure(features: Dataset, residual: Floats, spread: Floats, unit: str) ->
             own | ({"width": 0.4} if own["type"] == "bar" else {}),
         ],
         feature_axis(features),
-        axis(f"Residual ({unit})"),
+        axis(f"Residual ({found.unit})"),
         barmode="overlay",
     )

@@ -1,15 +1,13 @@
 """The samples before and after preparation, and the map of their outliers."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from omegalens.analysis.prepare.inspection import Inspection
+from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Bools, Floats, Ints
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, positions
 from omegalens.figures.charts.samples import curves, evenly, sampled, spectra, spectra_by_class
-from omegalens.figures.features import feature_axis, positions
+from omegalens.figures.features import feature_axis
 from omegalens.figures.theme import (
     BLUE,
     GREY,
@@ -22,10 +20,6 @@ from omegalens.figures.theme import (
     with_traces,
 )
 
-if TYPE_CHECKING:
-    from omegalens.analysis.prepare.inspection import Inspected
-    from omegalens.analysis.prepare.preparation import Prepared
-
 _MOST_MARKED = 10
 _LABEL_SIZE = (0.07, 0.1)  # as shares of the axes
 _MOST_POINTS = 3000
@@ -33,7 +27,7 @@ _MOST_COLUMNS = 30
 _MOST_BOX_ROWS = 500
 
 
-def before(inspected: Inspected) -> Figure:
+def before(inspected: Inspection) -> Figure:
     """The samples as read. Spectra show what is cut in grey, and take a box selection."""
     prepared = inspected.prepared
     whole, X, kept = prepared.whole, prepared.unprocessed, prepared.preprocessing.kept
@@ -66,7 +60,7 @@ def before(inspected: Inspected) -> Figure:
     )
 
 
-def after(inspected: Inspected) -> Figure:
+def after(inspected: Inspection) -> Figure:
     prepared = inspected.prepared
     title = f"After: {prepared.space}"
     if prepared.space == "raw":
@@ -78,7 +72,7 @@ def after(inspected: Inspected) -> Figure:
     return with_traces(drawn, _flagged_curves(inspected, prepared.X, at, kept))
 
 
-def outlier_map(inspected: Inspected) -> Figure:
+def outlier_map(inspected: Inspection) -> Figure:
     """Q against T², each over its limit. A point's `customdata` is its row, counted from 1."""
     prepared, outliers, flagged = inspected.prepared, inspected.outliers, inspected.flagged
     if outliers is None:
@@ -137,7 +131,7 @@ def _descriptions(prepared: Prepared, which: Ints) -> list[str]:
     ]
 
 
-def _flagged_curves(inspected: Inspected, X: Floats, at: Floats, kept: Ints) -> list[Trace]:
+def _flagged_curves(inspected: Inspection, X: Floats, at: Floats, kept: Ints) -> list[Trace]:
     """The farthest few, which a sample of many spectra would miss."""
     flagged = inspected.flagged[:_MOST_MARKED]
     if not len(flagged):

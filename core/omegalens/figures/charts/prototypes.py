@@ -1,17 +1,11 @@
 """What a typical sample of each class looks like, and the directions that tell them apart."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from omegalens.analysis.classify.training import TrainingResult
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import GREY, Figure, axis, colour, figure, symbol, text
 from omegalens.wording import shortened
-
-if TYPE_CHECKING:
-    from omegalens.analysis.classify.training import Trained
 
 _MOST_PROTOTYPES = 24
 _MOST_FEATURES = 13
@@ -19,7 +13,7 @@ _MOST_LABELLED = 4
 _VISIBLE_EIGENVALUE = 1e-6
 
 
-def prototypes(trained: Trained) -> Figure:
+def prototypes(trained: TrainingResult) -> Figure:
     """Spectra; or for a table, whose columns share no unit, each value within its own range."""
     prepared, labels = trained.prepared, trained.model.labels[:_MOST_PROTOTYPES]
     data, (values, space) = prepared.data, trained.unscaled_prototypes()
@@ -60,7 +54,7 @@ def prototypes(trained: Trained) -> Figure:
     return figure(title, traces, x, y)
 
 
-def eigenvectors(trained: Trained, metric: int) -> Figure:
+def eigenvectors(trained: TrainingResult, metric: int) -> Figure:
     data, plane = trained.prepared.data, trained.leading_plane(metric)
     traces = [
         feature_trace(data, vector, f"{k + 1} (eigenvalue {value:.2g})", GREY if k else colour(0))

@@ -1,27 +1,23 @@
 """Scores of the attributes, the bands that they form, and models refitted on those."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from omegalens.analysis.prepare.preparation import Prepared
+from omegalens.analysis.rank.best_bands import BandResult
+from omegalens.analysis.rank.refit import RefitResult
+from omegalens.analysis.rank.sensitivity_ranks import RankingResult, ScoreComparison
 from omegalens.arrays import Bools, Floats
 from omegalens.axis import axis_gaps
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, positions
 from omegalens.figures import theme
-from omegalens.figures.features import feature_axis, feature_trace, positions
+from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace, axis, figure
 from omegalens.posterior.bands import covered
 
-if TYPE_CHECKING:
-    from omegalens.analysis.prepare.preparation import Prepared
-    from omegalens.analysis.rank.bands import Banded
-    from omegalens.analysis.rank.ranking import Compared, Ranked
-    from omegalens.analysis.rank.refit import Refitted
 
-
-def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
+def bands(banded: BandResult, held_out: Bools | None = None) -> Figure:
     """The bands over the mean spectrum, or a table's best features. A drag selects a range."""
     prepared, data, name = banded.prepared, banded.prepared.data, banded.score_label
     score = _trace(data, banded.scores, name, BLUE, banded.gaps)
@@ -53,7 +49,7 @@ def bands(banded: Banded, held_out: Bools | None = None) -> Figure:
     return figure(title, traces, feature_axis(data), y, **layout)
 
 
-def sensitivities(ranked: Ranked, banded: Banded | None = None) -> Figure:
+def sensitivities(ranked: RankingResult, banded: BandResult | None = None) -> Figure:
     """Over the mean spectrum. A band's score is far larger than a channel's, so each is scaled."""
     prepared, data, scores = ranked.prepared, ranked.prepared.data, ranked.sensitivities
     layout: dict[str, Any] = {}
@@ -80,7 +76,7 @@ def _mean_spectrum(prepared: Prepared, layout: dict[str, Any]) -> Trace:
     return trace | {"yaxis": "y2"}
 
 
-def all_scores(compared: Compared) -> Figure:
+def all_scores(compared: ScoreComparison) -> Figure:
     """One row a score, coloured by rank, since the scores share no scale."""
     data = compared.prepared.data
     trace = {
@@ -99,7 +95,7 @@ def all_scores(compared: Compared) -> Figure:
     return figure(title, [trace], feature_axis(data), axis("", autorange="reversed"))
 
 
-def rank_correlations(compared: Compared) -> Figure:
+def rank_correlations(compared: ScoreComparison) -> Figure:
     numbers = list(range(1, len(compared.names) + 1))
     trace = {
         "type": "heatmap",
@@ -119,7 +115,7 @@ def rank_correlations(compared: Compared) -> Figure:
     )
 
 
-def refit(refitted: Refitted, noun: str) -> Figure:
+def refit(refitted: RefitResult, noun: str) -> Figure:
     """Held-out quality as bands or features, the `noun`, are added."""
     pooled = refitted.quality()
     models, folds = refitted.columns.shape

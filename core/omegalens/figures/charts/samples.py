@@ -1,20 +1,14 @@
 """The samples themselves: as spectra, or as points in a plane."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
 from omegalens.axis import stretches
-from omegalens.dataset import Dataset
-from omegalens.figures.features import feature_axis, positions
+from omegalens.dataset import Dataset, positions
+from omegalens.figures.features import feature_axis
 from omegalens.figures.theme import Figure, Trace, axis, colour, figure, symbol, text
 from omegalens.wording import shortened
-
-if TYPE_CHECKING:
-    from omegalens.analysis.prepare.preparation import Prepared
 
 _MOST_POINTS = 2000
 _MOST_CLASSES = 100  # each is a trace, and thousands hold up the server

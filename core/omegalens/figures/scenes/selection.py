@@ -1,12 +1,10 @@
 """The live pictures of the slider that keeps more or fewer channels."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from omegalens.figures.features import feature_marks, feature_scale, positions
+from omegalens.analysis.mapping.slider import RegularizationPath
+from omegalens.dataset import positions
+from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.scenes.strength import (
@@ -17,9 +15,6 @@ from omegalens.figures.scenes.strength import (
 )
 from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION
 from omegalens.wording import counted
-
-if TYPE_CHECKING:
-    from omegalens.analysis.mapping.slider import RegularizationPath
 
 
 def selection_scene(path: RegularizationPath) -> Scene:

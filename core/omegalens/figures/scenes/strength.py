@@ -1,11 +1,8 @@
 """The live pictures of the strength slider."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from omegalens.analysis.mapping.slider import Candidates, RegularizationPath
 from omegalens.arrays import Floats
 from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
@@ -13,9 +10,6 @@ from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.validation.quality import Score
 from omegalens.wording import number, shortened
-
-if TYPE_CHECKING:
-    from omegalens.analysis.mapping.slider import Candidates, RegularizationPath
 
 _UNMOVED = 1e-6
 _INVISIBLE = 1e-3  # a change of ‖ω‖² that would print as none

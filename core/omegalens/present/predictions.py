@@ -1,0 +1,100 @@
+"""What is said of the predictions for new samples, and of a correction."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from omegalens.analysis.apply.correction import Correction
+from omegalens.analysis.apply.limits import BEYOND, OUTSIDE
+from omegalens.analysis.apply.predictor import Predictor
+from omegalens.validation.regression import COVERAGE
+from omegalens.wording import counted, decimals_of, listed
+
+
+def on_safeguards(predictor: Predictor) -> list[str]:
+    """What its predictions cannot tell, and what was done to them."""
+    said = []
+    if predictor.limits_in_use is None:
+        said.append(_NO_LIMITS)
+    elif predictor.measurement and not (predictor.interval or predictor.correction):
+        said.append("This model has no intervals stored. Run its analysis again to add them.")
+    if predictor.correction and not predictor.correction.helps:
+        said.append(
+            f"Do not rely on this model's correction. {on_correction(predictor.correction)}"
+        )
+    elif predictor.correction:
+        said.append(
+            f"The predictions are corrected to {predictor.correction.formula}, from "
+            f"{predictor.correction.origin}, and hold for samples like those, within their range."
+        )
+    elif predictor.interval and predictor.interval.doubt:
+        said.append(predictor.interval.doubt)
+    return said
+
+
+def on_correction(correction: Correction) -> str:
+    decimals = decimals_of(min(correction.before, correction.after))
+    before, after, guessing = (
+        round(value, decimals)
+        for value in (correction.before, correction.after, correction.guessing)
+    )
+    said = (
+        f"Correcting to {correction.formula} takes the RMSEP of the {correction.origin} from "
+        f"{before:.{decimals}f}, uncorrected, to {after:.{decimals}f}, with each left out "
+        "in turn."
+    )
+    if after >= guessing:
+        return (
+            f"{said} That is no better than guessing their mean ({guessing:.{decimals}f}), so "
+            "the model does not carry over to these samples."
+        )
+    return said if after < before else f"{said} That is no gain."
+
+
+def on_limits(table: pd.DataFrame) -> str | None:
+    """How many of the predicted samples are outside the model."""
+    if OUTSIDE not in table:
+        return None
+    count, rows = int(table[OUTSIDE].sum()), len(table)
+    verb, own = ("is", "its prediction") if count == 1 else ("are", "their predictions")
+    said = f"{count:,} of {counted(rows, 'sample')} {verb} outside the model: do not rely on {own}."
+    if not count:
+        said = f"{'The sample is' if rows == 1 else f'All {rows:,} samples are'} inside the model."
+    if BEYOND in table and (near := int((table[BEYOND] & ~table[OUTSIDE]).sum())):
+        which = counted(near, "other prediction" if count else "prediction")
+        said += f" {which} {'lies' if near == 1 else 'lie'} a little beyond the calibrated range."
+    return said
+
+
+_CHANCE = 0.01  # below which so few references in their intervals are no accident
+
+
+def in_words(scores: pd.DataFrame) -> str:
+    """Of what `measured_scores` or `confusion` gave."""
+    if "RMSEP" in scores:
+        own, decimals = scores.iloc[0], decimals_of(scores["RMSEP"].iloc[0])
+        slope = "" if np.isnan(own["slope"]) else f", slope {own['slope']:.3f}"
+        count, covered = int(own["references"]), own.get("share in interval", 1.0)
+        is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _CHANCE
+        poor = f" Only {covered:.0%} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
+        return (
+            f"Against {counted(count, 'reference value')}: RMSEP "
+            f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}.{poor}"
+        )
+    counts = scores.set_index("true class")
+    is_known = np.array([f"predicted {name}" in counts for name in counts.index], dtype=bool)
+    scored, others = counts[is_known], counts[~is_known]
+    right = sum(row[f"predicted {name}"] for name, row in scored.iterrows())
+    sentences = [f"Against the reference classes, {right:,} of {scored.sum().sum():,} are right."]
+    if len(others):
+        sentences.append(
+            f"Not scored, as the model has no such class: {counted(others.sum().sum(), 'sample')} "
+            f"labelled {listed(list(others.index))}."
+        )
+    return " ".join(sentences[not len(scored) :])
+
+
+_NO_LIMITS = (
+    "This model has no limits stored, so nothing marks a sample that is unlike its training data. "
+    "It is from an earlier release, or had too few samples. Run its analysis again to add them."
+)

@@ -1,0 +1,77 @@
+"""The steps that can be asked for, in the order in which they are reported."""
+
+from typing import Any
+
+import pandas as pd
+
+from omegalens.analysis.engine import Analysis
+from omegalens.present import (
+    bands,
+    calibration,
+    chains,
+    intervals,
+    limits,
+    mapping,
+    other_scores,
+    permutation,
+    preparation,
+    probabilities,
+    refit,
+    regularization,
+    sensitivity,
+    stability,
+    training,
+    validation,
+)
+from omegalens.present.step import Facts, Step, StepTable
+
+_IN_ORDER: tuple[Step[Any], ...] = (
+    preparation.STEP,
+    training.STEP,
+    probabilities.STEP,
+    validation.STEP,
+    permutation.OF_VALIDATION,
+    mapping.STEP,
+    regularization.STEP,
+    calibration.STEP,
+    permutation.OF_CALIBRATION,
+    chains.STEP,
+    bands.STEP,
+    stability.STEP,
+    refit.STEP,
+    sensitivity.STEP,
+    other_scores.STEP,
+    limits.STEP,
+    intervals.STEP,
+)
+STEPS = {step.stage.name: step for step in _IN_ORDER}
+"""The names are those of recipes and saved files, and so can never change."""
+STAGES = {name: step.stage for name, step in STEPS.items()}
+FOR_MEASUREMENTS = (
+    "calibrate",
+    "calibration permutation test",
+    "compare preprocessing",
+    "intervals",
+)
+
+TABLES: dict[str, StepTable[Any]] = {n: t for step in _IN_ORDER for n, t in step.tables.items()}
+
+
+def fresh_steps(analysis: Analysis) -> tuple[str, ...]:
+    return tuple(name for name, stage in STAGES.items() if analysis.is_fresh(stage))
+
+
+def tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    """The tables of all fresh results. None has a row for each sample."""
+    return {
+        name: frame.reset_index(drop=True)
+        for step in map(STEPS.__getitem__, fresh_steps(analysis))
+        for name, table in step.tables.items()
+        if (frame := table.build(analysis[step.stage], analysis)) is not None
+    }
+
+
+def facts(analysis: Analysis) -> Facts:
+    steps = map(STEPS.__getitem__, fresh_steps(analysis))
+    each = (step.facts(analysis[step.stage], analysis) for step in steps)
+    return {name: fact for found in each for name, fact in found.items()}

@@ -1,1 +1,0 @@
-"""The Validate page, for a measurement."""

@@ -1,1 +1,0 @@
-"""The parts of the Train and Validate pages."""

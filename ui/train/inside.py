@@ -1,0 +1,125 @@
+"""The tabs of the Train page, below its slider."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from omegalens.analysis.classify.decision import Decision
+from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD, OutOfFold
+from omegalens.analysis.classify.training import TRAINED, TrainingResult
+from omegalens.figures.charts import decisions
+from omegalens.figures.charts import metric as charts
+from omegalens.figures.charts.prototypes import eigenvectors, prototypes
+from omegalens.wording import counted
+from ui.session import results
+from ui.session.tabs import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
+
+_HEIGHT = 420
+_MOST_OFFERED = 2000
+
+
+def show_prototypes(trained: TrainingResult, metric: int) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(prototypes(trained), "prototypes", _HEIGHT + 80)
+    with right:
+        display.chart(eigenvectors(trained, metric), "eigenvectors", _HEIGHT + 80)
+    st.caption(
+        "A prototype stands for its class only along the directions that Λ weighs, and training "
+        "moves it to where it separates best. So it need not be the class's mean."
+    )
+    with st.expander("The prototypes as a table"):
+        display.table(trained.prototype_table(), "prototypes", 320)
+
+
+def show_samples(trained: TrainingResult, metric: int) -> None:
+    analysis = workspace().analysis
+    start = analysis.is_fresh(TRAINED)  # or else the page says so already
+    found = results.result(OUT_OF_FOLD, "Predicting out of fold", start=start, mark_stale=False)
+    if found is None or found.trained is not trained:
+        display.chart(charts.projection(trained, metric), "projection", _HEIGHT)
+        return
+    table, wrong = found.table(), found.wrong
+    st.text(_mistakes_in_words(found))
+    picture, side = st.columns(2)
+    with side:
+        order = [*wrong, *np.setdiff1d(table.index, wrong)]
+        shown = table.iloc[order].round({"probability": 2})
+        labels = {_label(table, row, trained): row for row in order[:_MOST_OFFERED]}
+        picked = labels[
+            st.selectbox(
+                "Explain a sample", list(labels), help="The wrong come first. A diamond marks it."
+            )
+        ]
+        show_decision(found.decision(picked))
+    with picture:
+        display.chart(decisions.mistakes(found, metric, picked), "projection", _HEIGHT + 60)
+    listing, plot = st.columns(2)
+    with listing:
+        display.table(table, "out-of-fold predictions", 330, shown)
+    with plot:
+        display.chart(decisions.reliability(found.reliability_table()), "reliability", 380)
+
+
+def _label(table: pd.DataFrame, row: int, trained: TrainingResult) -> str:
+    name, own, predicted = table.loc[row, ["sample", "class", "predicted"]]
+    if trained.prepared.data.sample_ids is not None:  # names may repeat
+        name = f"{name} (row {trained.prepared.rows[row] + 1})"
+    return f"{name}: {own}" + ("" if predicted == own else f", taken for {predicted}")
+
+
+def show_decision(decision: Decision) -> None:
+    st.text(decision.sentence())
+    display.chart(decisions.parts(decision), "decision", 340)
+
+
+def _mistakes_in_words(found: OutOfFold) -> str:
+    prepared = found.trained.prepared
+    missed = np.isin(found.wrong, prepared.train).sum()
+    words = (
+        f"Misclassified: {missed} of {counted(len(prepared.train), 'training sample')}, each "
+        f"predicted by a model of the other {counted(len(found.models) - 2, 'fold')}"
+    )
+    if len(prepared.test):
+        words += f", and {len(found.wrong) - missed} of the {len(prepared.test):,} held out"
+    return f"{words}. Probabilities are calibrated on those folds."
+
+
+def show_features(trained: TrainingResult, metric: int) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(charts.heatmap(trained, metric), "heatmap", _HEIGHT)
+    with right:
+        table = trained.relevance_table().sort_values("contribution", ascending=False)
+        display.table(table, "relevances", _HEIGHT - 60)
+    st.caption(
+        "**Relevance** is Λ's diagonal. **Contribution** is a feature's share of the distances "
+        "between the classes' prototypes, and the better guide to markers. Validate tells which "
+        "are stable."
+    )
+
+
+def show_training(trained: TrainingResult, metric: int) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(charts.eigenvalue_history(trained, metric), "eigenvalue_history", _HEIGHT)
+    with right:
+        if trained.stop_reason:
+            st.text(trained.stop_reason)
+        st.metric("Distance to theory", f"{trained.stationarity.distance:.3g}")
+        st.caption(
+            "From Λ to the stationary matrix, relative to that. It tells whether training has come "
+            "to rest, and not how well the model classifies."
+        )
+        if trained.stationarity.cause:
+            st.caption(plain(f"Why Λ is not the theory's: {trained.stationarity.cause}"))
+
+
+VIEWS = {
+    "Samples": show_samples,
+    "Prototypes": show_prototypes,
+    "Features": show_features,
+    "Training": show_training,
+}

@@ -1,0 +1,116 @@
+"""The validation of a classifier: its scores, its markers, and what μ does."""
+
+from typing import Any
+
+import streamlit as st
+
+from omegalens.analysis.engine import Stage
+from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.arrays import Floats
+from omegalens.figures.charts import samples
+from omegalens.figures.charts import validation as figures
+from omegalens.validation.positive import positive_index
+from omegalens.validation.results import Validation
+from omegalens.validation.verdicts import against_baselines, on_markers
+from ui.session import results
+from ui.session.tabs import workspace
+from ui.widgets import display
+from ui.widgets.text import plain
+
+_HEIGHT = 420
+_POSITIVE = "validation.positive_class"
+
+
+def preview(stage: Stage[Any]) -> None:
+    """The data, until there is a result."""
+    if stage.name not in workspace().jobs:
+        st.info(
+            "Check the settings in the sidebar, then press Validate. It runs in the background."
+        )
+    if prepared := results.result(PREPARED, "Preparing the data"):
+        display.data_line(prepared, split=f"{len(prepared.X):,} samples")
+        display.chart(samples.overview(prepared), "samples", height=_HEIGHT)
+
+
+def _positive(validation: Validation) -> int | None:
+    work = workspace()
+    if work.recipe.validation.positive_class not in (None, *validation.classes):
+        work.change(_POSITIVE, None)  # it was chosen for another target
+    return positive_index(validation.classes, work.recipe.validation.positive_class)
+
+
+def headline(validation: Validation) -> None:
+    def show(label: str, values: Floats, help: str) -> None:
+        spread = f"{values.mean():.3f} ± {values.std(ddof=1):.3f}"
+        st.metric(label, spread, help=f"{help} Mean ± standard deviation over the folds.")
+
+    lvq, positive = validation.methods[0], _positive(validation)
+    with st.container(horizontal=True):
+        show("Balanced accuracy", lvq.balanced_accuracy, "Each class counts the same.")
+        show("AUC", lvq.auc, "The area under the ROC curve, averaged over the classes.")
+        if positive is not None:
+            show("Sensitivity", lvq.sensitivity[:, positive], "The share of positives found.")
+            show("Specificity", lvq.specificity[:, positive], "The share of the others cleared.")
+        st.session_state[_POSITIVE] = None if positive is None else validation.classes[positive]
+        st.selectbox(
+            "Positive class",
+            validation.classes,
+            index=None,
+            key=_POSITIVE,
+            placeholder="Choose, for sensitivity",
+            on_change=lambda: workspace().change(_POSITIVE, st.session_state[_POSITIVE]),
+            help="The class that sensitivity, specificity and the ROC curve are about.",
+            width=220,
+        )
+
+
+def scores(validation: Validation) -> None:
+    st.markdown(plain(against_baselines(validation)))
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.roc(validation, _positive(validation) or 0), "roc", _HEIGHT)
+        display.chart(figures.confusion(validation), "confusion", _HEIGHT)
+    with right:
+        display.chart(figures.methods(validation), "methods", _HEIGHT)
+        display.table(validation.summary(), "scores", _HEIGHT - 60)
+    with st.expander("Each class, and each fold"):
+        display.table(validation.class_table(), "class scores")
+        display.table(validation.fold_table(), "fold scores")
+
+
+def features(validation: Validation) -> None:
+    if verdict := on_markers(validation):
+        st.markdown(plain(verdict))
+    left, right = st.columns([3, 2])
+    with left:
+        display.chart(figures.relevances(validation), "fold-relevances", _HEIGHT)
+    with right:
+        if len(validation.panels.sizes):
+            display.chart(figures.panels(validation), "panels", _HEIGHT)
+    if validation.relevances.contributions is not None:
+        st.caption(
+            "A feature's contribution is its share of the distances between the classes' "
+            "prototypes, and orders the table. Mean to high describe its relevance, Λ's diagonal."
+        )
+    st.caption(
+        "Top frequency is the share of folds in which a feature is among the best five. "
+        "Its stand-in is the feature that correlates with it most: the two may share their weight."
+    )
+    table = validation.relevance_table()
+    display.table(
+        table, "fold relevances", 320, table.drop(columns=table.filter(regex="sd$").columns)
+    )
+    display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
+
+
+def mu_and_uncertainty(validation: Validation) -> None:
+    left, right = st.columns(2)
+    with left:
+        display.chart(figures.against_mu(validation), "against-mu", _HEIGHT)
+        st.caption("The curve's best point is optimistic. The scores above use each fold's own μ.")
+        usual = validation.mu_table().sort_values("chosen")["mu"].iloc[-1]
+        if st.button(f"Train with μ = {usual:.3g}", help="The value that most folds chose."):
+            workspace().change("training.mu", float(usual))
+            st.switch_page("pages/train.py")
+    with right:
+        display.chart(figures.rejection(validation), "rejection", _HEIGHT)
