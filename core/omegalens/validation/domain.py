@@ -13,7 +13,7 @@ from omegalens.progress import Progress, silent
 
 FEWEST_UNITS = 8
 _MOST_COMPONENTS = 8
-_QUANTILE = 0.995  # of each distance, so that about 1% of ordinary samples pass either limit
+_QUANTILE = 0.995  # of each distance: 1% of ordinary samples pass a limit, and more below 200 rows
 _STRAY = 5.0  # robust standard deviations of a distance's logarithm
 _ROUNDING = 1e-16  # of a variance
 
