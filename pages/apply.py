@@ -21,11 +21,12 @@ from omegalens.wording import quoted
 from ui.apply import views
 from ui.apply.safeguards import add_safeguards
 from ui.data import upload
+from ui.report import saving
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.tabs import workspace
-from ui.widgets import display, saving
-from ui.widgets.text import plain
+from ui.text import plain
+from ui.widgets import display
 
 work = workspace()
 

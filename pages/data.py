@@ -14,8 +14,8 @@ from ui.data import kept_work, upload
 from ui.playground import controls as playground_controls
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display, settings
-from ui.widgets.text import plain
 
 work = workspace()
 with st.container(), st.spinner("Reading…"):

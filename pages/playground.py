@@ -9,10 +9,10 @@ from omegalens.lessons.table import ON_SPECTRA, SHAPE
 from omegalens.lessons.views import page_for, scene_for
 from ui import live, navigation
 from ui.playground import controls, opening
+from ui.text import plain
 from ui.train import controls as training_controls
 from ui.train import slider
 from ui.widgets import display
-from ui.widgets.text import plain
 
 IN_FRONT = ("metric", "elongation")
 OF_TRAINING = ("prototypes", "update", "null_space", "afterwards")

@@ -16,8 +16,8 @@ from ui import live
 from ui.regularize import mapping_choice
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display, settings
-from ui.widgets.text import plain
 
 work = workspace(example="tecator")
 

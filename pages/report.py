@@ -12,10 +12,11 @@ from omegalens.report.sections import conclusion, headlines, leading_chart
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
 from ui.apply.safeguards import add_safeguards
+from ui.report import saving
 from ui.session import results
 from ui.session.tabs import workspace
-from ui.widgets import display, saving
-from ui.widgets.text import plain
+from ui.text import plain
+from ui.widgets import display
 
 work = workspace()
 

@@ -20,7 +20,7 @@ from ui.session import limits
 from ui.session.cookie import BrowserCookie
 from ui.session.problems import problem_of
 from ui.session.tab_key import TabScript
-from ui.widgets.text import plain
+from ui.text import plain
 
 MIDDLEWARE = [Middleware(BrowserCookie), Middleware(TabScript)]
 

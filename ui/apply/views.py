@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from omegalens.analysis.apply.correction import Correction, with_correction
-from omegalens.analysis.apply.limits import DISTANCES, OUTSIDE
+from omegalens.analysis.apply.limits import BEYOND, DISTANCES, OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor
 from omegalens.analysis.apply.references import reference_values
 from omegalens.dataset import Dataset
@@ -14,9 +14,9 @@ from omegalens.figures.charts import calibration
 from omegalens.figures.charts import predictions as figures
 from omegalens.present.predictions import in_words, on_correction
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.train import inside
 from ui.widgets import display
-from ui.widgets.text import plain
 
 _HEIGHT = 400
 _MOST_OFFERED = 2000
@@ -26,8 +26,9 @@ def predictions(predictor: Predictor, table: pd.DataFrame) -> None:
     titles = [predictor.measurement or "predicted class", "lower", "upper"]
     titles += ["probability" if "probability" in table else "margin"]
     titles += [] if predictor.classifier else ["class by the mapping"]
+    beyond = [BEYOND] if BEYOND in table and table[BEYOND].any() else []
     # The columns that fit beside the picture. The download has all.
-    first = table.filter(["sample", *titles, OUTSIDE])
+    first = table.filter(["sample", *titles, OUTSIDE, *beyond])
     shown = first.round({"probability": 2}) if len(first.columns) > 2 else table
     picture, rows = st.columns(2, gap="medium")
     with picture:

@@ -20,8 +20,8 @@ from ui.session.sources import (
     UploadSource,
 )
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets.binding import bound
-from ui.widgets.text import plain
 
 _BUILT_IN: dict[str, Source] = {
     **{example.title: ExampleSource(key) for key, example in EXAMPLES.items()},

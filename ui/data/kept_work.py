@@ -6,7 +6,7 @@ from omegalens.errors import InputError
 from omegalens.wording import counted
 from ui.session.kept import KeptWork, delete_kept, kept_work, open_kept
 from ui.session.tabs import this_tab
-from ui.widgets.text import plain
+from ui.text import plain
 
 
 def show() -> None:

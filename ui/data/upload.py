@@ -16,8 +16,8 @@ from omegalens.io.targets import target_candidates
 from omegalens.saving import container
 from ui.session.sources import UploadSource
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets.binding import bound
-from ui.widgets.text import plain
 
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "orientation": (

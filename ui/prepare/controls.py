@@ -13,9 +13,9 @@ from omegalens.io.file import File
 from omegalens.preprocessing.ranges import format_ranges, parse_ranges
 from omegalens.preprocessing.steps import kept_channels
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import settings
 from ui.widgets.binding import bound
-from ui.widgets.text import plain
 
 _PROBLEM = "preparation problem"
 

@@ -15,8 +15,8 @@ from omegalens.wording import measured, quoted
 from ui.rank.tabs import STAND_IN, after_bands, subsample_note
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display
-from ui.widgets.text import plain
 
 _PLOT, _MENU, _RANGE = "bands", "held-out band", "held-out range"
 _QUICK_CELLS = 300_000

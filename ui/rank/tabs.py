@@ -13,8 +13,8 @@ from omegalens.figures.charts import ranking
 from omegalens.wording import quoted
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display
-from ui.widgets.text import plain
 
 T = TypeVar("T")
 

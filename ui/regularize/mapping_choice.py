@@ -8,8 +8,8 @@ from omegalens.errors import InputError
 from omegalens.figures.charts import samples
 from omegalens.io.file import File
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display, settings
-from ui.widgets.text import plain
 
 
 def controls() -> str | None:

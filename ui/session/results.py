@@ -13,7 +13,7 @@ from omegalens.progress import Progress
 from ui.session import limits
 from ui.session.jobs import PAUSE_SECONDS, Job, titles_of
 from ui.session.tabs import cancel_jobs_of_closed_tabs, this_tab, workspace
-from ui.widgets.text import plain
+from ui.text import plain
 
 T = TypeVar("T")
 

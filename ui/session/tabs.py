@@ -15,7 +15,7 @@ from ui.session.sources import ExampleSource
 from ui.session.summary import title_of
 from ui.session.tab_key import TabKey, known_sessions, remember, tab_key
 from ui.session.workspace import Workspace, on_example
-from ui.widgets.text import plain
+from ui.text import plain
 
 
 @dataclass(eq=False)

@@ -13,8 +13,8 @@ from omegalens.figures.charts.prototypes import eigenvectors, prototypes
 from omegalens.wording import counted
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display
-from ui.widgets.text import plain
 
 _HEIGHT = 420
 _MOST_OFFERED = 2000

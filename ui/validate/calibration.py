@@ -12,9 +12,9 @@ from omegalens.present.permutation import OF_CALIBRATION
 from omegalens.present.regression_verdicts import against_others
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.validate import permutation
 from ui.widgets import display
-from ui.widgets.text import plain
 
 _HEIGHT = 380
 _MEANINGS = {

@@ -14,8 +14,8 @@ from omegalens.validation.results import Validation
 from omegalens.validation.verdicts import against_baselines, on_markers
 from ui.session import results
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display
-from ui.widgets.text import plain
 
 _HEIGHT = 420
 _POSITIVE = "validation.positive_class"

@@ -13,7 +13,7 @@ from omegalens.io.csv_export import csv_bytes
 from omegalens.present.cautions import on_gross_outliers
 from omegalens.wording import column_format, counted
 from ui.session.tabs import workspace
-from ui.widgets.text import plain
+from ui.text import plain
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
@@ -34,10 +34,6 @@ class Stage(Generic[T]):
     needs: Callable[[Recipe], tuple["Stage[Any]", ...]] = lambda recipe: ()
     inputs: Callable[["Analysis"], object] = lambda analysis: None
     effort: float = 1.0
-
-    def running(self, run: Callable[["Analysis", Progress], T]) -> "Stage[T]":
-        """A plain stage with the same name and digest, computed another way."""
-        return Stage(**{f.name: getattr(self, f.name) for f in fields(Stage)} | {"run": run})  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)

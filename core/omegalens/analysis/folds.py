@@ -39,8 +39,8 @@ class FoldModel:
 
 
 @dataclass(frozen=True, eq=False)
-class FoldData:
-    """Rows as read, with their measurement or class code. No fold divides the `units` (n,)."""
+class FoldEngine:
+    """Makes folds of rows as read, with their measurement or class code, and `units` (n,)."""
 
     data: Dataset
     units: Ints
@@ -51,7 +51,7 @@ class FoldData:
         assert self.data.y is not None
         return self.data.y
 
-    def with_target(self, values: Floats) -> "FoldData":
+    def with_target(self, values: Floats) -> "FoldEngine":
         return replace(self, data=replace(self.data, y=values))
 
     def fold(self, recipe: Recipe, train: Ints) -> Analysis:
@@ -84,7 +84,7 @@ def _with_recipe(fold: Analysis, recipe: Recipe) -> Analysis:
     return fold.with_results({PREPARED.name: Result(fold.key(PREPARED), prepared)})
 
 
-def fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
+def fold_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
     """The training rows of `prepared`."""
     target, rows, source = require_variation(prepared.target), prepared.train, prepared.source
     y = target.codes if target.values is None else target.values
@@ -99,18 +99,18 @@ def fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
         axis_unit=source.axis_unit,
     )
     units = np.unique(prepared.units[rows], return_inverse=True)[1]
-    return FoldData(data, units, analysis.coefficients)
+    return FoldEngine(data, units, analysis.coefficients)
 
 
-def measured_fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
+def calibration_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
     """The same, if they are fit for cross-validating a measurement."""
-    samples = fold_data(analysis, prepared)
+    engine = fold_engine(analysis, prepared)
     if require_variation(prepared.target).values is None:
         raise InputError(
             f"{quoted(samples.data.target_name)} is treated as classes, but a calibration predicts "
             "a measurement. Validate the classifier instead, or treat the target as a measurement."
         )
-    count, is_grouped = samples.units.max() + 1, prepared.data.groups is not None
+    count, is_grouped = engine.units.max() + 1, prepared.data.groups is not None
     if is_grouped and count == 1:
         raise InputError(
             "All rows lie in one group, so none can be held out. Group by the specimen, or use "
@@ -119,7 +119,7 @@ def measured_fold_data(analysis: Analysis, prepared: Prepared) -> FoldData:
     if count < _FEWEST_UNITS:
         found = counted(count, "group" if is_grouped else "distinct sample")
         raise InputError(f"{found} are too few to cross-validate. Give at least {_FEWEST_UNITS}.")
-    return samples
+    return engine
 
 
 def run(tasks: Sequence[Task[T]], analysis: Analysis, progress: Progress) -> list[T]:

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset, positions
-from omegalens.figures.scenes import scene
 from omegalens.figures.theme import Trace, axis, text
 from omegalens.wording import shortened
 
@@ -28,7 +27,7 @@ def shows_names(data: Dataset) -> bool:
 
 def feature_axis(data: Dataset) -> dict[str, Any]:
     if shows_names(data):
-        names = [text(name) for name in _ticks(data)]
+        names = [text(name) for name in tick_labels(data)]
         return axis("", tickvals=positions(data), ticktext=names, tickfont={"size": 11})
     descending = data.axis is not None and data.axis[0] > data.axis[-1]
     return axis(axis_title(data), autorange="reversed" if descending else True)
@@ -37,7 +36,7 @@ def feature_axis(data: Dataset) -> dict[str, Any]:
 def feature_trace(data: Dataset, values: Floats, name: str, colour: str) -> Trace:
     trace: Trace = {"x": positions(data), "y": values, "name": text(name)}
     if data.looks_like_spectra:
-        trace |= {k: np.insert(trace[k].astype(float), _breaks(data), np.nan) for k in "xy"}
+        trace |= {k: np.insert(trace[k].astype(float), line_breaks(data), np.nan) for k in "xy"}
         return trace | {"type": "scatter", "mode": "lines", "line": {"color": colour, "width": 1.8}}
     names = [text(feature) for feature in data.feature_names]
     return trace | {
@@ -48,35 +47,15 @@ def feature_trace(data: Dataset, values: Floats, name: str, colour: str) -> Trac
     }
 
 
-def feature_scale(data: Dataset) -> scene.Part:
-    """`feature_axis` for a live scene."""
-    at = positions(data)
-    if data.looks_like_spectra:
-        return scene.scale(axis_title(data), scene.fixed(at[[0, -1]]))
-    limits = scene.fixed([0.3, len(at) + 0.7])
-    if not shows_names(data):
-        return scene.scale(axis_title(data), limits)
-    return scene.scale("", limits, list(zip(at.tolist(), _ticks(data), strict=True)), slanted=True)
-
-
-def feature_marks(
-    data: Dataset, values: scene.Part, colour: str, slot: int = 0, slots: int = 1
-) -> scene.Part:
-    """`feature_trace` for a live scene. Bars take one of several `slots` side by side."""
-    if data.looks_like_spectra:
-        return scene.line(
-            scene.fixed(positions(data)), values, colour, width=1.6, breaks=_breaks(data)
-        )
-    width = 0.8 / slots
-    return scene.bars(
-        scene.fixed(positions(data) - 0.4 + width * (slot + 0.5)), values, colour, width
-    )
-
-
-def _breaks(data: Dataset) -> list[int]:
+def line_breaks(data: Dataset) -> list[int]:
     """The channels that come after a gap in the axis, which no line should cross."""
     return [] if data.axis is None else (np.flatnonzero(axis_gaps(data.axis)) + 1).tolist()
 
 
-def _ticks(data: Dataset) -> list[str]:
+def tick_labels(data: Dataset) -> list[str]:
     return [shortened(name, 18) for name in data.feature_names]
+
+
+def evenly(count: int, most: int) -> Ints:
+    """At most `most` of `count` indices, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)

@@ -8,8 +8,8 @@ import numpy as np
 from omegalens import synthetic
 from omegalens.arrays import Bools, Floats
 from omegalens.dataset import Dataset, positions
-from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.scenes.strength import limits_of
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol

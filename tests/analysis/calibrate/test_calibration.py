@@ -10,7 +10,7 @@ import omegalens as ol
 from omegalens.analysis.calibrate.calibration import CALIBRATED, CALIBRATION_TEST
 from omegalens.analysis.calibrate.comparison import CHAINS, NESTED
 from omegalens.analysis.engine import Workers
-from omegalens.analysis.folds import FoldModel, fold_data
+from omegalens.analysis.folds import FoldModel, fold_engine
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.present import chains
 from omegalens.present.regression_verdicts import against_others, on_usefulness
@@ -147,7 +147,7 @@ def test_the_nested_score_is_that_of_a_literal_choice_inside_each_fold(compared)
     result = compared[CHAINS]
     usual = ("raw", "SNV", "MSC", "1st derivative", "2nd derivative", "SNV, 1st derivative")
     assert result.scores.models == (*usual, "smoothed", NESTED)
-    samples = fold_data(compared, compared[PREPARED].for_cross_validation())
+    samples = fold_engine(compared, compared[PREPARED].for_cross_validation())
     models = [FoldModel(compared.recipe.changed("preparation", chain)) for chain in result.chains]
     [fold], nested = compared[PREPARED].for_cross_validation().folds(3).assignment, np.empty(30)
     for outer in range(3):

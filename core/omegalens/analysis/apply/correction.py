@@ -78,7 +78,7 @@ def fit_correction(
     guesses = line_left_out(np.zeros(len(X)), measured, units)
     if limits:
         limits = replace(
-            limits, domain=limits.domain.moved_to(limits.preprocessing.apply(X), units)
+            limits, domain=limits.domain.moved_to(limits.preprocessing.apply(X, fill=True), units)
         )
     return Correction(
         *fit_line(predicted, measured),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import FoldModel, gathered, measured_fold_data, run
+from omegalens.analysis.folds import FoldModel, calibration_engine, gathered, run
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.progress import Progress
@@ -23,10 +23,10 @@ class Interval:
 
 def _run(analysis: Analysis, progress: Progress) -> Interval:
     recipe, prepared = analysis.recipe, analysis[PREPARED]
-    samples = measured_fold_data(analysis, prepared)
+    engine = calibration_engine(analysis, prepared)
     folds = prepared.folds(_FOLDS)
-    tasks = [partial(samples.predict, [FoldModel(recipe)], *split) for split in folds.splits()]
-    residuals = gathered(folds, run(tasks, analysis, progress))[0, 0] - samples.y
+    tasks = [partial(engine.predict, [FoldModel(recipe)], *split) for split in folds.splits()]
+    residuals = gathered(folds, run(tasks, analysis, progress))[0, 0] - engine.y
     doubt = None
     if recipe.source.is_given:
         doubt = (

@@ -245,7 +245,10 @@ class Predictor:
         """Where one of the samples departs from all that the training samples span."""
         limits = self.limits_in_use
         assert limits
-        domain, sample = limits.domain, limits.preprocessing.apply(self.rows(data)[[row]])
+        domain, sample = (
+            limits.domain,
+            limits.preprocessing.apply(self.rows(data)[[row]], fill=True),
+        )
         # The components tell whether numbered channels form a spectrum.
         features = self._with_features((domain.loadings * np.sqrt(domain.variances)).T)
         return Departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import FoldData, FoldModel, gathered, measured_fold_data, run
+from omegalens.analysis.folds import FoldEngine, FoldModel, calibration_engine, gathered, run
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import Recipe
@@ -63,19 +63,19 @@ def _models(recipe: Recipe, prepared: Prepared) -> dict[str, FoldModel]:
 
 def _folds(analysis: Analysis, progress: Progress) -> Calibration:
     recipe, prepared = analysis.recipe, analysis[PREPARED].for_cross_validation()
-    samples, models = measured_fold_data(analysis, prepared), _models(recipe, prepared)
+    engine, models = calibration_engine(analysis, prepared), _models(recipe, prepared)
     folds = prepared.folds(recipe.calibration.folds, recipe.calibration.repeats)
-    tasks = [partial(samples.predict, [*models.values()], *split) for split in folds.splits()]
+    tasks = [partial(engine.predict, [*models.values()], *split) for split in folds.splits()]
     predicted = gathered(folds, run(tasks, analysis, progress))
-    scores = CrossValidated(tuple(models), samples.y, predicted, samples.units)
+    scores = CrossValidated(tuple(models), engine.y, predicted, engine.units)
     return Calibration(prepared, scores, folds.assignment, folds.notes)
 
 
 def _null_score(
-    samples: FoldData, recipe: Recipe, folds: Folds, index: int, progress: Progress
+    engine: FoldEngine, recipe: Recipe, folds: Folds, index: int, progress: Progress
 ) -> float:
     random = np.random.default_rng([recipe.seed, index])
-    shuffled = samples.with_target(permuted_values(samples.y, samples.units, random))
+    shuffled = engine.with_target(permuted_values(engine.y, engine.units, random))
     parts = [
         shuffled.predict(
             [FoldModel(recipe)], *split, portion(progress, k / folds.count, (k + 1) / folds.count)
@@ -88,10 +88,10 @@ def _null_score(
 def _test(analysis: Analysis, progress: Progress) -> PermutationTest:
     done, recipe = analysis[CALIBRATED], analysis.recipe
     count = recipe.calibration.permutations
-    samples, first = measured_fold_data(analysis, done.prepared), Folds(done.assignment[:1])
-    tasks = [partial(_null_score, samples, recipe, first, index) for index in range(count)]
+    engine, first = calibration_engine(analysis, done.prepared), Folds(done.assignment[:1])
+    tasks = [partial(_null_score, engine, recipe, first, index) for index in range(count)]
     null = np.array(run(tasks, analysis, progress))
-    observed = rms(done.scores.predicted[0, 0] - samples.y)
+    observed = rms(done.scores.predicted[0, 0] - engine.y)
     p_value = (1 + np.sum(null <= observed)) / (1 + count)
     return PermutationTest(observed, null, float(p_value))
 

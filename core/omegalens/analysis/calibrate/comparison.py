@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import FoldModel, measured_fold_data, run
+from omegalens.analysis.folds import FoldModel, calibration_engine, run
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import PreparationSettings, Recipe
 from omegalens.analysis.sources import STAND_IN
@@ -93,8 +93,8 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
         analysis[PREPARED].for_cross_validation(),
         _compared_by(analysis.recipe),
     )
-    samples, (chains, unusable) = (
-        measured_fold_data(analysis, prepared),
+    engine, (chains, unusable) = (
+        calibration_engine(analysis, prepared),
         _usable(analysis, prepared),
     )
     models = [FoldModel(recipe.changed("preparation", chain)) for chain in chains]
@@ -113,13 +113,13 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
             "folds. Add samples, or take more folds."
         )
     tasks = [
-        partial(samples.predict, models, np.flatnonzero(~held), np.flatnonzero(held))
+        partial(engine.predict, models, np.flatnonzero(~held), np.flatnonzero(held))
         for _, _, held in plan
     ]
     predicted = np.empty((len(chains), *folds.assignment.shape))
     inner = np.zeros((len(chains), len(folds.assignment), folds.count))
     for (repeat, (a, b), held), part in zip(plan, run(tasks, analysis, progress), strict=True):
-        squared, fold = (part - samples.y[held]) ** 2, folds.assignment[repeat, held]
+        squared, fold = (part - engine.y[held]) ** 2, folds.assignment[repeat, held]
         if a == b:
             predicted[:, repeat, held] = part
         else:
@@ -128,11 +128,11 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
     chosen = inner.argmin(axis=0)
     scores = CrossValidated(
         (*(chain.space for chain in chains), NESTED),
-        samples.y,
+        engine.y,
         np.concatenate([predicted, _of_chosen(predicted, chosen, folds.assignment)]),
-        samples.units,
+        engine.units,
     )
-    name = samples.data.target_name or "target"
+    name = engine.data.target_name or "target"
     return ChainComparison(name, tuple(chains), scores, chosen, (*folds.notes, *notes, *unusable))
 
 

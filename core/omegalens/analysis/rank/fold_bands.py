@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.folds import FoldData
+from omegalens.analysis.folds import FoldEngine
 from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -22,9 +22,9 @@ class BandSearch:
     recipe: Recipe
     score: str
 
-    def on(self, samples: FoldData, train: Ints, progress: Progress) -> tuple[Analysis, Ints]:
+    def on(self, engine: FoldEngine, train: Ints, progress: Progress) -> tuple[Analysis, Ints]:
         """The fold of the rows `train`, and its bands."""
-        fold = samples.fold(self.recipe, train).computed(REGULARIZED, portion(progress, 0, 0.3))
+        fold = engine.fold(self.recipe, train).computed(REGULARIZED, portion(progress, 0, 0.3))
         if self.recipe.bands.by_peaks:
             scores = scorer_of(fold)[0].scores(self.score, portion(progress, 0.3, 1))
             return fold, bands_of(scores, fold[MAPPED].prepared.gaps, self.recipe.bands)[1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import FoldData, fold_data, gathered, run
+from omegalens.analysis.folds import FoldEngine, fold_engine, gathered, run
 from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -78,7 +78,7 @@ def _coefficients_on(fold: Analysis, bands: Ints) -> Floats:
         return selection.on(bands, best_bands(selection, recipe)[1]).omega
     # Peaks come with no model, so the mapping is fitted again on their prepared columns.
     kept = covered(bands, prepared.X.shape[1])
-    columns = FoldData(Dataset(prepared.X[:, kept], y=fold.data.y), prepared.units, None)
+    columns = FoldEngine(Dataset(prepared.X[:, kept], y=fold.data.y), prepared.units, None)
     as_they_are = PreparationSettings(target_kind=recipe.preparation.target_kind, scaling="none")
     smaller = columns.fold(recipe.changed("preparation", as_they_are), prepared.train)
     fitted = ranked_mapping(smaller.computed(REGULARIZED)).omega
@@ -88,12 +88,12 @@ def _coefficients_on(fold: Analysis, bands: Ints) -> Floats:
 
 
 def _fold(
-    search: BandSearch, samples: FoldData, most: int, train: Ints, test: Ints, progress: Progress
+    search: BandSearch, engine: FoldEngine, most: int, train: Ints, test: Ints, progress: Progress
 ) -> tuple[Floats, Ints]:
     """The predictions (most + 1, len(test)) of the fold's models, and its bands."""
-    fold, bands = search.on(samples, train, progress)
+    fold, bands = search.on(engine, train, progress)
     prepared, target = fold[MAPPED].prepared, require_variation(fold[MAPPED].prepared.target)
-    unseen = samples.data.X[test]
+    unseen = engine.data.X[test]
     X, own = np.vstack([prepared.X, prepared.preprocessing.apply(unseen)]), prepared.train
 
     def predicted(omega: Floats) -> Labels:
@@ -112,10 +112,10 @@ def _fold(
 
 def _refit(analysis: Analysis, progress: Progress) -> RefitResult:
     recipe, prepared = analysis.recipe, analysis[BANDED].prepared.for_cross_validation()
-    samples, target = fold_data(analysis, prepared), require_variation(prepared.target)
+    engine, target = fold_engine(analysis, prepared), require_variation(prepared.target)
     folds = prepared.folds(_FOLDS, by_class=target.values is None)
     most, search = recipe.bands.most or _MOST_MODELS, band_search(analysis)
-    tasks = [partial(_fold, search, samples, most, *split) for split in folds.splits()]
+    tasks = [partial(_fold, search, engine, most, *split) for split in folds.splits()]
     parts, bands = zip(*run(tasks, analysis, progress), strict=True)
     longest = int(np.clip(max(map(len, bands)), 1, most))
     columns = [[np.diff(found[: k + 1]).sum() for found in bands] for k in range(longest)]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.folds import FoldData, fold_data, run
+from omegalens.analysis.folds import FoldEngine, fold_engine, run
 from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.analysis.rank.fold_bands import BandSearch, band_search
 from omegalens.arrays import Floats, Ints
@@ -27,17 +27,17 @@ class Stability:
     notes: tuple[str, ...] = ()
 
 
-def _bands(search: BandSearch, samples: FoldData, train: Ints, progress: Progress) -> Ints:
-    return search.on(samples, train, progress)[1]
+def _bands(search: BandSearch, engine: FoldEngine, train: Ints, progress: Progress) -> Ints:
+    return search.on(engine, train, progress)[1]
 
 
 def _stability(analysis: Analysis, progress: Progress) -> Stability:
     banded, recipe = analysis[BANDED], analysis.recipe
-    samples, search = fold_data(analysis, banded.prepared), band_search(analysis)
+    engine, search = fold_engine(analysis, banded.prepared), band_search(analysis)
     by_class = recipe.preparation.target_kind == "classes"
     # Parts without replacement: a bootstrap's copies would cross the folds that tune each fit.
     folds = banded.prepared.folds(_RESAMPLE_FOLDS, recipe.bands.repeats, by_class=by_class)
-    tasks = [partial(_bands, search, samples, train) for train, _ in folds.splits()]
+    tasks = [partial(_bands, search, engine, train) for train, _ in folds.splits()]
     found = [recurring(banded.bands, bands) for bands in run(tasks, analysis, progress)]
     is_given = recipe.source.is_given
     return Stability(np.mean(found, axis=0), len(tasks), is_given, folds.notes)

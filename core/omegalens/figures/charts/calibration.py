@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from omegalens.figures.charts.samples import evenly, sampled
+from omegalens.figures.charts.samples import sampled
+from omegalens.figures.features import evenly
 from omegalens.figures.theme import BLUE, GREY, ORANGE, Figure, Trace, axis, figure, text
 from omegalens.wording import shortened
 

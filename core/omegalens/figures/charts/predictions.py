@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from omegalens.analysis.apply.predictor import Departure
-from omegalens.figures.charts.samples import dots, evenly, sampled
-from omegalens.figures.features import feature_axis, feature_trace
+from omegalens.figures.charts.samples import dots, sampled
+from omegalens.figures.features import evenly, feature_axis, feature_trace
 from omegalens.figures.theme import GREY, VERMILION, Figure, Trace, axis, figure, text
 
 _MOST_POINTS = 3000

@@ -6,8 +6,8 @@ from omegalens.analysis.prepare.inspection import Inspection
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.dataset import Dataset, positions
-from omegalens.figures.charts.samples import curves, evenly, sampled, spectra, spectra_by_class
-from omegalens.figures.features import feature_axis
+from omegalens.figures.charts.samples import curves, sampled, spectra, spectra_by_class
+from omegalens.figures.features import evenly, feature_axis
 from omegalens.figures.theme import (
     BLUE,
     GREY,

@@ -6,18 +6,13 @@ from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
 from omegalens.axis import stretches
 from omegalens.dataset import Dataset, positions
-from omegalens.figures.features import feature_axis
+from omegalens.figures.features import evenly, feature_axis
 from omegalens.figures.theme import Figure, Trace, axis, colour, figure, symbol, text
 from omegalens.wording import shortened
 
 _MOST_POINTS = 2000
 _MOST_CLASSES = 100  # each is a trace, and thousands hold up the server
 _MOST_CURVE_POINTS = 120_000
-
-
-def evenly(count: int, most: int) -> Ints:
-    """At most `most` of `count` indices, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _classes(prepared: Prepared) -> tuple[tuple[str, ...], Ints]:

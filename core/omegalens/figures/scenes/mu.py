@@ -10,9 +10,9 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
-from omegalens.figures.charts.samples import evenly
-from omegalens.figures.features import feature_marks, feature_scale, shows_names
+from omegalens.figures.features import evenly, shows_names
 from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREY, colour, symbol
 from omegalens.lvq.theory import effective_rank

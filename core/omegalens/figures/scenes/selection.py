@@ -4,8 +4,8 @@ import numpy as np
 
 from omegalens.analysis.mapping.slider import RegularizationPath
 from omegalens.dataset import positions
-from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.scenes.strength import (
     coefficient_panel,

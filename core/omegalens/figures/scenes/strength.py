@@ -4,8 +4,8 @@ import numpy as np
 
 from omegalens.analysis.mapping.slider import Candidates, RegularizationPath
 from omegalens.arrays import Floats
-from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
 from omegalens.validation.quality import Score

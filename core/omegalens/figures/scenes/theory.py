@@ -3,8 +3,8 @@
 import numpy as np
 
 from omegalens.arrays import Floats
-from omegalens.figures.features import feature_marks, feature_scale
 from omegalens.figures.scenes import scene
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.mu import share_scale
 from omegalens.figures.scenes.scene import INK, Scene, fixed, framed
 from omegalens.figures.scenes.theory_cases import SpectraCase, rule_variants

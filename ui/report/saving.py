@@ -12,8 +12,8 @@ from omegalens.saving import container
 from omegalens.saving.saved import Saved
 from ui.data import upload
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets import display
-from ui.widgets.text import plain
 
 
 def current() -> Saved:
