@@ -17,7 +17,7 @@ from omegalens.progress import checkpoint, is_cancellable
 
 T = TypeVar("T")
 
-_BRIEF, _LONG = 1e7, 2e9  # about 5 ms and 1 s of LAPACK
+_LONG = 2e9  # about 1 s of LAPACK
 _THIN = 200  # thin matrices are bound by the speed of memory, as if they were this much thicker
 _CHILD = """
 import pickle, sys, warnings
@@ -42,8 +42,7 @@ def interruptible(call: Callable[[], T], work: float) -> T:
 
     No thread can be stopped inside compiled code, so a long call gets a process of its own.
     """
-    if work > _BRIEF:
-        checkpoint()
+    checkpoint()
     if work < _LONG or not is_cancellable():
         return call()
     # BLAS rounds differently with the number of threads.

@@ -1,11 +1,12 @@
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import covariance
+from sklearn.covariance import LedoitWolf
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import load_wine
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -14,17 +15,18 @@ from sklearn.svm import SVC
 
 from omegalens import GMLVQ, validate
 from omegalens.resampling.folds import class_folds
-from omegalens.validation.baselines import BASELINES, ledoit_wolf_shrinkage
-from omegalens.validation.pls_da import pls_da, predicted_indicators
+from omegalens.validation.baselines import BASELINES, lda, pls_da
+from omegalens.validation.fold_data import FoldData
 from omegalens.validation.scoring import performance
 from omegalens.validation.svm import GRID, svm
-from omegalens.validation.tuning import Trial, first_best
+from omegalens.validation.tuning import first_best
 
 WINES, CULTIVARS = load_wine(return_X_y=True)
 FEW = WINES[:, [1, 2, 3, 4, 7]]  # so that the classes overlap, and the settings matter
 X, y, UNSEEN = FEW[::2], CULTIVARS[::2], FEW[1::2]
 SPLITS = class_folds(y, None, 3, 1, 0).splits()
-TRIALS = [Trial(X[a], y[a], X[b], y[b]) for a, b in SPLITS]
+FOLD = FoldData(X, y, UNSEEN, CULTIVARS[1::2], ())
+INNER = [FoldData(X[a], y[a], X[b], y[b], ()) for a, b in SPLITS]
 
 
 def test_dropping_hopeless_candidates_changes_no_choice():
@@ -36,37 +38,56 @@ def test_the_svm_equals_a_grid_search():
     grid = [{"svc__gamma": [gamma / X.shape[1]], "svc__C": [penalty]} for gamma, penalty in GRID]
     pipeline = make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
     search = GridSearchCV(pipeline, grid, scoring="balanced_accuracy", cv=SPLITS).fit(X, y)
-    np.testing.assert_allclose(
-        svm(X, y, UNSEEN, TRIALS), search.decision_function(UNSEEN), atol=0.01
-    )
+    np.testing.assert_allclose(svm(FOLD, INNER), search.decision_function(UNSEEN), atol=0.01)
 
 
-@pytest.mark.parametrize("components", [1, 3, 5])
-def test_pls_da_equals_nipals_on_rows_repeated_to_balance_the_classes(components):
-    rows = np.r_[0:10, 60:80, 130:170]
-    even = rows.repeat(np.array([4, 2, 1])[CULTIVARS[rows]])
+def balanced_pls(fold, components):
+    """scikit-learn's PLS takes no weights, so rows are repeated until the classes are even."""
+    sizes = np.bincount(fold.train_codes)
+    even = np.arange(len(fold.train)).repeat((np.lcm.reduce(sizes) // sizes)[fold.train_codes])
     peer = PLSRegression(components, scale=False, tol=1e-20, max_iter=5000)
-    peer.fit(FEW[even], np.eye(3)[CULTIVARS[even]])
-    found = predicted_indicators(FEW[rows], CULTIVARS[rows], UNSEEN, 8)
-    np.testing.assert_allclose(found[components - 1], peer.predict(UNSEEN), atol=1e-6)
-    np.testing.assert_array_equal(found[4], found[7])
+    return peer.fit(fold.train[even], np.eye(3)[fold.train_codes[even]]).predict(fold.test)
 
 
 def test_pls_da_takes_the_fewest_components_that_score_best():
-    scores = np.zeros(5)
-    for trial, k in product(TRIALS, range(5)):
-        predicted = predicted_indicators(trial.train, trial.codes, trial.test, k + 1)[-1]
-        scores[k] += balanced_accuracy_score(trial.truth, predicted.argmax(axis=1))
-    wanted = predicted_indicators(X, y, UNSEEN, 1 + scores.argmax())[-1]
-    np.testing.assert_allclose(pls_da(X, y, UNSEEN, TRIALS), wanted)
+    scores = [
+        sum(balanced_accuracy_score(f.test_codes, balanced_pls(f, k).argmax(axis=1)) for f in INNER)
+        for k in range(1, 6)
+    ]
+    best = 1 + np.argmax(scores)
+    assert best > 2
+    np.testing.assert_allclose(pls_da(FOLD, INNER), balanced_pls(FOLD, best), atol=1e-6)
+    np.testing.assert_allclose(pls_da(FOLD, []), balanced_pls(FOLD, 2), atol=1e-6)
+
+
+@pytest.mark.parametrize("noise_features", [0, 150])
+def test_lda_gives_the_log_odds_of_scikit_learn(noise_features):
+    rows = np.hstack([FEW, np.random.default_rng(0).normal(size=(len(FEW), noise_features))])
+    train, test = rows[::2], rows[1::2]
+    residuals = train - np.array([train[y == k].mean(axis=0) for k in range(3)])[y]
+    scale = residuals.std(axis=0)
+
+    class Pooled(LedoitWolf):
+        def fit(self, _):
+            return super().fit(residuals / scale)
+
+    peer = LinearDiscriminantAnalysis("lsqr", priors=[1 / 3] * 3, covariance_estimator=Pooled())
+    scores = peer.fit(train / scale, y).decision_function(test / scale)
+    wanted = [scores[:, k] - np.delete(scores, k, axis=1).max(axis=1) for k in range(3)]
+    found = lda(replace(FOLD, train=train, test=test), [])
+    np.testing.assert_allclose(found, np.transpose(wanted), atol=1e-8)
 
 
 @pytest.mark.parametrize("name", ["SVM", "PLS-DA"])
-def test_constant_columns_do_no_harm(name):
-    padded = (np.pad(rows, ((0, 0), (0, 2)), constant_values=0.1) for rows in (X, UNSEEN))
-    found = BASELINES[name](next(padded), y, next(padded), [])
-    np.testing.assert_allclose(found, BASELINES[name](X, y, UNSEEN, []), atol=0.01)
-    assert np.isfinite(BASELINES[name](np.ones_like(X), y, UNSEEN, [])).all()
+def test_constant_columns_change_nothing(name):
+    train, test = (np.pad(rows, ((0, 0), (0, 2)), constant_values=0.1) for rows in (X, UNSEEN))
+    found = BASELINES[name](replace(FOLD, train=train, test=test), [])
+    np.testing.assert_allclose(found, BASELINES[name](FOLD, []), atol=0.01)
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_rows_that_are_all_the_same_get_finite_scores(name):
+    assert np.isfinite(BASELINES[name](replace(FOLD, train=np.ones_like(X)), [])).all()
 
 
 def test_roc_curves_equal_scikit_learns_with_ties():
@@ -88,13 +109,3 @@ def test_the_tuned_baselines_are_real_rivals_on_spectra(shared):
     assert list(scores) == ["LVQ", "Nearest class mean", "Shrinkage LDA", "SVM", "PLS-DA"]
     assert scores["SVM"] > 0.7
     assert scores["PLS-DA"] > 0.95
-
-
-@pytest.mark.parametrize("shape", [(50, 1), (50, 4), (12, 300)])
-@pytest.mark.parametrize("largest", [0, 1, 30])
-def test_the_shrinkage_is_that_of_scikit_learn(shape, largest):
-    rows = np.random.default_rng(0).normal(size=shape) * np.linspace(
-        largest, bool(largest), shape[1]
-    )
-    found = ledoit_wolf_shrinkage(rows, np.linalg.svdvals(rows) ** 2 / len(rows))
-    assert found == pytest.approx(covariance.ledoit_wolf_shrinkage(rows, assume_centered=True))

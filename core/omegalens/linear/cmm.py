@@ -6,14 +6,13 @@ the Pearson correlation, over all pairs of samples, between the distances of the
 """
 
 from itertools import count
-from numbers import Integral
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import pdist, squareform
 
 from omegalens.arrays import Floats
-from omegalens.checks import finite_matrix
+from omegalens.checks import checked_count, finite_matrix
 from omegalens.errors import InputError
 from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
@@ -79,7 +78,7 @@ def correlation_and_gradient(Z: Floats, target_distances: Floats) -> tuple[float
 
 
 def _maximise(X: Floats, target_distances: Floats, start: Floats, progress: Progress) -> Floats:
-    """Run L-BFGS from `start` (F, u), in the row space of X, which no step leaves."""
+    """Run L-BFGS from `start` (F, u). Every step lies in the row space of X, so it works there."""
     left, singular, right = decomposed(np.linalg.svd, X, full_matrices=False)
     scores, first = left * singular, right @ start
     steps = count(1)
@@ -110,6 +109,5 @@ def _check_arguments(X: Floats, targets: Floats, dimensions: int, seed: int) -> 
         raise InputError(
             f"X has {len(X)} sample(s), too few to correlate distances. Give 3 or more."
         )
-    for name, value, least in (("dimensions", dimensions, 1), ("seed", seed, 0)):
-        if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} is {value!r}. Give a whole number from {least} up.")
+    checked_count(dimensions, "dimensions")
+    checked_count(seed, "seed", 0, 2**64)

@@ -1,7 +1,9 @@
-"""Fisher's discriminant directions, also for more features than samples."""
+"""Linear discriminant analysis, with the covariance shrunk by Ledoit and Wolf's rule.
+
+scikit-learn's version forms F × F matrices, which takes minutes on wide data. This one never does.
+"""
 
 import numpy as np
-from sklearn.covariance import ledoit_wolf_shrinkage
 
 from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
@@ -10,26 +12,45 @@ from omegalens.mapping import LinearMap
 _LEAST_SHRINKAGE = 1e-9
 
 
-def discriminants(X: Floats, codes: Ints) -> LinearMap:
-    """Up to C − 1 directions, along which the classes have unit spread and lie furthest apart.
+def shrinkage_lda(X: Floats, codes: Ints) -> LinearMap:
+    """Up to C − 1 directions, along which the classes have unit spread and lie furthest apart."""
+    centre = X.mean(axis=0)
+    _, codes, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    means = class_means(X, codes)
+    residuals, means = X - means[codes], means - centre
+    _, singular, axes = decomposed(np.linalg.svd, residuals, full_matrices=False)
+    variances = singular**2 / len(X)
+    shrinkage = max(ledoit_wolf_shrinkage(residuals, variances), _LEAST_SHRINKAGE)
+    ridge = shrinkage * (np.mean(residuals**2) or np.mean((X - centre) ** 2) or 1.0)
 
-    The within-class covariance is shrunk as by Ledoit and Wolf. Working in the span of the data,
-    unlike scikit-learn's shrinkage solver, never forms an F × F matrix.
-    """
+    def whitened(rows: Floats) -> Floats:
+        """Times the inverse root of the shrunk covariance, which is `ridge` outside the axes."""
+        factors = ((1 - shrinkage) * variances + ridge) ** -0.5 - ridge**-0.5
+        return (rows @ axes.T * factors) @ axes + rows * ridge**-0.5
+
+    between = whitened(np.sqrt(counts)[:, None] * means)
+    directions = decomposed(np.linalg.svd, between, full_matrices=False)[2][: len(counts) - 1]
+    omega = whitened(directions).T
+    omega *= np.where(means[-1] @ omega < 0, -1, 1)  # the last class on the positive side
+    return LinearMap(omega, -centre @ omega)
+
+
+def discriminants(X: Floats, codes: Ints) -> LinearMap:
+    """`shrinkage_lda` on the principal components, of which there are no more than rows."""
     centre = X.mean(axis=0)
     left, singular, basis = decomposed(np.linalg.svd, X - centre, full_matrices=False)
-    Z = left * singular
-    _, codes, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    means = np.array([Z[codes == code].mean(axis=0) for code in range(len(counts))])
-    residuals = Z - means[codes]
-    values, vectors = decomposed(np.linalg.eigh, residuals.T @ residuals / len(Z))
-    shrinkage = max(ledoit_wolf_shrinkage(residuals, assume_centered=True), _LEAST_SHRINKAGE)
-    mean_variance = values.mean() or np.mean(Z**2)
-    whitening = vectors / np.sqrt(
-        (1 - shrinkage) * np.maximum(values, 0) + shrinkage * mean_variance
-    )
-    between = np.sqrt(counts)[:, None] * means @ whitening
-    directions = decomposed(np.linalg.svd, between, full_matrices=False)[2][: len(counts) - 1]
-    omega = basis.T @ whitening @ directions.T
-    omega *= np.where(means[-1] @ basis @ omega < 0, -1, 1)  # the last class on the positive side
+    omega = basis.T @ shrinkage_lda(left * singular, codes).omega
     return LinearMap(omega, -centre @ omega)
+
+
+def class_means(X: Floats, codes: Ints) -> Floats:
+    """(classes, F), for the codes that occur."""
+    return np.stack([X[codes == code].mean(axis=0) for code in np.unique(codes)])
+
+
+def ledoit_wolf_shrinkage(centred: Floats, variances: Floats) -> float:
+    """As scikit-learn's function, from rows (n, F) and the eigenvalues of their covariance."""
+    (n, F), squares = centred.shape, np.sum(variances**2)
+    noise = (np.mean(np.sum(centred**2, axis=1) ** 2) - squares) / n
+    spread = squares - np.sum(variances) ** 2 / F
+    return float(min(noise / spread, 1)) if spread > 0 else 0.0

@@ -10,6 +10,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import OptimizeResult, minimize
 
 from omegalens.arrays import Floats
 from omegalens.errors import InputError
@@ -68,8 +69,6 @@ def lagrange_search(
     Strickert searches over all F coefficients. No step from zero leaves the row space of X, so
     the same path is followed here in the r coordinates of that space, where X is diagonal.
     """
-    from scipy.optimize import OptimizeResult, minimize  # Slow to import, and seldom needed.
-
     window = max(_PLATEAU_STEPS, len(given))
     history: list[float] = []
 

@@ -97,9 +97,9 @@ def band_sensitivity(X: Floats, omega: Floats, bands: Ints, p: float) -> Floats:
 
     def gradient(kept: Bools) -> Floats:
         Z = (X[:, kept] @ omega[kept]).T[None]
-        return (len(X) * Z if p == 1 else _gradients(Z, _ROUNDING * np.abs(Z).max(axis=(1, 2)), p))[
-            0
-        ]
+        if p == 1:
+            return len(X) * Z[0]
+        return _gradients(Z, _ROUNDING * np.abs(Z).max(axis=(1, 2)), p)[0]
 
     complete = gradient(np.ones(len(omega), dtype=bool))
     others = (~covered(band[None], len(omega)) for band in bands)

@@ -91,14 +91,9 @@ class _Evidence:
 
     def costs(self, weights: Floats) -> Floats:
         """−2 ln evidence for each row of `weights`, at the best common factor of K."""
-        (m, u), Z = self._Z.shape, self._Z
-        # The Cholesky factor of K bordered by Z holds L⁻¹Z too, which saves a solve.
-        bordered = np.zeros((len(weights), m + u, m + u))
-        bordered[:, :m, :m], bordered[:, m:, :m] = self._covariances(weights), Z.T
-        bordered[:, m:, m:] = 1e30 * np.eye(u)
-        factor = np.linalg.cholesky(bordered)
-        log_det = 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)[:, :m]).sum(axis=1)
-        misfit = np.sum(factor[:, m:, :m] ** 2, axis=(1, 2))
+        (m, u), K = self._Z.shape, self._covariances(weights)
+        log_det = np.linalg.slogdet(K).logabsdet
+        misfit = np.sum(self._Z * np.linalg.solve(K, self._Z), axis=(1, 2))
         scale = np.maximum(misfit / (m * u), self._least_noise / self._noise)
         return u * log_det + m * u * np.log(scale) + misfit / scale
 

@@ -1,78 +1,91 @@
 """Simple classifiers to compare with. Each treats the classes as equally important.
 
-All take training rows (n, F), their class codes (n,) and held-out rows (m, F), and give scores
-(m, classes) whose largest entry is the prediction. Those with settings choose them in inner folds.
+A baseline is given a fold and its inner folds, all without gaps. It chooses any setting in the
+inner folds, of which there are none if a class is too small. It returns scores (m, classes) for
+the fold's held-out rows, whose largest entry is the prediction.
 """
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import log_softmax
 from sklearn.preprocessing import StandardScaler
 
-from omegalens.arrays import Floats, Ints
-from omegalens.interruptible import decomposed
-from omegalens.validation.pls_da import pls_da
+from omegalens import memory
+from omegalens.arrays import Floats
+from omegalens.linear.lda import class_means, shrinkage_lda
+from omegalens.linear.pls import partial_least_squares
+from omegalens.validation.fold_data import FoldData
+from omegalens.validation.quality import nearest_mean_rule
+from omegalens.validation.scoring import balanced_accuracy
 from omegalens.validation.svm import svm
-from omegalens.validation.tuning import Trial
+from omegalens.validation.tuning import first_best
 
-_LEAST_SHRINKAGE = 1e-6
+MOST_PLS_DA_COMPONENTS = 30
 
 
 def relative_margins(distances: Floats) -> Floats:
     """(m, classes) (d' − d)/(d' + d), from the distance d to a class and d' to the best other."""
-    nearest, second = np.split(np.partition(distances, 1, axis=1)[:, :2], 2, axis=1)
-    other = np.where(distances == nearest, second, nearest)
+    other = _least_of_others(distances)
     total = other + distances
     return np.divide(other - distances, total, out=np.zeros_like(total), where=total > 0)
 
 
-def nearest_class_mean(train: Floats, codes: Ints, test: Floats) -> Floats:
-    return relative_margins(cdist(test, _class_means(train, codes), "sqeuclidean"))
+def nearest_class_mean(fold: FoldData, inner: Sequence[FoldData]) -> Floats:
+    means = class_means(fold.train, fold.train_codes)
+    return relative_margins(cdist(fold.test, means, "sqeuclidean"))
 
 
-def shrinkage_lda(train: Floats, codes: Ints, test: Floats) -> Floats:
-    """Equal priors, and the pooled correlations shrunk by Ledoit and Wolf's rule.
+def lda(fold: FoldData, inner: Sequence[FoldData]) -> Floats:
+    """Log odds against the best other class, which unlike probabilities never round to a tie.
 
-    scikit-learn's version inverts an F × F matrix, which takes seconds on wide data.
+    The features get unit spread within the classes, so it is their correlations that are shrunk.
     """
-    means = _class_means(train, codes)
-    residuals = train - means[codes]
-    scale = StandardScaler().fit(residuals).scale_
-    centre = means.mean(axis=0)
-    residuals, means = residuals / scale, (means - centre) / scale
-    _, singular, axes = decomposed(
-        np.linalg.svd, residuals / np.sqrt(len(train)), full_matrices=False
-    )
-    shrinkage = max(ledoit_wolf_shrinkage(residuals, singular**2), _LEAST_SHRINKAGE)
-    variances = (1 - shrinkage) * singular**2
-    weights = (means - (means @ axes.T * (variances / (variances + shrinkage))) @ axes) / shrinkage
-    scores = (test - centre) / scale @ weights.T - np.sum(means * weights, axis=1) / 2
-    # Log odds against the best other class, which unlike probabilities never round to a tie.
-    scores = log_softmax(scores, axis=1)
-    second, best = np.split(np.partition(scores, -2, axis=1)[:, -2:], 2, axis=1)
-    return scores - np.where(scores == best, second, best)
+    codes = fold.train_codes
+    scale = StandardScaler().fit(fold.train - class_means(fold.train, codes)[codes]).scale_
+    mapping = shrinkage_lda(fold.train / scale, codes)
+    _, rule = nearest_mean_rule(mapping.project(fold.train / scale), codes)
+    costs = -rule.project(mapping.project(fold.test / scale)) / 2
+    return _least_of_others(costs) - costs
 
 
-def ledoit_wolf_shrinkage(centred: Floats, variances: Floats) -> float:
-    """From rows (n, F) and their covariance's eigenvalues.
+def pls_da(fold: FoldData, inner: Sequence[FoldData]) -> Floats:
+    """PLS on class indicators, with the fewest components that score best in the inner folds.
 
-    scikit-learn's function multiplies out all F × F covariances, which takes minutes on wide data.
+    Without inner folds there is one component fewer than there are classes.
     """
-    (n, F), squares = centred.shape, np.sum(variances**2)
-    noise = (np.mean(np.sum(centred**2, axis=1) ** 2) - squares) / n
-    spread = squares - np.sum(variances) ** 2 / F
-    return float(min(noise / spread, 1)) if spread > 0 else 0.0
+    untuned = int(fold.train_codes.max())
+    most = max(MOST_PLS_DA_COMPONENTS, untuned)
+
+    def scorer(each: FoldData) -> Callable[[int], float]:
+        predicted = _pls_indicators(each, most).argmax(axis=2)
+        return lambda count: balanced_accuracy(each.test_codes, predicted[count - 1])
+
+    count = first_best(range(1, most + 1), [scorer(each) for each in inner]) if inner else untuned
+    return _pls_indicators(fold, count)[-1]
 
 
-BASELINES: dict[str, Callable[[Floats, Ints, Floats, Sequence[Trial]], Floats]] = {
-    "Nearest class mean": lambda train, codes, test, _: nearest_class_mean(train, codes, test),
-    "Shrinkage LDA": lambda train, codes, test, _: shrinkage_lda(train, codes, test),
+BASELINES: dict[str, Callable[[FoldData, Sequence[FoldData]], Floats]] = {
+    "Nearest class mean": nearest_class_mean,
+    "Shrinkage LDA": lda,
     "SVM": svm,
     "PLS-DA": pls_da,
 }
 
 
-def _class_means(X: Floats, codes: Ints) -> Floats:
-    return np.stack([X[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
+def _pls_indicators(fold: FoldData, most: int) -> Floats:
+    """(most, m, classes) as predicted with 1, 2, … components."""
+    codes, sizes = fold.train_codes, np.bincount(fold.train_codes)
+    memory.require(
+        (3 * most * len(fold.test) + 4 * len(codes)) * len(sizes),
+        f"PLS-DA of {len(sizes):,} classes",
+        "Use a target with fewer classes.",
+    )
+    model = partial_least_squares(fold.train, np.eye(len(sizes))[codes], most, 1 / sizes[codes])
+    return model.predictions(fold.test, most)
+
+
+def _least_of_others(values: Floats) -> Floats:
+    """(m, classes) for each entry, the least of the other entries in its row."""
+    least, second = np.split(np.partition(values, 1, axis=1)[:, :2], 2, axis=1)
+    return np.where(values == least, second, least)

@@ -14,9 +14,9 @@ from omegalens.interruptible import decomposed
 from omegalens.lvq.base import PrototypeClassifier
 from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.lvq.theory import mu_for_effective_rank
-from omegalens.validation.study import Study
+from omegalens.validation.fold_data import ValidationData
 
-_POSITIVE_MUS = 5
+_POSITIVE_MU_COUNT = 5
 _WIDEST_RATIO = 1e5
 _NARROWEST_RATIO = 1e2
 _NULL_VARIANCE = 1e-12
@@ -24,12 +24,14 @@ _PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50, 100)
 _MOST_LISTED = 10_000
 
 
-def candidate_mus(mus: object, model: PrototypeClassifier, study: Study) -> tuple[float, ...]:
+def candidate_mus(
+    mus: object, model: PrototypeClassifier, data: ValidationData
+) -> tuple[float, ...]:
     """Ascending and distinct."""
     if mus is None:
         return (_checked_mu(model.get_params()["mu"]),)
     if isinstance(mus, str) and mus == "auto":
-        return _automatic_mus(model, study)
+        return _automatic_mus(model, data)
     return tuple(sorted({_checked_mu(mu) for mu in _listed(mus, "mus")}))
 
 
@@ -67,11 +69,11 @@ def _listed(values: object, name: str) -> list[object]:
     raise InputError(f"{name} is {values!r}. Give 'auto', a list of numbers, or None.")
 
 
-def _automatic_mus(model: PrototypeClassifier, study: Study) -> tuple[float, ...]:
+def _automatic_mus(model: PrototypeClassifier, data: ValidationData) -> tuple[float, ...]:
     """One grid for all folds and permutations, from the spread of the rows and not their labels."""
-    # Preprocessing may ask for labels, so it gets some that tell it nothing.
-    blind = np.random.default_rng(0).permutation(np.sort(study.codes))
-    X = replace(study, codes=blind).whole().train
+    # Preprocessing may need labels. It gets shuffled ones, so that the true ones cannot leak.
+    shuffled = np.random.default_rng(0).permutation(np.sort(data.codes))
+    X = replace(data, codes=shuffled).all_rows().train
     variances = decomposed(np.linalg.svdvals, X - X.mean(axis=0))[::-1] ** 2 / len(X)
     variances = variances[variances > _NULL_VARIANCE * variances[-1]]
     if len(variances) < 2:
@@ -80,7 +82,7 @@ def _automatic_mus(model: PrototypeClassifier, study: Study) -> tuple[float, ...
         low, high = _lvq1_range(variances)
     else:
         low, high = 0.003 / len(variances), 1 / len(variances)  # GMLVQ's μ has no unit
-    return (0.0, *(float(f"{mu:.2g}") for mu in np.geomspace(low, high, _POSITIVE_MUS)))
+    return (0.0, *(float(f"{mu:.2g}") for mu in np.geomspace(low, high, _POSITIVE_MU_COUNT)))
 
 
 def _lvq1_range(variances: Floats) -> tuple[float, float]:

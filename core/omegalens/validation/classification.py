@@ -21,20 +21,20 @@ from omegalens.progress import Progress, silent, with_checkpoints
 from omegalens.resampling.folds import Folds, class_folds
 from omegalens.resampling.row_order import on_order_features, order_features
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
+from omegalens.validation.fold_data import FoldData, ValidationData, checked_data
 from omegalens.validation.markers import pooled_relevances
-from omegalens.validation.nested import FoldOutcome, Procedure
+from omegalens.validation.nested import FoldResult, NestedValidation
 from omegalens.validation.parallel import Task, run_tasks
 from omegalens.validation.results import MuCurve, Panels, PermutationTest, Validation
 from omegalens.validation.scoring import chance_limit, performance, rejection
-from omegalens.validation.study import Part, Study, checked_study
 from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
 from omegalens.validation.tuning import TIE
 from omegalens.validation.verdicts import on_markers, stable_markers
 
 UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
-_SCORES_HELD = 8  # arrays of samples × classes in one fold
-_DATA_HELD = 6  # copies: the whole, the fold and its inner folds
-_KERNELS_HELD = 4  # by the SVM
+_SCORE_COPIES = 8  # arrays of samples × classes in one fold
+_DATA_COPIES = 6  # all rows, the fold and its inner folds
+_KERNEL_COPIES = 4  # of the SVM
 _MOST_FOLDS, _MOST_REPEATS, _MOST_PERMUTATIONS = 100_000, 1000, 100_000
 
 
@@ -57,7 +57,7 @@ def validate(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Validation:
-    """Score a model on rows that had no part in its preprocessing, tuning or training.
+    """Score a model on rows that were not used in its preprocessing, tuning or training.
 
     Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel and PLS-DA run on the same
     folds. The last two are tuned in each fold's inner folds.
@@ -76,7 +76,7 @@ def validate(
     folds, repeats : stratified folds, drawn `repeats` times. A small class lowers `folds`.
         Every repeat is another split; where there are no more, there are fewer repeats.
     permutations : how often the first repeat is run again with shuffled classes, for a p-value.
-        Groups swap their classes as wholes; a group of mixed classes is shuffled within.
+        Whole groups swap their classes; in a group of mixed classes, the rows swap theirs.
     panel_sizes : numbers of features. Each fold keeps those that contribute most to the distances
         between its prototypes and trains again, at the μ that it chose; and likewise with those
         of the highest ANOVA F. None skips this.
@@ -109,33 +109,33 @@ def validate(
     repeats = checked_count(repeats, "repeats", 1, _MOST_REPEATS)
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed = _seed(random_state)
-    study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
-    scores = (_SCORES_HELD + 2 * repeats) * len(study.codes) * len(study.classes)
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    scores = (_SCORE_COPIES + 2 * repeats) * len(data.codes) * len(data.classes)
     memory.require(
         scores,
-        f"Validating {len(study.classes):,} classes on {len(study.codes):,} samples",
+        f"Validating {len(data.classes):,} classes on {len(data.codes):,} samples",
         "Use a target with fewer classes, or fewer repeats.",
     )
-    plan = class_folds(study.classes[study.codes], study.units, folds, repeats, seed)
+    plan = class_folds(data.classes[data.codes], data.units, folds, repeats, seed)
     progress(0.0)
-    whole = study.whole()
-    _require_memory(model, study, whole, plan.count * len(plan.assignment), scores)
-    procedure = Procedure(
-        study,
+    whole = data.all_rows()
+    _require_memory(model, data, whole, plan.count * len(plan.assignment), scores)
+    nested = NestedValidation(
+        data,
         _seeded(model, seed),
-        candidate_mus(mus, model, study),
+        candidate_mus(mus, model, data),
         candidate_sizes(panel_sizes, len(whole.features)),
         plan.count,
         seed,
     )
 
     splits = plan.splits()
-    tasks: list[Task[Any]] = [partial(procedure.fold, train, test) for train, test in splits]
-    tasks += [partial(procedure.null_score, i) for i in range(permutations)]
-    efforts = [procedure.fits_a_fold] * len(splits) + [procedure.fits_a_permutation] * permutations
+    tasks: list[Task[Any]] = [partial(nested.fold, train, test) for train, test in splits]
+    tasks += [partial(nested.null_score, i) for i in range(permutations)]
+    efforts = [nested.fits_per_fold] * len(splits) + [nested.fits_per_permutation] * permutations
     done = run_tasks(tasks, efforts=efforts, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
-    validation = _assembled(procedure, plan, whole, done[: len(splits)])
-    return replace(validation, permutation=_tested(validation, done[len(splits) :]))
+    validation = _assembled(nested, plan, whole, done[: len(splits)])
+    return replace(validation, permutation=_permutation_result(validation, done[len(splits) :]))
 
 
 def permutation_test(
@@ -156,34 +156,34 @@ def permutation_test(
     """The test that `validate` would have added to `validation`, given the same arguments."""
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed, mus = _seed(random_state), tuple(validation.mu.mus.tolist())
-    study = checked_study(X, y, groups, feature_names, _seeded(preprocessing, seed))
-    procedure = Procedure(study, _seeded(model, seed), mus, (), validation.folds, seed)
-    tasks = [partial(procedure.null_score, i) for i in range(permutations)]
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    nested = NestedValidation(data, _seeded(model, seed), mus, (), validation.folds, seed)
+    tasks = [partial(nested.null_score, i) for i in range(permutations)]
     scores = run_tasks(tasks, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
-    return _tested(validation, scores)
+    return _permutation_result(validation, scores)
 
 
 def _require_memory(
-    model: PrototypeClassifier, study: Study, whole: Part, folds: int, scores: int
+    model: PrototypeClassifier, data: ValidationData, whole: FoldData, folds: int, scores: int
 ) -> None:
-    """Each fit asks for itself, but knows nothing of what the validation holds meanwhile."""
-    settings, n = model.get_params(), len(study.X)
+    """Check the memory for one fit together with all that the validation holds meanwhile."""
+    settings, n = model.get_params(), len(data.X)
     # Settings of the wrong kind are left for the fit to refuse.
     rank = settings.get("rank")
     require_memory(
         whole.train.shape,
-        prototype_labels(settings["prototypes_per_class"], study.classes),
+        prototype_labels(settings["prototypes_per_class"], data.classes),
         local=settings["local"] is True,
         keep_null_space=settings["null_space"] == "keep",
         diagonal=settings.get("diagonal") is True,
         rank=rank if isinstance(rank, int) else None,
         history=HELD_LIKE_OMEGA if isinstance(model, GMLVQ) else 0,
         folds=folds,
-        beside=_DATA_HELD * study.X.size + _KERNELS_HELD * min(n, MOST_SVM_ROWS) ** 2 + scores,
+        beside=_DATA_COPIES * data.X.size + _KERNEL_COPIES * min(n, MOST_SVM_ROWS) ** 2 + scores,
     )
 
 
-def _tested(validation: Validation, null_scores: list[float]) -> PermutationTest | None:
+def _permutation_result(validation: Validation, null_scores: list[float]) -> PermutationTest | None:
     if not null_scores:
         return None
     observed = validation.methods[0].balanced_accuracy[: validation.folds].mean()
@@ -218,55 +218,52 @@ def _seeded(estimator: Any, seed: int) -> Any:
 
 
 def _assembled(
-    procedure: Procedure,
-    plan: Folds,
-    whole: Part,
-    outcomes: list[FoldOutcome],
+    nested: NestedValidation, plan: Folds, whole: FoldData, results: list[FoldResult]
 ) -> Validation:
-    study = procedure.study
-    truths = [study.codes[test] for _, test in plan.splits()]
-    scores = {name: [outcome.scores[name] for outcome in outcomes] for name in outcomes[0].scores}
+    data = nested.data
+    truths = [data.codes[test] for _, test in plan.splits()]
+    scores = {name: [result.scores[name] for result in results] for name in results[0].scores}
     methods = tuple(performance(name, truths, scores[name]) for name in scores)
-    kept = set(whole.features) if set(whole.features) <= set(study.features) else study.features
-    suspects = order_features(study.X, study.codes, is_measured=False)
+    kept = set(whole.features) if set(whole.features) <= set(data.features) else data.features
+    suspects = order_features(data.X, data.codes, is_measured=False)
     validation = Validation(
-        classes=tuple(map(str, study.classes.tolist())),
+        classes=tuple(map(str, data.classes.tolist())),
         assignment=plan.assignment,
         methods=methods,
         mu=MuCurve(
-            np.array(procedure.mus),
-            np.array([outcome.mu_scores for outcome in outcomes]),
-            np.array([outcome.mu for outcome in outcomes]),
+            np.array(nested.mus),
+            np.array([result.mu_scores for result in results]),
+            np.array([result.mu for result in results]),
         ),
         rejection=rejection(truths, scores["LVQ"]),
-        relevances=pooled_relevances(study, whole, [outcome.metric for outcome in outcomes]),
+        relevances=pooled_relevances(data, whole, [result.metric for result in results]),
         panels=Panels(
-            np.array(procedure.panel_sizes, dtype=np.intp),
-            np.array([outcome.panel_scores for outcome in outcomes]),
-            np.array([outcome.f_test_panel_scores for outcome in outcomes]),
+            np.array(nested.panel_sizes, dtype=np.intp),
+            np.array([result.panel_scores for result in results]),
+            np.array([result.f_test_panel_scores for result in results]),
         ),
         permutation=None,
-        notes=_notes(procedure, plan, outcomes),
-        chance_limit=chance_limit(study.codes, study.units),
-        order_features=tuple(study.features[k] for k in suspects if study.features[k] in kept),
+        notes=_notes(nested, plan, results),
+        chance_limit=chance_limit(data.codes, data.units),
+        order_features=tuple(data.features[k] for k in suspects if data.features[k] in kept),
     )
-    doubts = [on_order_features(validation.order_features)]
-    doubts += [] if stable_markers(validation) else [on_markers(validation)]
-    return replace(validation, notes=(*validation.notes, *filter(None, doubts)))
+    cautions = [on_order_features(validation.order_features)]
+    cautions += [] if stable_markers(validation) else [on_markers(validation)]
+    return replace(validation, notes=(*validation.notes, *filter(None, cautions)))
 
 
-def _notes(procedure: Procedure, plan: Folds, outcomes: list[FoldOutcome]) -> tuple[str, ...]:
-    study = procedure.study
-    notes = [*filter(None, [study.unit_note]), *plan.notes]
-    if any(outcome.had_gaps for outcome in outcomes):
-        methods = "the baselines" if procedure.takes_gaps else "every method"
+def _notes(nested: NestedValidation, plan: Folds, results: list[FoldResult]) -> tuple[str, ...]:
+    data = nested.data
+    notes = [*filter(None, [data.unit_note]), *plan.notes]
+    if any(result.had_gaps for result in results):
+        methods = "the baselines" if nested.takes_gaps else "every method"
         notes.append(
             f"For {methods}, gaps were filled with the medians of each fold's training rows."
         )
-    if forced := sum(not outcome.could_choose for outcome in outcomes):
+    if untuned := sum(not result.had_inner_folds for result in results):
         notes.append(
-            f"In {forced} of {len(outcomes)} folds a class was too small for inner validation, so "
-            f"{'the smallest μ was used, and ' if len(procedure.mus) > 1 else ''}"
+            f"In {untuned} of {len(results)} folds a class was too small for inner validation, so "
+            f"{'the smallest μ was used, and ' if len(nested.mus) > 1 else ''}"
             f"{UNTUNED_BASELINES}"
         )
     if max(len(train) for train, _ in plan.splits()) > MOST_SVM_ROWS:

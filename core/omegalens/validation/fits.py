@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
 
 from sklearn.base import clone
 
@@ -15,19 +14,12 @@ from omegalens.progress import Progress
 
 _COMPARING_TOL = 1e-4  # at 1e-3, fits to spectra stop on a plateau and misjudge μ
 
-Fit = Callable[[float, bool, Progress], PrototypeModel]
-"""From μ, whether the fit only serves a comparison, and a progress callback."""
+FitAtMu = Callable[[float, bool, Progress], PrototypeModel]
+"""Trains a model, given μ, whether the fit is only for comparing, and a progress callback."""
 
 
-class _OnCheckedRows(GMLVQ):
-    """A study's rows are arrays of the right form, and checking that again costs a small fit."""
-
-    def _labelled(self, X: Any, y: Any, *, reset: bool) -> tuple[Floats, Labels]:
-        return self._usable(X), y
-
-
-def fits_to(model: PrototypeClassifier, X: Floats, labels: Labels) -> Fit:
-    """Gives what `fit` would. A comparison need not bring GMLVQ fully to rest, which is slow."""
+def fits_to(model: PrototypeClassifier, X: Floats, labels: Labels) -> FitAtMu:
+    """The models that `model.fit` gives, except that GMLVQ stops earlier when only comparing."""
     settings = deepcopy(model.get_params(deep=False))
     if isinstance(rank := settings.get("rank"), int):
         settings["rank"] = min(rank, X.shape[1])
@@ -38,8 +30,8 @@ def fits_to(model: PrototypeClassifier, X: Floats, labels: Labels) -> Fit:
 
     if type(model) is not GMLVQ:
         return fit
-    # The set-up is the same at every μ, and nobody reads the histories of these fits.
-    _, solver = solver_of(_OnCheckedRows(**settings), X, labels)
+    # Calling the solver skips the history and the probabilities, and sets up once for every μ.
+    _, solver = solver_of(GMLVQ(**settings), X, labels)
 
     def solve(mu: float, comparing: bool, progress: Progress) -> PrototypeModel:
         is_rough = comparing and mu > 0 and solver.tol is None

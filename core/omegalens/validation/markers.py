@@ -1,15 +1,16 @@
-"""The folds' metrics side by side, with a univariate score and each feature's stand-in."""
+"""The relevances of all folds, each feature's ANOVA F, and the feature most like it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.linear.lda import class_means
 from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import checkpoint
+from omegalens.validation.fold_data import FoldData, ValidationData
 from omegalens.validation.results import Relevances
-from omegalens.validation.study import Part, Study
 
 _MOST_LEADING = 30
 
@@ -23,10 +24,12 @@ class FoldMetric:
     contributions: Floats
 
 
-def pooled_relevances(study: Study, whole: Part, metrics: Sequence[FoldMetric]) -> Relevances:
+def pooled_relevances(
+    data: ValidationData, whole: FoldData, metrics: Sequence[FoldMetric]
+) -> Relevances:
     """Features are matched by name, since preprocessing may keep other ones in each fold."""
     seen = dict.fromkeys(name for metric in metrics for name in metric.features)
-    features = study.features if seen.keys() <= set(study.features) else tuple(seen)
+    features = data.features if seen.keys() <= set(data.features) else tuple(seen)
     place = {name: i for i, name in enumerate(features)}
     places = [np.array([place[name] for name in metric.features]) for metric in metrics]
 
@@ -41,19 +44,19 @@ def pooled_relevances(study: Study, whole: Part, metrics: Sequence[FoldMetric]) 
         present, own = np.nonzero(leading[:, None] == columns)
         mean_lambda[np.ix_(present, present)] += metric.model.submatrix(own) / len(metrics)
 
-    values = _values(study, whole, place)
+    values = _values(data, whole, place)
     stand_ins, correlations = _stand_ins(values, leading)
-    f_values = anova_f(values, study.codes)
+    f_values = anova_f(values, data.codes)
     return Relevances(
         features, by_fold, f_values, leading, mean_lambda, stand_ins, correlations, contributions
     )
 
 
-def _values(study: Study, whole: Part, place: dict[str, int]) -> Floats:
+def _values(data: ValidationData, whole: FoldData, place: dict[str, int]) -> Floats:
     """(n, F) centred columns: preprocessed, or as given where the preprocessing drops them."""
-    values = np.zeros((len(study.X), len(place)))
-    for part in (Part(study.X, study.X[:1], study.features).filled(), whole):
-        for name, column in zip(part.features, part.train.T, strict=True):
+    values = np.zeros((len(data.X), len(place)))
+    for version in (replace(data, preprocessing=None).all_rows(), whole):
+        for name, column in zip(version.features, version.train.T, strict=True):
             checkpoint()
             if name in place:
                 values[:, place[name]] = column - column.mean() if np.ptp(column) > 0 else 0.0
@@ -61,10 +64,9 @@ def _values(study: Study, whole: Part, place: dict[str, int]) -> Floats:
 
 
 def anova_f(X: Floats, codes: Ints) -> Floats:
-    """As scikit-learn's `f_classif`, but 0 for a constant column, and without a warning."""
+    """As scikit-learn's `f_classif`, which warns of a constant column. Here that scores 0."""
     centred = np.where(np.ptp(X, axis=0) > 0, X - X.mean(axis=0), 0.0)
-    sizes = np.bincount(codes)
-    means = np.stack([centred[codes == code].mean(axis=0) for code in range(len(sizes))])
+    sizes, means = np.bincount(codes), class_means(centred, codes)
     between = sizes @ means**2 / (len(sizes) - 1)
     within = np.sum((centred - means[codes]) ** 2, axis=0) / max(len(codes) - len(sizes), 1)
     return np.divide(between, within, out=np.where(between > 0, np.inf, 0.0), where=within > 0)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
+from omegalens.linear.lda import class_means
 from omegalens.linear.least_squares import pseudoinverse
 from omegalens.mapping import LinearMap
 
 
 @dataclass(frozen=True)
 class Score:
-    """One measure of quality; `held_out` is None where no row was held out."""
+    """One measure on both sides of a split. `held_out` is None if no row was held out."""
 
     name: str
     training: float
@@ -58,7 +59,7 @@ def linear_readout(mapped: Floats, measured: Floats, train: Ints) -> Floats:
 def nearest_mean_rule(mapped: Floats, codes: Ints) -> tuple[Ints, LinearMap]:
     """The codes that occur, and scores for them that are highest for the nearest class mean."""
     present, centre = np.unique(codes), mapped.mean(axis=0)
-    means = np.stack([mapped[codes == code].mean(axis=0) for code in present]) - centre
+    means = class_means(mapped, codes) - centre
     return present, LinearMap(2 * means.T, -np.sum(means**2, axis=1) - 2 * means @ centre)
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.metrics import roc_curve
 
-from omegalens.arrays import Bools, Floats, Ints
+from omegalens.arrays import Floats, Ints
+from omegalens.progress import checkpoint
 from omegalens.validation.results import Performance, Rejection
 
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
@@ -28,20 +30,12 @@ def performance(method: str, truths: Sequence[Ints], scores: Sequence[Floats]) -
     for fold, (codes, score) in enumerate(zip(truths, scores, strict=True)):
         np.add.at(confusion[fold], (codes, score.argmax(axis=1)), 1)
         for code in range(classes):
-            false, true = _roc(codes == code, score[:, code])
-            areas[fold, code] = np.diff(false) @ (true[1:] + true[:-1]) / 2
+            checkpoint()
+            false, true, _ = roc_curve(codes == code, score[:, code])
+            areas[fold, code] = np.trapezoid(true, false)
             # Where the curve rises vertically, take its top, whichever way the grid was rounded.
             roc[fold, code] = np.interp(_FALSE_POSITIVE_RATES + 1e-12, false, true)
     return Performance(method, confusion, areas, _FALSE_POSITIVE_RATES.copy(), roc)
-
-
-def _roc(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
-    """False and true positive rates, as `roc_curve` gives them but without its slow checks."""
-    order = np.argsort(-scores, kind="stable")
-    ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))  # ties move together
-    hits = np.cumsum(is_positive[order])[ends]
-    false, true = np.append(0, 1 + ends - hits), np.append(0, hits)
-    return false / false[-1], true / true[-1]
 
 
 def chance_limit(codes: Ints, groups: Ints | None) -> float:

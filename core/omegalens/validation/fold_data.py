@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,31 +20,39 @@ from omegalens.resampling.units import independent_units
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """Training rows (n, F) and held-out rows (m, F), preprocessed as the former dictate."""
+class FoldData:
+    """Training rows (n, F) and held-out rows (m, F), each with their class codes.
+
+    The preprocessing of both was fitted on the training rows alone.
+    """
 
     train: Floats
+    train_codes: Ints
     test: Floats
+    test_codes: Ints
     features: tuple[str, ...]
 
     @property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.train).any() or np.isnan(self.test).any())
 
-    def filled(self) -> "Part":
+    def filled(self) -> "FoldData":
         """With the training rows' medians in the gaps."""
         if not self.has_gaps:
             return self
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
         imputer.set_output(transform="default").fit(self.train)
-        return Part(imputer.transform(self.train), imputer.transform(self.test), self.features)
+        return replace(self, train=imputer.transform(self.train), test=imputer.transform(self.test))
 
-    def columns(self, kept: Ints) -> "Part":
-        return Part(self.train[:, kept], self.test[:, kept], tuple(self.features[i] for i in kept))
+    def columns(self, kept: Ints) -> "FoldData":
+        features = tuple(self.features[i] for i in kept)
+        return replace(self, train=self.train[:, kept], test=self.test[:, kept], features=features)
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ValidationData:
+    """All rows X (n, F) as given, with their class codes and independent units (n,)."""
+
     X: Floats
     classes: Labels
     codes: Ints
@@ -55,15 +63,13 @@ class Study:
     is_frame: bool
     """Whether X came as a data frame, whose columns the preprocessing may select by name."""
 
-    def labels(self, rows: Ints) -> Labels:
-        return self.classes[self.codes[rows]]
-
-    def part(self, train: Ints, test: Ints) -> Part:
+    def fold(self, train: Ints, test: Ints) -> FoldData:
+        codes = self.codes
         if self.preprocessing is None:
-            return Part(self.X[train], self.X[test], self.features)
+            return FoldData(self.X[train], codes[train], self.X[test], codes[test], self.features)
         fitted = clone(self.preprocessing)
         try:
-            known = _dense(fitted.fit_transform(self._rows(train), self.labels(train)))
+            known = _dense(fitted.fit_transform(self._rows(train), self.classes[codes[train]]))
             unseen = _dense(fitted.transform(self._rows(test)))
         except InputError:
             raise
@@ -72,12 +78,13 @@ class Study:
                 f"The preprocessing failed on {len(train)} training rows: {error} "
                 "Change it to suit the data."
             ) from error
-        return Part(known, unseen, self._names_out(fitted, known.shape[1]))
+        features = self._names_out(fitted, known.shape[1])
+        return FoldData(known, codes[train], unseen, codes[test], features)
 
-    def whole(self) -> Part:
+    def all_rows(self) -> FoldData:
         """All rows as `train`, preprocessed and filled: for description, never for a score."""
         rows = np.arange(len(self.X))
-        return self.part(rows, rows[:1]).filled()
+        return self.fold(rows, rows[:1]).filled()
 
     def _rows(self, rows: Ints) -> Floats | pd.DataFrame:
         X = self.X[rows]
@@ -95,13 +102,13 @@ class Study:
             ) from error
 
 
-def checked_study(
+def checked_data(
     X: ArrayLike,
     y: ArrayLike,
     groups: ArrayLike | None,
     feature_names: Sequence[str] | None,
     preprocessing: Any,
-) -> Study:
+) -> ValidationData:
     try:
         samples = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
     except (TypeError, ValueError, OverflowError) as error:
@@ -121,7 +128,9 @@ def checked_study(
         feature_names = list(X.columns)
     names = _checked_names(feature_names, samples.shape[1])
     note = units.note(np.arange(len(samples)))
-    return Study(samples, classes, codes, units.labels, note, names, preprocessing, is_frame)
+    return ValidationData(
+        samples, classes, codes, units.labels, note, names, preprocessing, is_frame
+    )
 
 
 def _are_whole(values: Floats) -> bool:
