@@ -1,24 +1,31 @@
-from types import SimpleNamespace
+"""An upload through Streamlit's own widget."""
 
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+import sys
+
+from streamlit.testing.v1 import AppTest
 
 from omegalens.io.file import File
-from ui.data import upload
 
 
-def test_an_upload_is_handed_over_and_leaves_streamlits_store(monkeypatch):
-    store, taken, state = MemoryUploadedFileManager("/upload"), [], {}
-    store.add_file("tab", UploadedFileRec("id", "a.csv", "text/csv", b"1,2"))
-    assert store.get_files("tab", ["id"])
+def page():
+    import streamlit as st
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-    def drop(label, key, on_change, **options):
-        state[key] = [SimpleNamespace(name="a.csv", file_id="id", getvalue=lambda: b"1,2")]
-        on_change()
+    from ui.data.upload import drop_zone
 
-    context = SimpleNamespace(uploaded_file_mgr=store, session_id="tab")
-    monkeypatch.setattr(upload, "st", SimpleNamespace(session_state=state, file_uploader=drop))
-    monkeypatch.setattr(upload, "get_script_run_ctx", lambda: context)
-    upload.drop_zone("label", "help", taken.extend)
-    assert taken == [File("a.csv", b"1,2")]
-    assert store.get_files("tab", ["id"]) == []
+    drop_zone("label", "help", st.session_state.setdefault("taken", []).append)
+    # Streamlit reports the bytes that it holds for uploads.
+    stats = get_script_run_ctx().uploaded_file_mgr.get_stats()
+    st.session_state["held"] = sum(each.byte_length for kind in stats.values() for each in kind)
+
+
+def test_each_drop_is_handed_over_once_and_then_forgotten(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
+    app = AppTest.from_function(page, default_timeout=60).run()
+    drops = [(File("a.csv", b"1,2"), File("b.csv", b"3,4")), (File("a.csv", b"5,6"),)]
+    for files in drops:
+        app.file_uploader[0].set_value([(*vars(file).values(), "text/csv") for file in files]).run()
+        assert not app.exception
+        assert not app.file_uploader[0].value
+        assert app.session_state["held"] == 0
+    assert app.run().session_state["taken"] == drops

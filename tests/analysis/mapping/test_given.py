@@ -38,9 +38,10 @@ def assert_warned_and_corrected(wrong, right, cause, correction, rel):
     assert wrong[MAPPED].fit.correction == correction
     mended = changed(wrong, mapping__file_correction=correction)
     assert training_rmse(mended) == pytest.approx(training_rmse(right), rel=rel)
-    assert f" {training_rmse(mended):.3g} if " in warning or correction == "factor"
     assert mended[MAPPED].fit.correction is None
-    assert all(note.startswith("As asked") for note in mended[MAPPED].fit.notes)
+    # A factor may be followed by a new intercept, which has a note of its own.
+    assert {note[:8] for note in mended[MAPPED].fit.notes} == {"As asked"}
+    assert f" {training_rmse(mended):.3g} if " in warning
 
 
 def test_the_intercept_of_centred_data():

@@ -124,11 +124,11 @@ def test_refining_keeps_the_coarse_frames_in_their_places(few_places, monkeypatc
         assert_array_equal(getattr(fine, field.name)[::2], getattr(coarse, field.name))
 
 
-@pytest.mark.parametrize(("seconds", "places"), [(1e-3, (49, 49)), (1.0, (4, 13)), (60.0, (4, 4))])
-def test_dearer_fits_get_fewer_places(monkeypatch, seconds, places):
-    monkeypatch.setattr(GmlvqPath, "seconds", lambda *_: seconds)
-    analysis = analysis_of(clusters())
-    assert tuple(len(analysis[stage].frames.mu) for stage in (COARSE_PATH, MU_PATH)) == places
+def test_dearer_fits_get_fewer_places():
+    large = clusters(classes=3, overlap=0.8, noise_features=78, samples_per_class=200)
+    cheap, dear = (analysis_of(data)[COARSE_PATH].frames.mu for data in (clusters(), large))
+    assert 4 <= len(dear) < len(cheap)
+    assert dear[0] == cheap[0] == 0
 
 
 def test_a_model_that_is_trained_already_saves_a_fit_and_changes_nothing(few_places):
