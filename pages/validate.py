@@ -9,7 +9,7 @@ from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.engine import Stage
 from omegalens.present.cautions import cautions
 from omegalens.present.permutation import OF_CALIBRATION, OF_VALIDATION
-from omegalens.validation.verdicts import on_markers
+from omegalens.validation.verdicts import marker_verdict
 from ui.regularize import mapping_choice
 from ui.session import results
 from ui.session.tabs import workspace
@@ -62,7 +62,7 @@ def show_classifier() -> None:
     display.data_line(validated.prepared, split=f"{len(validated.prepared.X):,} samples in {folds}")
     display.cautions(found := cautions(work.analysis, VALIDATED))
     for note in validation.notes:
-        if note not in (*found, on_markers(validation)):  # that stands beside the markers
+        if note not in (*found, marker_verdict(validation)):  # that stands beside the markers
             display.note(note)
     validation_views.headline(validation)
     permutation.progress(OF_VALIDATION)

@@ -182,7 +182,7 @@ def test_kernels_report_between_parts_and_give_the_same_numbers(monkeypatch):
 
 
 def test_a_long_call_gives_the_same_in_its_own_process_and_ends_when_cancelled(monkeypatch):
-    monkeypatch.setattr(interruptible, "_LONG", 0)
+    monkeypatch.setattr(interruptible, "_WORK_LIMIT", 0)
     X, before = np.random.default_rng(0).normal(size=(300, 90)), psutil.Process().children()
     assert interruptible.interruptible(os.getpid, 1) == os.getpid()  # nobody could cancel it
     with cancellable(lambda done: None):

@@ -22,7 +22,7 @@ def stretches(axis: Floats, kept: Ints) -> list[Ints]:
 
 
 def axis_gaps(axis: Floats, kept: Ints | None = None) -> Bools:
-    """For each step from one kept channel to the next, whether it leaves a stretch."""
+    """For each step from one kept channel to the next, whether it crosses a gap or a cut."""
     kept = np.arange(len(axis)) if kept is None else kept
     stretch_of = np.empty(len(kept), dtype=np.intp)
     for number, channels in enumerate(stretches(axis, kept)):

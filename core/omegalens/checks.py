@@ -167,7 +167,7 @@ def checked_share(keep: object) -> float | None:
 
 @contextmanager
 def as_input_error() -> Iterator[None]:
-    """Keep scikit-learn's wording, on which its own checks rely."""
+    """Raise an `InputError` in scikit-learn's words, on which its estimator checks rely."""
     try:
         yield
     except (ValueError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""Samples with their names, axis and target: what readers and generators hand on."""
+"""Samples with their names, axis and target: what readers and generators return."""
 
 import hashlib
 import re
@@ -136,7 +136,7 @@ class Dataset:
 
     @cached_property
     def content_digest(self) -> str:
-        """SHA-256 that knows the data again under another name. Saved files hold it."""
+        """SHA-256 that stays the same when the data set is renamed. Saved files hold it."""
         digest = hashlib.sha256(np.ascontiguousarray(self.X).data)
         described = (self.X.shape, self.feature_names, self.target_name, self.axis_unit)
         digest.update(repr(described).encode())

@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The errors whose messages are written for users."""
 
 
 class InputError(ValueError):
@@ -6,4 +6,4 @@ class InputError(ValueError):
 
 
 class TransientError(InputError):
-    """The machines failed, and the same input may succeed another time."""
+    """A worker or a connection failed. The same input may succeed another time."""

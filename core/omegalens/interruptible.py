@@ -1,4 +1,4 @@
-"""Single calls that are too long to wait for when the work is cancelled."""
+"""Make a single long call into compiled code cancellable."""
 
 import os
 import pickle
@@ -17,9 +17,9 @@ from omegalens.progress import checkpoint, is_cancellable
 
 T = TypeVar("T")
 
-_LONG = 2e9  # about 1 s of LAPACK
-_THIN = 200  # thin matrices are bound by the speed of memory, as if they were this much thicker
-_CHILD = """
+_WORK_LIMIT = 2e9  # about 1 s of LAPACK
+_EXTRA_WIDTH = 200  # memory limits the speed on thin matrices, as if they had so many more columns
+_CHILD_SCRIPT = """
 import pickle, sys, warnings
 warnings.simplefilter("ignore")
 sys.path = pickle.load(sys.stdin.buffer)
@@ -32,24 +32,24 @@ pickle.dump(outcome, sys.stdout.buffer, 5)
 
 
 def decomposed(function: Callable[..., T], matrices: Floats, **options: Any) -> T:
-    """A function of `numpy.linalg` on a matrix, or on a stack of them."""
-    work = matrices.size * (min(matrices.shape[-2:]) + _THIN)
+    """Call a function of `numpy.linalg` on a matrix, or a stack of them, cancellably."""
+    work = matrices.size * (min(matrices.shape[-2:]) + _EXTRA_WIDTH)
     return interruptible(partial(function, matrices, **options), work)
 
 
 def interruptible(call: Callable[[], T], work: float) -> T:
-    """`call()`, which is picklable, and takes as long as decomposing a matrix with n³ = `work`.
+    """Run the picklable `call`. `work` is its cost, where decomposing an n × n matrix costs n³.
 
     No thread can be stopped inside compiled code, so a long call gets a process of its own.
     """
     checkpoint()
-    if work < _LONG or not is_cancellable():
+    if work < _WORK_LIMIT or not is_cancellable():
         return call()
     # BLAS rounds differently with the number of threads.
     pools = (pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
     names = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
     environment = os.environ | dict.fromkeys(names, str(min(pools, default=1)))
-    command, pipe = [sys.executable, "-P", "-c", _CHILD], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", "-c", _CHILD_SCRIPT], subprocess.PIPE
     child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
 
     def exchange() -> tuple[bool, Any]:

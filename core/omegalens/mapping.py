@@ -1,4 +1,4 @@
-"""The linear mapping through which metric learning, regression and regularization meet."""
+"""The linear mapping that metric learning, regression and regularization all work with."""
 
 from dataclasses import dataclass
 

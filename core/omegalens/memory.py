@@ -1,4 +1,4 @@
-"""The memory that one step may take. Work estimates its size, and asks before it spends it."""
+"""The memory that one step may take. Large work checks its estimated size here first."""
 
 import os
 import sys
@@ -19,11 +19,11 @@ _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 OUT_OF_MEMORY = "There is not enough memory for this. Use fewer samples, features or classes."
 
 reserve: ContextVar[Callable[[float], None]] = ContextVar("reserve", default=lambda size: None)
-"""Hears each size that is granted, in bytes. A server makes it wait until others leave room."""
+"""Called with each size that is granted, in bytes. A server's version waits until there is room."""
 
 
 def require(numbers: float, subject: str, cure: str) -> None:
-    """Raise unless `subject` may hold so many float64 at once. `cure` names what to change."""
+    """Raise if so many float64 exceed the budget. The message names `subject` and `cure`."""
     size = 8 * numbers
     if size < _MEGABYTE:
         return
@@ -36,14 +36,14 @@ def require(numbers: float, subject: str, cure: str) -> None:
 
 
 def require_for_data(shape: tuple[int, ...], copies: float, doing: str) -> None:
-    """For work that holds so many arrays like the data, whatever its settings are."""
+    """`require` for work that holds `copies` of the data, whatever its settings are."""
     n, F = shape
     require(copies * n * F, f"{doing} {n:,} × {F:,} values", "Use fewer samples or features.")
 
 
 @contextmanager
 def shared_by(processes: int) -> Iterator[None]:
-    """For one of several processes that do like work at once."""
+    """Within this block, `require` allows one process only its share of the budget."""
 
     def check(size: float) -> None:
         if processes * size > budget():

@@ -1,4 +1,4 @@
-"""The one callback that long work takes."""
+"""Reporting progress, and cancelling through the same callback."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ _repeat: ContextVar[Callable[[], None] | None] = ContextVar("repeat", default=No
 
 
 def silent(done: float) -> None:
-    """Report to nobody."""
+    """The default callback, which does nothing."""
 
 
 def portion(progress: Progress, start: float, end: float) -> Progress:
@@ -29,8 +29,8 @@ def portion(progress: Progress, start: float, end: float) -> Progress:
 
 @contextmanager
 def cancellable(progress: Progress) -> Iterator[Progress]:
-    """The same callback, to which `checkpoint` meanwhile repeats the last report."""
-    if progress is silent:  # then any caller further out still listens
+    """Yield a wrapper of `progress`. Within the block, `checkpoint` repeats its last report."""
+    if progress is silent:  # an enclosing block's callback stays in force
         yield silent
         return
     last = 0.0
@@ -65,7 +65,7 @@ def with_checkpoints(function: Callable[P, T]) -> Callable[P, T]:
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
         given = bind(*args, **kwargs)
         progress = given.arguments.get("progress", silent)
-        if not callable(progress):  # which the function refuses
+        if not callable(progress):  # the function raises its own error for that
             return function(*args, **kwargs)
         with cancellable(progress) as given.arguments["progress"]:
             return function(*given.args, **given.kwargs)

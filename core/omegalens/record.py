@@ -39,7 +39,7 @@ from omegalens.wording import quoted
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Samples = Dataset | Readable | Floats
+SampleInput = Dataset | Readable | Floats
 NO_MODEL = (
     "This analysis holds no model, so the saved file cannot be applied to new samples. Train one, "
     "or regularize a mapping."
@@ -89,7 +89,7 @@ class Record:
         cautions = self._saved.cautions(*self._saved.steps)
         return [*cautions, *(note for part in parts for note in part.notes)]
 
-    def predict(self, samples: Samples) -> pd.DataFrame:
+    def predict(self, samples: SampleInput) -> pd.DataFrame:
         """Predict and project new samples, and mark those that are outside the model.
 
         They come as a DataFrame, a `Dataset` or files to read, whose columns are matched by name
@@ -102,7 +102,7 @@ class Record:
             _LOG.warning(caution)
         return table
 
-    def score(self, samples: Samples) -> pd.DataFrame:
+    def score(self, samples: SampleInput) -> pd.DataFrame:
         """RMSEP, bias and slope, or the confusion matrix, for samples that hold the target."""
         predictor, data = self._saved.predictor, self._read(samples)
         if (scores := predictor.scores(data, predictor.predict(data))) is None:
@@ -112,12 +112,12 @@ class Record:
             )
         return scores
 
-    def corrected(self, references: Samples) -> "Record":
+    def corrected(self, references: SampleInput) -> "Record":
         """A copy whose predictions are corrected for slope and bias, for another instrument."""
         predictor = self._saved.predictor.corrected_by(self._read(references))
         return Record(self._saved.with_correction(predictor.correction))
 
-    def _read(self, samples: Samples) -> Dataset:
+    def _read(self, samples: SampleInput) -> Dataset:
         first = options_for(self._saved.predictor, self._saved.origin)
         if isinstance(samples, np.ndarray) and samples.dtype.kind in "fiu":
             names = self._saved.predictor.feature_names
@@ -247,7 +247,7 @@ def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> 
 
 
 def with_safeguards(analysis: Analysis, progress: Progress) -> Analysis:
-    """A model that cannot be cross-validated goes without them, and says so when it predicts."""
+    """Add the limits and intervals. A model that cannot have them says so when it predicts."""
     steps = safeguards(analysis)
     for k, step in enumerate(steps):
         with suppress(InputError):

@@ -14,11 +14,11 @@ _WANTED = {bool: "true or false", int: "a whole number", float: "a number", str:
 
 @dataclass(frozen=True)
 class Setting:
-    """All that is said about a setting.
+    """The label, help, limits and widget of one setting.
 
     Attributes
     ----------
-    options : the label of each value. Beside `bounds`, these are only the ones offered.
+    options : the label of each value. With `bounds`, they are suggestions, and others pass.
     bounds : the least and the greatest value.
     slider : start, end and step of a slider; without it a number gets a box.
     group : where its page draws it: in "front", under "more", or in a group that the page names.
@@ -50,14 +50,14 @@ class Setting:
 
 
 def setting(default: Any, label: str, help: str, **more: Any) -> Any:
-    """A field of a `Section`. The keywords are those of `Setting`."""
+    """A field of a `SettingsSection`. The keywords are those of `Setting`."""
     declared = Setting(label, help, **more)
     bounds = dict(zip(("ge", "le"), declared.bounds or (), strict=False))
     return field(default=default, metadata={"setting": declared, **bounds})
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
-class Section:
+class SettingsSection:
     """Settings as a frozen pydantic dataclass, whose fields are settings or further sections."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -68,7 +68,7 @@ class Section:
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
-    def _plain_and_offered(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+    def _frozen_and_allowed(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         declared = cls.__dataclass_fields__[str(info.field_name)].metadata.get("setting")
         value = _frozen(value)
         options = declared and not declared.bounds and declared.options
@@ -80,7 +80,7 @@ class Section:
         """The dotted path, the declaration and the value of every setting."""
         for each in fields(self):
             value = getattr(self, each.name)
-            if isinstance(value, Section):
+            if isinstance(value, SettingsSection):
                 yield from value.declared(f"{prefix}{each.name}.")
             else:
                 yield prefix + each.name, each.metadata["setting"], value
@@ -93,7 +93,7 @@ class Section:
         for name, value in values.items():
             if name not in own:
                 raise InputError(f"{place} has no setting {name!r}. Choose from {', '.join(own)}.")
-            if isinstance(own[name], Section) and type(value) is not type(own[name]):
+            if isinstance(own[name], SettingsSection) and type(value) is not type(own[name]):
                 changes[name] = own[name].updated(value, f"{place}.{name}")
         try:
             return replace(self, **changes)

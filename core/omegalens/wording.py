@@ -1,4 +1,4 @@
-"""Counts, quotes and lists, as notes and errors word them."""
+"""Counts, quotes and lists, as they are written in notes and errors."""
 
 import math
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def joined(words: Sequence[str]) -> str:
 
 
 def shortened(words: str, most: int) -> str:
-    """Long names often differ only at their ends, so it is the middle that goes."""
+    """Cut the middle, since long names often differ only at their ends."""
     tail = most // 3
     return words if len(words) <= most else f"{words[: most - tail - 1]}…{words[-tail:]}"
 

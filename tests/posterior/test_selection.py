@@ -11,7 +11,7 @@ from omegalens import synthetic
 from omegalens.posterior import windows
 from omegalens.posterior.bands import runs
 from omegalens.posterior.leave_one_out import LeaveOneOut
-from omegalens.posterior.outputs import Reference
+from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.selection import ChannelSelection
 from omegalens.posterior.sensitivities import band_sensitivity
 from omegalens.posterior.shrinkage import thin_svd
@@ -37,7 +37,7 @@ def test_the_estimator_follows_scikit_learn(estimator, check):
 def test_the_closed_form_equals_refitting_without_each_group(shape, grouped, first_penalty):
     random = np.random.default_rng(0)
     rows, y = random.normal(size=shape), random.normal(size=(shape[0], 2))
-    units = Reference(groups=random.integers(5, size=len(y)) if grouped else None).units(rows)
+    units = TargetAndGroups(groups=random.integers(5, size=len(y)) if grouped else None).units(rows)
     left, singular, _ = thin_svd(rows - rows.mean(axis=0))
     centred = y - y.mean(axis=0)
     taken = singular**2 / (singular**2 + first_penalty)
@@ -139,7 +139,7 @@ def test_keep_is_the_largest_share(method):
 
 
 def test_a_few_channels_are_the_lasso():
-    selection = ChannelSelection(X, Y[:, None], Reference(Y[:, None]))
+    selection = ChannelSelection(X, Y[:, None], TargetAndGroups(Y[:, None]))
     ours = selection.regularized(0.05).omega[:, 0]
     alpha = np.abs((X - X.mean(axis=0)).T @ (Y - X @ ours)).max() / len(X)
     theirs = Lasso(alpha, tol=1e-12, max_iter=10**6).fit(X, Y).coef_

@@ -146,7 +146,7 @@ def test_folds_and_permutations_keep_groups_whole():
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "_TIMEOUT_SECONDS", 0.2)
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         quick(scheduler=f"tcp://127.0.0.1:{free_port()}")
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 
 from omegalens import GMLVQ, validate
 from omegalens.validation.scoring import chance_limit
-from omegalens.validation.verdicts import against_baselines, on_markers, stable_markers
+from omegalens.validation.verdicts import baseline_verdict, marker_verdict, stable_markers
 
 WINES, y = load_wine(return_X_y=True)
 X = scale(WINES)
@@ -50,19 +50,22 @@ def test_contributions_are_averaged_over_the_values_of_mu():
     np.testing.assert_allclose(contributions([0, 0.05]), wanted)
 
 
-@pytest.mark.parametrize("features", [4, 200])
-def test_planted_markers_are_stable_and_none_is_after_shuffling(features):
+@pytest.mark.parametrize(("features", "stable"), [(4, 2), (200, 2)])
+def test_planted_markers_are_stable_and_none_is_after_shuffling(features, stable):
     rng = np.random.default_rng(0)
     ill = np.arange(80) % 2
     levels = rng.normal(size=(80, features))
     levels[:, :2] += 2.5 * ill[:, None]
     result = validate(GMLVQ(), levels, ill, **QUICK)
     assert set(stable_markers(result)[:2]) == {"x0", "x1"}
-    assert features > 4 or on_markers(result).startswith("2 markers are stable")
+    names = stable_markers(result)
+    assert len(names) == stable
+    assert marker_verdict(result).startswith(f"{stable} markers are stable")
+    assert all(f'"{name}"' in marker_verdict(result) for name in names)
     assert not result.notes
     shuffled = validate(GMLVQ(), levels, rng.permutation(ill), **QUICK)
     assert not stable_markers(shuffled)
-    assert shuffled.notes == (on_markers(shuffled),)
+    assert shuffled.notes == (marker_verdict(shuffled),)
     assert shuffled.notes[0].startswith("No marker is stable")
 
 
@@ -89,4 +92,4 @@ def test_the_comparison_is_true_of_its_numbers(hits, words):
             result.methods, [hits, (5, 5), (9, 7), (8, 9), (7, 7)], strict=True
         )
     )
-    assert words in against_baselines(replace(result, methods=methods))
+    assert words in baseline_verdict(replace(result, methods=methods))

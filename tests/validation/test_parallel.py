@@ -118,7 +118,7 @@ def test_a_cluster_of_one_thread_is_used_cancelled_and_missed(tmp_path, monkeypa
         assert run(tasks[:1]) == [(0, worker.pid)]  # its only thread is free again
         assert (tmp_path / "cancelled").exists()
 
-        monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 2)
+        monkeypatch.setattr(cluster, "_TIMEOUT_SECONDS", 2)
         with pytest.raises(InputError, match="has no workers left"):
             run([endless(tmp_path)] * 3, progress=once_begun(tmp_path, worker.kill))
 

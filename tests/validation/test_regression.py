@@ -9,7 +9,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from omegalens.resampling.folds import measured_folds, permuted_values
 from omegalens.validation.domain import fit_domain
 from omegalens.validation.regression import (
-    CrossValidated,
+    CrossValidatedPredictions,
     half_width,
     line_left_out,
 )
@@ -17,7 +17,11 @@ from omegalens.validation.regression import (
 
 def test_the_scores_of_a_worked_example():
     measured, predicted = np.array([1.0, 2, 3, 6]), np.array([2.0, 2, 4, 6])
-    row = CrossValidated(("m",), measured, predicted[None, None], np.arange(4)).table().iloc[0]
+    row = (
+        CrossValidatedPredictions(("m",), measured, predicted[None, None], np.arange(4))
+        .table()
+        .iloc[0]
+    )
     assert row["RMSECV"] == pytest.approx(0.5**0.5)
     assert row["bias"] == 0.5
     assert row["R²"] == pytest.approx(r2_score(measured, predicted))
@@ -27,12 +31,14 @@ def test_the_scores_of_a_worked_example():
 def test_the_spread_is_that_of_new_samples_and_replicates_do_not_narrow_it():
     rng = np.random.default_rng(0)
     measured, errors = rng.normal(size=(2, 400))
-    single = CrossValidated(("m",), measured, (measured + errors)[None, None], np.arange(400))
+    single = CrossValidatedPredictions(
+        ("m",), measured, (measured + errors)[None, None], np.arange(400)
+    )
     row = single.table().iloc[0]
     assert row["RMSECV sd"] == pytest.approx(800**-0.5, rel=0.15)
     assert row["bias sd"] == pytest.approx(400**-0.5, rel=0.15)
     rows = np.arange(1200) // 3
-    tripled = CrossValidated(("m",), measured[rows], single.predicted[..., rows], rows)
+    tripled = CrossValidatedPredictions(("m",), measured[rows], single.predicted[..., rows], rows)
     assert tripled.table()["RMSECV sd"][0] == pytest.approx(row["RMSECV sd"])
 
 
@@ -42,7 +48,9 @@ def test_equally_good_models_seldom_differ_by_more_than_the_noise():
         measured = rng.normal(size=50)
         errors = rng.normal(size=50) + 0.5 * rng.normal(size=(3, 1, 50))
         errors[2] *= 1.5
-        scores = CrossValidated(("a", "b", "c"), measured, measured + errors, np.arange(50))
+        scores = CrossValidatedPredictions(
+            ("a", "b", "c"), measured, measured + errors, np.arange(50)
+        )
         found.append([abs(scores.rmse[0] - scores.rmse[k]) > scores.noise(0, k) for k in (1, 2)])
     false_alarms, power = np.mean(found, axis=0)
     assert false_alarms <= 0.1
@@ -112,5 +120,5 @@ def test_one_wild_training_row_does_not_widen_the_limits():
 
 def test_a_target_with_one_rare_value_has_a_finite_spread():
     measured = np.append(np.full(29, 0.1), 1.5)
-    scores = CrossValidated(("m",), measured, np.full((1, 1, 30), 0.15), np.arange(30))
+    scores = CrossValidatedPredictions(("m",), measured, np.full((1, 1, 30), 0.15), np.arange(30))
     assert scores.table()["R² sd"][0] < 0.2

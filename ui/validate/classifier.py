@@ -11,7 +11,7 @@ from omegalens.figures.charts import samples
 from omegalens.figures.charts import validation as figures
 from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Validation
-from omegalens.validation.verdicts import against_baselines, on_markers
+from omegalens.validation.verdicts import baseline_verdict, marker_verdict
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
@@ -65,7 +65,7 @@ def headline(validation: Validation) -> None:
 
 
 def scores(validation: Validation) -> None:
-    st.markdown(plain(against_baselines(validation)))
+    st.markdown(plain(baseline_verdict(validation)))
     left, right = st.columns(2)
     with left:
         display.chart(figures.roc(validation, _positive(validation) or 0), "roc", _HEIGHT)
@@ -79,7 +79,7 @@ def scores(validation: Validation) -> None:
 
 
 def features(validation: Validation) -> None:
-    if verdict := on_markers(validation):
+    if verdict := marker_verdict(validation):
         st.markdown(plain(verdict))
     left, right = st.columns([3, 2])
     with left:

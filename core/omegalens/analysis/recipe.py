@@ -8,7 +8,7 @@ from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.sources import SOURCES, MappingSource
 from omegalens.dataset import Dataset
 from omegalens.preprocessing.steps import Steps
-from omegalens.settings import Section, setting
+from omegalens.settings import SettingsSection, setting
 
 
 class PreparationSettings(Steps):
@@ -49,7 +49,7 @@ class PreparationSettings(Steps):
         object.__setattr__(self, "excluded", tuple(sorted(set(self.excluded))))
 
 
-class TrainingSettings(Section):
+class TrainingSettings(SettingsSection):
     algorithm: str = setting(
         "gmlvq",
         "Method",
@@ -116,7 +116,7 @@ class TrainingSettings(Section):
     )
 
 
-class FoldSettings(Section):
+class FoldSettings(SettingsSection):
     folds: int = setting(
         5,
         "Folds",
@@ -170,7 +170,7 @@ def _is_given(recipe: "Recipe") -> bool:
     return recipe.source.is_given
 
 
-class MappingSettings(Section):
+class MappingSettings(SettingsSection):
     source: str = setting(
         "pseudoinverse",
         "Mapping",
@@ -227,7 +227,7 @@ class MappingSettings(Section):
     )
 
 
-class RegularizationSettings(Section):
+class RegularizationSettings(SettingsSection):
     method: str = setting(
         "svd",
         "Keep",
@@ -266,7 +266,7 @@ class RegularizationSettings(Section):
     )
 
 
-class RankingSettings(Section):
+class RankingSettings(SettingsSection):
     p: float | None = setting(
         None,
         "Power p",
@@ -286,7 +286,7 @@ def _by_peaks(recipe: "Recipe") -> bool:
     return recipe.bands.by_peaks
 
 
-class BandSettings(Section):
+class BandSettings(SettingsSection):
     most: int | None = setting(
         None,
         "Longest list",
@@ -328,7 +328,7 @@ class BandSettings(Section):
         return self.peaks or self.score != "automatic"
 
 
-class Recipe(Section):
+class Recipe(SettingsSection):
     seed: int = setting(
         0,
         "Seed",

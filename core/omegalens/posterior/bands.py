@@ -29,7 +29,7 @@ def find_bands(scores: Floats, gaps: Bools, most: int) -> Ints:
 
     Peaks are measured from the median score. No band crosses a step marked in `gaps` (F − 1,).
     """
-    # A zero in each gap and at both ends stops each band, and lets an edge be a peak.
+    # A zero in each gap and at both ends ends any band there, and lets an edge be a peak.
     borders = [0, *(np.flatnonzero(gaps) + 1), len(scores)]
     heights = np.insert(np.maximum(scores - np.median(scores), 0), borders, 0.0)
     channels = np.insert(np.arange(len(scores)), borders, -1)

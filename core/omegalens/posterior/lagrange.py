@@ -29,7 +29,7 @@ _REASONS = {
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchOutcome:
     """How the search stopped for one output.
 
     Attributes
@@ -63,7 +63,7 @@ def objective_and_gradient(
 
 def lagrange_search(
     singular: Floats, given: Floats, alpha: float, progress: Progress
-) -> tuple[Floats, Search]:
+) -> tuple[Floats, SearchOutcome]:
     """Search from v* = 0 and λ = 0 for one output, given s (r,) and `given` = Vᵀv (r,).
 
     Strickert searches over all F coefficients. No step from zero leaves the row space of X, so
@@ -102,4 +102,4 @@ def lagrange_search(
             f" Its multiplier, {multiplier:.3g}, is not positive, so this is no saddle "
             'point. Change alpha, or use method="svd".'
         )
-    return result.x[:-1], Search(multiplier, int(result.nit), float(result.fun), message)
+    return result.x[:-1], SearchOutcome(multiplier, int(result.nit), float(result.fun), message)

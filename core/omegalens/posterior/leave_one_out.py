@@ -1,8 +1,9 @@
 """The strength at which a shrunk mapping best predicts rows that are left out, in closed form.
 
 Ridge regression leaves the residuals (I − H_gg)⁻¹ r_g on a group g that is left out, where H is
-its hat matrix. A mapping that was fitted elsewhere has no known H, but the share φ_k of the
-target that it has taken up along each singular vector u_k stands in: H = U diag(φ s²/(s² + γ)) Uᵀ.
+its hat matrix. A mapping that was fitted elsewhere has no known H. It is approximated by
+H = U diag(φ s²/(s² + γ)) Uᵀ, where φ_k is the share of the target along the singular vector u_k
+that the mapping fits.
 That is exact for a pseudoinverse, where φ = 1, and for a ridge fit.
 """
 
@@ -12,8 +13,8 @@ from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
 from omegalens.progress import checkpoint
 
-_TRIALS_PER_DECADE = 5
-_FINE_TRIALS = 21
+_STRENGTHS_PER_DECADE = 5
+_FINE_STRENGTHS = 21
 # Below this share of the least squared singular value, a strength has a negligible effect.
 _NEGLIGIBLE = 1e-4
 _ROUNDING = 1e-10
@@ -28,7 +29,7 @@ class LeaveOneOut:
     left, singular : U (n, r) and s (r,) of the data.
     outputs : (r, c) the mapping's predictions of the target, along U.
     target : (n, c), centred if the data were. None stands for those predictions themselves.
-    units : (n,) numbers the groups of rows that are left out together.
+    units : (n,) the independent unit of each row. A unit's rows are left out together.
     center : whether each refit has an intercept.
     """
 
@@ -49,8 +50,8 @@ class LeaveOneOut:
         self._unfitted += outside
         self._outside, self._has_target = np.sum(np.square(outside)), target is not None
         sizes = self._sizes = np.sum(along**2, axis=1)
-        taken = np.divide(np.sum(outputs * along, 1), sizes, np.ones_like(sizes), where=sizes > 0)
-        self._taken = np.ones_like(sizes) if target is None else taken.clip(0, 1)
+        fitted = np.divide(np.sum(outputs * along, 1), sizes, np.ones_like(sizes), where=sizes > 0)
+        self._fitted_share = np.ones_like(sizes) if target is None else fitted.clip(0, 1)
         basis = np.column_stack([left, np.full(len(left), center * len(left) ** -0.5)])
         self._blocks = [_block(basis, rows) for rows in _by_size(units)]
 
@@ -59,9 +60,9 @@ class LeaveOneOut:
         return float(np.mean(self._distances(*self._filters(strength)) ** 2))
 
     def cost(self, strength: float) -> float:
-        """What a choice against a target minimises, on the scale of a logarithmic error.
+        """The criterion for choosing γ when there is a target, as the logarithm of an error.
 
-        One outlier can decide a squared error, and few rows make any error unsteady. So this takes
+        One outlier can decide a squared error, and few rows make any error noisy. So this takes
         the absolute error and, where the rows are independent, averages it with the evidence.
         """
         removed, unused = self._filters(strength)
@@ -73,7 +74,7 @@ class LeaveOneOut:
         return float(cost + evidence / 2) / 2
 
     def best_strength(self, may_be_zero: bool = True) -> float:
-        """Up to the largest squared singular value: more would mainly scale the mapping down."""
+        """The best γ up to the largest s². A higher one would mainly scale the mapping down."""
 
         def criterion(strength: float) -> float:
             return float(np.exp(self.cost(strength))) if self._has_target else self.error(strength)
@@ -83,18 +84,18 @@ class LeaveOneOut:
             return int(np.argmax(errors <= errors.min() * (1 + _ROUNDING)))
 
         lowest = _NEGLIGIBLE * self._squares[-1]
-        count = round(-np.log10(lowest) * _TRIALS_PER_DECADE) + 1
+        count = round(-np.log10(lowest) * _STRENGTHS_PER_DECADE) + 1
         coarse = self._largest * np.geomspace(lowest, 1.0, count)
         if (best := first_minimum(coarse)) == 0:
             return 0.0 if may_be_zero else float(coarse[0])
-        fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, count - 1)], _FINE_TRIALS)
+        fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, count - 1)], _FINE_STRENGTHS)
         return float(fine[first_minimum(fine)])
 
     def _filters(self, strength: float) -> tuple[Floats, Floats]:
         """(r,) each: the share that γ removes of the mapping, and the share left of the target."""
         relative = strength / self._largest
         removed = relative / (self._squares + relative)
-        return removed, 1 - self._taken + self._taken * removed
+        return removed, 1 - self._fitted_share + self._fitted_share * removed
 
     def _distances(self, removed: Floats, unused: Floats) -> Floats:
         """(n,) from each row's target to its prediction when its group is left out."""

@@ -23,7 +23,7 @@ _INDEX_BITS = MOST_SAMPLES.bit_length()
 
 
 def neighbourhood_loss(X: ArrayLike, omega: ArrayLike, *, progress: Progress = silent) -> Floats:
-    """Score each attribute by the share of neighbours that are lost when it is held out.
+    """SplitScore each attribute by the share of neighbours that are lost when it is held out.
 
     The score is 1 − the mean of Q(K) over K = 1 … n − 1, between Xω and Xω without the attribute.
     Of equally near neighbours, the earlier sample comes first in both projections.

@@ -1,4 +1,4 @@
-"""A mapping's outputs, and the target that they are meant to predict."""
+"""A mapping's outputs, and the target that they should predict."""
 
 from dataclasses import dataclass
 
@@ -13,22 +13,22 @@ _EXPLAINED = 0.99
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
-    """What is known of the rows: their groups, and measurements or class indicators (n, c)."""
+class TargetAndGroups:
+    """The rows' measurements or class indicators (n, c), and their groups. Both are optional."""
 
     target: Floats | None = None
     is_measured: bool = True
     groups: Labels | None = None
 
     def units(self, X: Floats) -> Ints:
-        """(n,) numbers the independent units of the rows X. A single group counts as none."""
+        """(n,) the independent unit of each row. If all rows share one group, it is ignored."""
         groups = self.groups if self.groups is not None and len(set(self.groups)) > 1 else None
         y = self.target[:, 0] if self.target is not None and self.is_measured else None
         search = groups is None
         return independent_units(X, groups, y, is_measured=True, find_replicates=search).labels
 
 
-def principal(Z: Floats) -> Floats:
+def leading_components(Z: Floats) -> Floats:
     """The directions of Z (n, u) that carry 99% of its variance, scaled to a mean square of 1."""
     left, singular, _ = decomposed(np.linalg.svd, Z, full_matrices=False)
     count = np.searchsorted(np.cumsum(singular**2), _EXPLAINED * np.sum(singular**2)) + 1
@@ -36,8 +36,8 @@ def principal(Z: Floats) -> Floats:
     return kept / (np.sqrt(np.mean(kept**2)) or 1.0)
 
 
-def read_out(Z: Floats, target: Floats, center: bool = True) -> tuple[Floats, Floats]:
-    """The target as the outputs predict it by least squares, and itself: (n, c), both centred."""
+def target_from_outputs(Z: Floats, target: Floats, center: bool = True) -> tuple[Floats, Floats]:
+    """The least-squares prediction of the target from Z, and the target: both centred, (n, c)."""
     Z, target = (centred(Z), centred(target)) if center else (Z, target)
-    leading = principal(Z)
+    leading = leading_components(Z)
     return leading @ decomposed(np.linalg.lstsq, leading, b=target)[0], target

@@ -22,12 +22,12 @@ from omegalens.checks import (
 )
 from omegalens.errors import InputError
 from omegalens.posterior.fitted_models import is_model, linear_form
-from omegalens.posterior.outputs import Reference
+from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.selection import BandSelection, ChannelSelection
 from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
 from omegalens.progress import Progress, silent, with_checkpoints
 
-SMALL = ("bands", "channels")
+_SELECTING_METHODS = ("bands", "channels")
 """The methods that leave channels out."""
 
 
@@ -66,10 +66,10 @@ def regularize(
     offset : the mapping's intercept, one number or (u,).
     alpha : the constraint weight α of the Lagrange search; F by default.
     keep : for "bands" and "channels", the largest share of the channels to use. None chooses.
-    y : (n,) or (n, c) measurements, or (n,) classes as text. What is automatic is then chosen to
-        predict these; without them, to reproduce the projections.
+    y : (n,) or (n, c) measurements, or (n,) classes as text. Automatic choices then aim to
+        predict these. Without them, they aim to reproduce the projections.
     groups : (n,) the specimen of each row. Its rows are left out together.
-    axis : (F,) places the channels for "bands". No band crosses a gap in it.
+    axis : (F,) the channels' positions, for "bands". No band crosses a gap in it.
     random_state : draws the subsamples and folds of "bands" and "channels".
     progress : called with the share of the work done.
     """
@@ -85,7 +85,7 @@ def regularize(
     reference = checked_reference(y, groups, len(data))
 
     progress(0.0)
-    if method in SMALL:
+    if method in _SELECTING_METHODS:
         if len(data) < 3:
             raise InputError(
                 f"X has shape {data.shape}, but {method} are sought in 3 rows or more."
@@ -109,7 +109,7 @@ def regularize(
 def band_selection(
     X: Floats,
     Z: Floats,
-    reference: Reference,
+    reference: TargetAndGroups,
     axis: ArrayLike | None,
     seed: int,
     progress: Progress = silent,
@@ -122,7 +122,7 @@ def band_selection(
     return BandSelection(X, Z, reference, at, axis_gaps(at), seed, progress)
 
 
-def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) -> Reference:
+def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) -> TargetAndGroups:
     for name, values, most in (("y", y, 2), ("groups", groups, 1)):
         if values is not None:
             cells = np.asarray(values, dtype=object)
@@ -134,18 +134,18 @@ def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) 
                 raise InputError(f"{name} lacks a value. Fill it in, or leave its row out.")
     units = None if groups is None else np.asarray(groups).astype(str)
     if y is None:
-        return Reference(groups=units)
+        return TargetAndGroups(groups=units)
     if np.ndim(y) == 1 and isinstance(np.asarray(y)[0], str):
-        return Reference(pd.get_dummies(np.asarray(y)).to_numpy(float), False, units)
+        return TargetAndGroups(pd.get_dummies(np.asarray(y)).to_numpy(float), False, units)
     target = finite_array(y, "y").reshape(rows, -1)
     check_magnitude(target, "y")
-    return Reference(target, True, units)
+    return TargetAndGroups(target, True, units)
 
 
 def _check_options(
     method: str, center: object, strength: list[object] | None, alpha: float | None, keep: object
 ) -> None:
-    check_choice(method, "method", ("svd", "lagrange", *SMALL))
+    check_choice(method, "method", ("svd", "lagrange", *_SELECTING_METHODS))
     if not isinstance(center, int | np.bool_):
         raise InputError(f"center is {center!r:.60}. Give True or False.")
     if strength and strength[0] is None:
@@ -157,12 +157,12 @@ def _check_options(
         )
     if alpha is not None:
         positive_number(alpha, "alpha", "Leave it out to use the number of features.")
-    unused = (("alpha", alpha, ("lagrange",)), ("keep", keep, SMALL))
+    unused = (("alpha", alpha, ("lagrange",)), ("keep", keep, _SELECTING_METHODS))
     for name, value, methods in unused:
         if value is not None and method not in methods:
             raise InputError(
                 f'{name} is {value!r}, but method="{method}" has no use for it. '
                 f'Leave {name} out, or use method="{methods[0]}".'
             )
-    if method in SMALL and not center:
+    if method in _SELECTING_METHODS and not center:
         raise InputError(f'method="{method}" always fits an intercept. Leave center out.')

@@ -1,7 +1,7 @@
-"""A mapping's outputs from a few bands, or from a few channels: Strickert's next step.
+"""Reproduce a mapping's outputs from a few bands, or from a few channels.
 
-Either way the answer is a prior variance for each coefficient, zero for most, and then a ridge
-fit with that prior.
+Both methods find a prior variance for each coefficient, which is zero for most, and then fit a
+ridge regression with that prior.
 """
 
 import warnings
@@ -21,10 +21,10 @@ from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import covered, runs
 from omegalens.posterior.centring import centred
 from omegalens.posterior.leave_one_out import LeaveOneOut
-from omegalens.posterior.outputs import Reference, principal, read_out
+from omegalens.posterior.outputs import TargetAndGroups, leading_components, target_from_outputs
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
-from omegalens.progress import Progress, checkpoint, silent
+from omegalens.progress import Progress, checkpoint, portion, silent
 from omegalens.resampling.folds import subsample, tuning_folds
 
 SUBSAMPLES = 12
@@ -32,17 +32,18 @@ AUTOMATIC_SHARE = 0.25
 
 _SUBSAMPLE_SHARE = 0.75
 _MOST_SUBSAMPLE_ROWS = 128
-# Outputs hold no noise, so all channels would help to reproduce them. This much is let go.
+# Outputs hold no noise, so every channel would help to reproduce them. This share of their
+# variance is therefore treated as noise.
 _NOISE_OF_ONE_OUTPUT, _NOISE_OF_A_METRIC = 0.01**2, 0.15**2
-_AS_GOOD = 1.02**2  # of a squared error
+_ERROR_TOLERANCE = 1.02**2  # a squared error within this factor of the best is as good
 _FOLDS = 5
-_PENALTIES = np.geomspace(1, 1e-7, 85)[1:]  # of the least that gives no channel
+_PENALTIES = np.geomspace(1, 1e-7, 85)[1:]  # relative to the least that selects no channel
 _MOST_LASSO_STEPS = 500
 _LASSO_SCALE = 1e6  # LARS stops at an absolute penalty of 1e-7
 
 
 class Selection(ABC):
-    """All small models for outputs Z (n, u) of rows X (n, F).
+    """Models of outputs Z (n, u) from rows X (n, F), for each number of channels.
 
     Attributes
     ----------
@@ -55,7 +56,7 @@ class Selection(ABC):
     counts: Ints
     automatic: int
 
-    def __init__(self, X: Floats, Z: Floats, reference: Reference, seed: int) -> None:
+    def __init__(self, X: Floats, Z: Floats, reference: TargetAndGroups, seed: int) -> None:
         memory.require_for_data(X.shape, 9, "Selecting channels of")
         self._X, self._Z, self._seed = centred(X), centred(Z), seed
         self._means, self._units = (X.mean(axis=0), Z.mean(axis=0)), reference.units(X)
@@ -63,7 +64,7 @@ class Selection(ABC):
         self._noise = _NOISE_OF_ONE_OUTPUT if Z.shape[1] == 1 else _NOISE_OF_A_METRIC
         self._has_target = reference.target is not None
         if reference.target is not None:
-            self._predicted, self._target = read_out(Z, reference.target)
+            self._predicted, self._target = target_from_outputs(Z, reference.target)
             # Reproducing it more closely than this would barely lower its error.
             unexplained = np.sum((self._target - self._predicted) ** 2)
             measured = 0.1 * min(unexplained / (np.sum(self._target**2) or 1.0), 1.0)
@@ -74,13 +75,13 @@ class Selection(ABC):
         count = self.count(keep)
         model = self.on(self.bands(count), count)
         carried, frequency = self.carried(model), self.band_frequency(model.bands)
-        # A band that only cancels a baseline is found often, but carries little.
+        # A band that only cancels a baseline is found often, but adds little to the outputs.
         return replace(
             model, bands=model.bands[np.argsort(-frequency * abs(carried), kind="stable")]
         )
 
     def band_frequency(self, bands: Ints) -> Floats:
-        """(k,) that of each band's most frequent channel."""
+        """(k,) the highest `frequency` in each band."""
         return np.array([self.frequency[first:stop].max() for first, stop in bands])
 
     def carried(self, model: Regularized) -> Floats:
@@ -103,14 +104,14 @@ class Selection(ABC):
         return self.automatic if keep is None else int(np.clip(most, 1, self.counts[-1]))
 
     def on(self, bands: Ints, count: int) -> Regularized:
-        """Refitted on some of the bands of the model with `count` channels."""
+        """The model with `count` channels, fitted again on only these of its bands."""
         variances, strength = self._prior(count)
         mapping, strength, _ = self._fit(variances * covered(bands, len(variances)), strength)
         return Regularized(mapping.omega, mapping.offset, strength, bands=bands)
 
     @abstractmethod
     def bands(self, count: int) -> Ints:
-        """Those of the model with `count` channels, in no order."""
+        """The bands of the model with `count` channels, in no particular order."""
 
     @abstractmethod
     def _prior(self, count: int) -> tuple[Floats, float | None]:
@@ -133,28 +134,29 @@ class Selection(ABC):
         return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, cost
 
     def _subsamples(self, progress: Progress) -> Iterator[tuple[Ints, np.random.Generator]]:
-        """Three quarters of the groups each."""
+        """The rows of each subsample, which has three quarters of the units, and a generator."""
         for done, random in enumerate(np.random.default_rng(self._seed).spawn(SUBSAMPLES)):
             progress(done / SUBSAMPLES)
             yield subsample(self._units, _SUBSAMPLE_SHARE, random), random
 
 
 class BandSelection(Selection):
-    """`positions` (F,) places the channels, and no band crosses a step marked in `gaps`."""
+    """Bands of channels at `positions` (F,). No band crosses a step marked in `gaps`."""
 
     def __init__(
         self,
         X: Floats,
         Z: Floats,
-        reference: Reference,
+        reference: TargetAndGroups,
         positions: Floats,
         gaps: Bools,
         seed: int = 0,
         progress: Progress = silent,
     ) -> None:
         super().__init__(X, Z, reference, seed)
-        leading, shares, self._gaps = principal(self._Z), [], gaps
-        # One fit is unsteady. Each also has a grid of its own, so that no band is a grid's doing.
+        leading, shares, self._gaps = leading_components(self._Z), [], gaps
+        # A single fit varies much with the rows, so several are averaged. Each has its own grid, so
+        # that band edges do not depend on one grid.
         finenesses = np.geomspace(1, 2, SUBSAMPLES)
         for (rows, random), fineness in zip(self._subsamples(progress), finenesses, strict=True):
             windows = triangular_windows(positions, gaps, fineness, random.random())
@@ -163,9 +165,10 @@ class BandSelection(Selection):
             shares.append(variances / (variances.sum() or 1.0))
         self._shares = np.array(shares)
         self.frequency = np.mean(self._shares > 0, axis=0)
-        # The root evens out what single fits have exaggerated.
+        # The square root damps the very large variances that single fits can give.
         self._variances = np.sqrt(self._shares.mean(axis=0))
-        # A strong absorption needs only small coefficients, so what it carries counts too.
+        # A strong absorption needs only small coefficients, so channels are also ranked by their
+        # covariance with the outputs.
         carried = self._variances * np.linalg.norm(self._X.T @ leading, axis=1)
         prior, carried = (each / (each.sum() or 1.0) for each in (self._variances, carried))
         self._order = np.argsort(-np.maximum(prior, carried / 2), kind="stable")
@@ -188,27 +191,30 @@ class BandSelection(Selection):
 
 
 class ChannelSelection(Selection):
-    """The lasso path. It is the ridge fit whose prior variances are the coefficients' own sizes.
+    """The lasso path. A lasso fit is a ridge fit with the coefficients' sizes as prior variances.
 
-    With several outputs those sizes are taken over all, which gives them one support.
+    With several outputs a size is the norm over all of them, so that they use the same channels.
     """
 
     def __init__(
-        self, X: Floats, Z: Floats, reference: Reference, seed: int = 0, progress: Progress = silent
+        self,
+        X: Floats,
+        Z: Floats,
+        reference: TargetAndGroups,
+        seed: int = 0,
+        progress: Progress = silent,
     ) -> None:
         super().__init__(X, Z, reference, seed)
         self._scale = np.sqrt(np.mean(self._X**2)) or 1.0
-        self._leading, rows = principal(self._Z), np.arange(len(X))
+        self._leading, rows = leading_components(self._Z), np.arange(len(X))
         self._alphas = _PENALTIES * np.abs(self._X.T @ self._leading).max() / self._scale / len(X)
         self._sizes = np.linalg.norm(self._lasso(self._leading, rows, self._alphas), axis=2)
         self._counts = np.maximum.accumulate(np.count_nonzero(self._sizes, axis=1)).clip(1)
         self.counts = np.unique(self._counts)
-        self._chosen = self._cross_validated(lambda done: progress(done / 2))
+        self._chosen = self._cross_validated(portion(progress, 0, 0.5))
         self.automatic = int(self._counts[self._chosen])
-        alpha, subsamples = (
-            self._alphas[[self._chosen]],
-            self._subsamples(lambda d: progress((1 + d) / 2)),
-        )
+        alpha = self._alphas[[self._chosen]]
+        subsamples = self._subsamples(portion(progress, 0.5, 1))
         used = [self._lasso(self._leading, rows, alpha)[0].any(axis=1) for rows, _ in subsamples]
         self.frequency = np.mean(used, axis=0)
 
@@ -256,7 +262,7 @@ class ChannelSelection(Selection):
         """The first step of the path that predicts as well as any, or reproduces the outputs."""
         if not self._units.any():
             return 0
-        target, errors = principal(self._target), np.zeros(len(self._alphas))
+        target, errors = leading_components(self._target), np.zeros(len(self._alphas))
         folds = tuning_folds(self._units, _FOLDS, self._seed)
         for fold, (train, test) in enumerate(folds.splits()):
             progress(fold / _FOLDS)
@@ -264,4 +270,4 @@ class ChannelSelection(Selection):
             predicted = X @ self._lasso(target, train, self._alphas) + target[train].mean(axis=0)
             errors += np.sum((predicted - target[test]) ** 2, axis=(1, 2)) / target.size
         enough = 0.0 if self._has_target else self._noise
-        return int(np.argmax(errors <= max(_AS_GOOD * errors.min(), enough)))
+        return int(np.argmax(errors <= max(_ERROR_TOLERANCE * errors.min(), enough)))

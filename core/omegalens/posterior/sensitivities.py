@@ -33,7 +33,7 @@ _Changes = Iterator[tuple[slice, Floats, Floats]]
 def sensitivity(
     X: ArrayLike, omega: ArrayLike, p: float = 0.5, *, progress: Progress = silent
 ) -> Floats:
-    """Score each attribute by how much holding it out changes the distances' gradient.
+    """SplitScore each attribute by how much holding it out changes the distances' gradient.
 
     This is Strickert eq. 10. A pair at distance zero adds nothing. Distances and scores no larger
     than the rounding error of computing them count as zero, so ties come out as ties.

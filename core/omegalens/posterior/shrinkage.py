@@ -18,9 +18,9 @@ from omegalens.errors import InputError
 from omegalens.interruptible import decomposed
 from omegalens.mapping import LinearMap
 from omegalens.posterior.centring import centred
-from omegalens.posterior.lagrange import Search, lagrange_search
+from omegalens.posterior.lagrange import SearchOutcome, lagrange_search
 from omegalens.posterior.leave_one_out import LeaveOneOut
-from omegalens.posterior.outputs import Reference, read_out
+from omegalens.posterior.outputs import TargetAndGroups, target_from_outputs
 from omegalens.progress import Progress, portion, silent
 
 _EPSILON = np.finfo(float).eps
@@ -44,7 +44,7 @@ class Regularized:
     omega: Floats
     offset: Floats | float
     strength: float
-    searches: tuple[Search, ...] = ()
+    searches: tuple[SearchOutcome, ...] = ()
     bands: Ints = field(kw_only=True)
 
     @property
@@ -85,12 +85,12 @@ class Shrinkage:
         self,
         method: str = "svd",
         strength: float | None = None,
-        reference: Reference | None = None,
+        reference: TargetAndGroups | None = None,
         alpha: float | None = None,
         progress: Progress = silent,
     ) -> Regularized:
         """The mapping on all channels. A `strength` of None is chosen automatically."""
-        searches: list[Search] = []
+        searches: list[SearchOutcome] = []
         if method == "lagrange":
             omega, searches = self.search(len(self._omega) if alpha is None else alpha, progress)
             # Not 1/(λα): that holds only where ∂L/∂v* = 0, and the search can stop far from there.
@@ -102,7 +102,7 @@ class Shrinkage:
         return Regularized(omega, offset, float(strength), tuple(searches), bands=whole)
 
     def with_mean_kept(self, omega: Floats) -> LinearMap:
-        """The old offset would shift every prediction, unless the fit was uncentred."""
+        """`omega` with the offset that keeps the mean prediction. Uncentred, the offset stays."""
         shift = self._X.mean(axis=0) @ (self._omega - omega) if self._center else 0.0
         return LinearMap(omega, self._offset + shift)
 
@@ -140,15 +140,15 @@ class Shrinkage:
         if not isinstance(count, Integral) or count < 3:
             raise InputError(f"count is {count!r}. Ask for a whole number of 3 or more strengths.")
         squares = self._singular**2
-        trials = np.geomspace(squares[-1] * 1e-3, squares[0] * 1e2, 400)
-        kept = squares / (squares + trials[:, None])
+        grid = np.geomspace(squares[-1] * 1e-3, squares[0] * 1e2, 400)
+        kept = squares / (squares + grid[:, None])
         weights = np.sum(self._coordinates**2, axis=1)
         weights = weights / weights.max() if weights.any() else np.ones_like(weights)
         projected = weights * (squares / squares[0])
         moved = np.sqrt((1 - kept) ** 2 @ weights / weights.sum())
         remainder = np.sqrt(kept**2 @ projected / projected.sum())
-        low = trials[np.argmax(moved >= _FIRST_VISIBLE_CHANGE)]
-        high = trials[np.argmax(remainder <= _LAST_VISIBLE_REMAINDER)]
+        low = grid[np.argmax(moved >= _FIRST_VISIBLE_CHANGE)]
+        high = grid[np.argmax(remainder <= _LAST_VISIBLE_REMAINDER)]
         if automatic > 0:
             low, high = min(low, automatic / 2), max(high, automatic * 2)
         return np.concatenate([[0.0], np.geomspace(low, high, count - 1)])
@@ -159,11 +159,13 @@ class Shrinkage:
             return 0.0
         squares = self._singular**2
         weights = np.sum(self._coordinates**2, axis=1)
-        trials = np.geomspace(squares[-1] * _EPSILON, squares[0] / _EPSILON, 4000)
-        norms = np.sqrt((squares / (squares + trials[:, None])) ** 2 @ weights)
-        return float(np.exp(np.interp(norm, norms[::-1], np.log(trials[::-1]))))
+        grid = np.geomspace(squares[-1] * _EPSILON, squares[0] / _EPSILON, 4000)
+        norms = np.sqrt((squares / (squares + grid[:, None])) ** 2 @ weights)
+        return float(np.exp(np.interp(norm, norms[::-1], np.log(grid[::-1]))))
 
-    def search(self, alpha: float, progress: Progress = silent) -> tuple[Floats, list[Search]]:
+    def search(
+        self, alpha: float, progress: Progress = silent
+    ) -> tuple[Floats, list[SearchOutcome]]:
         """The (F, u) coefficients of the paper's own search, and how it stopped for each output."""
         outputs = self._omega.shape[1]
         found, searches = np.empty_like(self._coordinates), []
@@ -175,15 +177,15 @@ class Shrinkage:
             searches.append(stop)
         return self._right.T @ found, searches
 
-    def automatic_strength(self, reference: Reference | None = None) -> float:
+    def automatic_strength(self, reference: TargetAndGroups | None = None) -> float:
         """The γ that best predicts the target, or else reproduces Xω, on rows left out."""
-        reference = reference or Reference()
+        reference = reference or TargetAndGroups()
         if not self._coordinates.any():
             return 0.0
         outputs = self._singular[:, None] * self._coordinates
         outputs, target = outputs / np.abs(outputs).max(), reference.target
         if target is not None:
-            predicted, target = read_out(self._left @ outputs, target, self._center)
+            predicted, target = target_from_outputs(self._left @ outputs, target, self._center)
             outputs = self._left.T @ predicted
         units = reference.units(self._X)
         left_out = LeaveOneOut(self._left, self._singular, outputs, target, units, self._center)
@@ -191,7 +193,10 @@ class Shrinkage:
 
 
 def thin_svd(X: Floats, size: float = 0.0) -> tuple[Floats, Floats, Floats]:
-    """U, s and Vᵀ without the directions that are rounding errors of X, or of the norm `size`."""
+    """U, s and Vᵀ, without singular values at the level of rounding.
+
+    `size` is the norm of X before it was centred, which can raise that level.
+    """
     left, singular, right = decomposed(np.linalg.svd, X, full_matrices=False)
     rank = int(np.sum(singular > _EPSILON * max(max(X.shape) * singular[0], size)))
     return left[:, :rank], singular[:rank], right[:rank]

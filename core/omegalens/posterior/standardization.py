@@ -31,8 +31,8 @@ def standardize(omega: ArrayLike) -> Floats:
 
     standard = np.zeros_like(columns)
     distinct = np.flatnonzero(-np.diff(lengths[:rank]) > 8 * rounding) + 1
-    for equals in np.split(np.arange(rank), distinct):
-        for k, axis in zip(equals, _canonical_basis(axes[:, equals]), strict=True):
+    for tied in np.split(np.arange(rank), distinct):
+        for k, axis in zip(tied, _canonical_basis(axes[:, tied]), strict=True):
             standard[:, k] = _heavier_tail_sign(axis) * lengths[k] * axis
     standard[~columns.any(axis=1)] = 0.0
     return standard.reshape(np.shape(omega))
@@ -41,7 +41,8 @@ def standardize(omega: ArrayLike) -> Floats:
 def _canonical_basis(axes: Floats) -> list[Floats]:
     """Orthonormal vectors that depend only on the space that the columns of `axes` span.
 
-    Strickert leaves equally long axes open. Each here lies as close as possible to one feature.
+    Strickert does not say how to orient equally long axes. Here each lies as close as possible
+    to one feature.
     """
     basis = []
     for _ in range(axes.shape[1]):

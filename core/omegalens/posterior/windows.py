@@ -12,27 +12,28 @@ from omegalens.arrays import Bools, Floats
 
 _INTERVALS = (10, 25, 60)
 _FIRST_ROUNDS, _LATER_ROUNDS = 40, 4
-_VANISHED, _NEGLIGIBLE = 1e-9, 1e-4  # of the largest weight
-# In −2 ln evidence. The best of so many windows gains about the second by chance.
+# Windows below these shares of the largest weight are dropped, during and after the first rounds.
+_EARLY_CUTOFF, _FINAL_CUTOFF = 1e-9, 1e-4
+# Penalties in −2 ln evidence. The second is about what the best window gains by chance alone.
 _COST_OF_A_WINDOW, _COST_OF_SEARCHING = 3.0, 6.0
 _LEAST_NOISE = 1e-9  # of the outputs' variance
-_CONDITION = 1e13
+_LARGEST_CONDITION = 1e13
 
 
 def triangular_windows(positions: Floats, gaps: Bools, fineness: float, phase: float) -> Floats:
     """(J, F) on three grids that are shifted by `phase` of an interval. None crosses a gap."""
     stretch = np.concatenate([[0], np.cumsum(gaps)])
     steps = np.abs(np.diff(positions))
-    # A gap takes no room, so that the windows are spent where there are channels.
+    # A gap takes no room, so that all windows lie where there are channels.
     at = np.concatenate([[0], np.cumsum(np.where(gaps, 0, steps))])
     at = (at if positions[0] <= positions[-1] else at[-1] - at) / (at[-1] or 1.0)
     counts = {min(round(fineness * count), max(len(at) - 1, 1)) for count in _INTERVALS}
-    hats = np.vstack([1 - np.abs(at * k + phase - np.arange(k + 2)[:, None]) for k in counts])
+    triangles = np.vstack([1 - np.abs(at * k + phase - np.arange(k + 2)[:, None]) for k in counts])
     return np.array(
         [
-            np.where(stretch == part, hat, 0).clip(0)
-            for hat in hats
-            for part in np.unique(stretch[hat > 0])
+            np.where(stretch == part, triangle, 0).clip(0)
+            for triangle in triangles
+            for part in np.unique(stretch[triangle > 0])
         ]
     )
 
@@ -49,10 +50,10 @@ def prior_variances(X: Floats, Z: Floats, windows: Floats, least_noise: float) -
     for done in range(1, _FIRST_ROUNDS + 1):
         evidence.update()
         if done % 8 == 0:
-            least = _NEGLIGIBLE if done == _FIRST_ROUNDS else _VANISHED
+            least = _FINAL_CUTOFF if done == _FIRST_ROUNDS else _EARLY_CUTOFF
             evidence.keep(evidence.weights >= least * evidence.weights.max())
 
-    # To beat: noise alone, whose cost is the number of outputs' values.
+    # Windows must do better than pure noise, whose cost is the number of values in Z.
     best_cost, best = Z.size - _COST_OF_SEARCHING, np.zeros(X.shape[1])
     while True:
         weights, count = evidence.weights, len(evidence.weights)
@@ -101,5 +102,7 @@ class _Evidence:
         m = len(self._Z)
         K = weights @ self._kernels
         diagonal = K[..., :: m + 1]
-        diagonal += np.maximum(self._noise, diagonal.sum(axis=-1, keepdims=True) / _CONDITION)
+        diagonal += np.maximum(
+            self._noise, diagonal.sum(axis=-1, keepdims=True) / _LARGEST_CONDITION
+        )
         return K.reshape(*weights.shape[:-1], m, m)

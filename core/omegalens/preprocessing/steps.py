@@ -6,10 +6,10 @@ from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.preprocessing.ranges import Ranges, format_ranges, within
 from omegalens.preprocessing.table import CHOICES, TRANSFORMS, PreprocessingStep, labels
-from omegalens.settings import Section, setting
+from omegalens.settings import SettingsSection, setting
 
 
-class Steps(Section):
+class Steps(SettingsSection):
     keep: Ranges = setting(
         (),
         "Keep",

@@ -24,7 +24,7 @@ from omegalens.arrays import Ints
 from omegalens.posterior.shrinkage import Regularized
 from omegalens.present.chains import nested_score
 from omegalens.present.regression_verdicts import on_usefulness
-from omegalens.resampling.row_order import on_order_features
+from omegalens.resampling.row_order import row_order_caution
 from omegalens.resampling.units import independent_units
 from omegalens.validation.scoring import balanced_accuracy, chance_limit
 from omegalens.validation.verdicts import beats_guessing
@@ -53,7 +53,7 @@ def _up_to(stage: Stage[Any], recipe: Recipe) -> Iterator[Stage[Any]]:
 
 
 def _of_preparation(prepared: Prepared, analysis: Analysis) -> Cautions:
-    yield on_order_features(prepared.order_features)
+    yield row_order_caution(prepared.order_features)
     yield on_gross_outliers(prepared)
     if not len(prepared.test):
         return

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from omegalens.validation.regression import CrossValidated
+from omegalens.validation.regression import CrossValidatedPredictions
 from omegalens.wording import decimals_of
 
 
-def against_noise(scores: CrossValidated, first: int, second: int) -> tuple[str, str, str]:
+def against_noise(
+    scores: CrossValidatedPredictions, first: int, second: int
+) -> tuple[str, str, str]:
     """Two RMSECVs as printed, and a sentence on their difference."""
     decimals = decimals_of(scores.rmse[first])
     own, other, noise = (
@@ -21,7 +23,7 @@ def against_noise(scores: CrossValidated, first: int, second: int) -> tuple[str,
     return f"{own:.{decimals}f}", f"{other:.{decimals}f}", sentence
 
 
-def against_others(scores: CrossValidated) -> str:
+def against_others(scores: CrossValidatedPredictions) -> str:
     """The first model beside the best of those that differ from it."""
     others = [
         k for k in np.argsort(scores.rmse) if (scores.predicted[k] != scores.predicted[0]).any()
@@ -35,7 +37,7 @@ def against_others(scores: CrossValidated) -> str:
     )
 
 
-def on_usefulness(scores: CrossValidated) -> str | None:
+def on_usefulness(scores: CrossValidatedPredictions) -> str | None:
     """A warning, if the first model's R² is not clearly above that of predicting the mean."""
     r2, sd = scores.table().loc[:, ["R²", "R² sd"]].round(3).to_numpy()[0]
     if r2 > 2 * sd:

@@ -14,7 +14,7 @@ from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.validation.classification import UNTUNED_BASELINES
 from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Validation
-from omegalens.validation.verdicts import against_baselines, on_markers
+from omegalens.validation.verdicts import baseline_verdict, marker_verdict
 
 _MOST_CURVES = 4
 _SPREAD = "The band spans one standard deviation over the folds."
@@ -67,7 +67,7 @@ TABLES = {
 
 def charts(validated: ValidationResult, analysis: Analysis) -> list[Chart]:
     result, classes = validated.validation, len(validated.validation.classes)
-    caption = f"Each point is one fold. {against_baselines(result)}"
+    caption = f"Each point is one fold. {baseline_verdict(result)}"
     found = [Chart("methods", validation.methods(result), caption)]
     first = positive_index(result.classes, analysis.recipe.validation.positive_class)
     shown = sorted(range(classes), key=lambda k: k != first)
@@ -95,7 +95,7 @@ def charts(validated: ValidationResult, analysis: Analysis) -> list[Chart]:
 
 def notes(validated: ValidationResult) -> list[str | None]:
     result = validated.validation
-    return list(dict.fromkeys([*result.notes, on_markers(result)]))
+    return list(dict.fromkeys([*result.notes, marker_verdict(result)]))
 
 
 def facts(validated: ValidationResult, analysis: Analysis) -> Facts:
@@ -135,6 +135,6 @@ STEP = Step(
     notes=notes,
     facts=facts,
     methods=of_validation,
-    conclusion=lambda validated, _: against_baselines(validated.validation),
+    conclusion=lambda validated, _: baseline_verdict(validated.validation),
     headlines=headlines,
 )

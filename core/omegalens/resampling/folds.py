@@ -15,12 +15,12 @@ from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.errors import InputError
 from omegalens.progress import checkpoint
 
-_ATTEMPTS = 10
-_DRAWS = 300
-_COMPARED = 40
+_MOST_ATTEMPTS = 10  # to get every class into every fold
+_MOST_DRAWS = 300  # to find a split that differs from the earlier ones
+_CANDIDATES_PER_DRAW = 40
 
 Draw = Callable[[int], list[Ints]]
-"""From a seed to splits (n,), the best first."""
+"""A function from a seed to candidate splits (n,), the best first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +103,15 @@ def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed
     split = _by_mixed_group if is_mixed else _by_unit
     for count in range(min(folds, least), 1, -1):
         first = split(codes, units, count, _seeds(seed, 1)[0])
-        if _is_complete(first, codes, count):
+        if _has_every_class(first, codes, count):
             note = (
                 f"There are {count} folds instead of {folds}, so that each holds every class: "
                 f"{rarest!r} has only {least} {unit}s."
             )
             draw = partial(_draws, is_mixed, codes, units, count)
-            return _repeated(first, draw, units, repeats, seed, (note,) if count < folds else ())
+            return _with_repeats(
+                first, draw, units, repeats, seed, (note,) if count < folds else ()
+            )
     raise InputError(
         "No split of the groups was found that puts every class on both sides. "
         f"Remove rare classes such as {rarest!r}, or merge them with others."
@@ -126,11 +128,11 @@ def measured_folds(n: int, groups: Labels | None, folds: int, repeats: int, seed
     count = min(folds, available)
 
     def draw(start: int) -> list[Ints]:
-        return [_dealt(available, count, start)[units]]
+        return [_shuffled_folds(available, count, start)[units]]
 
     note = f"There are {count} folds instead of {folds}: there are only {available} {unit}s."
     [first] = draw(_seeds(seed, 1)[0])
-    return _repeated(first, draw, units, repeats, seed, (note,) if count < folds else ())
+    return _with_repeats(first, draw, units, repeats, seed, (note,) if count < folds else ())
 
 
 def permuted(codes: Ints, groups: Labels | None, rng: np.random.Generator) -> Ints:
@@ -145,7 +147,7 @@ def permuted(codes: Ints, groups: Labels | None, rng: np.random.Generator) -> In
 
 
 def permuted_values(values: Floats, units: Ints, random: np.random.Generator) -> Floats:
-    """The units swap their means, and each shuffles its rows' departures from its own.
+    """The units swap their means, and each shuffles its rows' deviations from its mean.
 
     Replicates thus keep a common value, as they would if the target meant nothing.
     """
@@ -168,14 +170,14 @@ def _seeds(seed: int, count: int) -> list[int]:
     return np.random.SeedSequence(seed).generate_state(count).tolist()
 
 
-def _repeated(
+def _with_repeats(
     first: Ints, draw: Draw, units: Ints, repeats: int, seed: int, notes: tuple[str, ...]
 ) -> Folds:
-    """`first`, and further splits for as long as new ones turn up."""
+    """`first`, and further splits until there are enough or no new one is found."""
     found = {_partition(first): first}
     is_only_split = first.max() == units.max()
     for start in [] if is_only_split else _seeds(seed, repeats)[1:]:
-        drawn = (row for each in (start, *_seeds(start, _DRAWS)) for row in draw(each))
+        drawn = (row for each in (start, *_seeds(start, _MOST_DRAWS)) for row in draw(each))
         new = next((row for row in drawn if _partition(row) not in found), None)
         if new is None:
             break
@@ -203,15 +205,17 @@ def _draws(is_mixed: bool, codes: Ints, units: Ints, count: int, seed: int) -> l
     shares = np.zeros((units.max() + 1, codes.max() + 1))
     np.add.at(shares, (units, codes), 1 / np.bincount(codes)[codes])
     rng = np.random.default_rng(seed)
-    tries = _COMPARED if len(shares) < 100 else 2  # many groups even out by themselves
+    tries = _CANDIDATES_PER_DRAW if len(shares) < 100 else 2  # many groups even out by themselves
     splits = [_filled_evenly(shares, count, rng) for _ in range(tries)]
-    splits.append(_dealt(len(shares), count, seed))  # reaches splits that filling never gives
+    splits.append(
+        _shuffled_folds(len(shares), count, seed)
+    )  # reaches splits that filling never gives
     splits.sort(key=lambda split: np.sum((np.eye(count)[split].T @ shares) ** 2))
-    return [split[units] for split in splits if _is_complete(split[units], codes, count)]
+    return [split[units] for split in splits if _has_every_class(split[units], codes, count)]
 
 
 def _filled_evenly(shares: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """Groups, with their shares (G, classes), each join the fold that has least of their kind."""
+    """Put each group in the fold that has least of its classes. `shares` is (groups, classes)."""
     loads, folds = np.zeros((count, shares.shape[1])), np.empty(len(shares), dtype=np.intp)
     for group in rng.permutation(len(shares)):
         folds[group] = np.argmin(loads @ shares[group])
@@ -219,20 +223,20 @@ def _filled_evenly(shares: Floats, count: int, rng: np.random.Generator) -> Ints
     return folds
 
 
-def _dealt(n: int, count: int, seed: int) -> Ints:
+def _shuffled_folds(n: int, count: int, seed: int) -> Ints:
     return _assigned(KFold(count, shuffle=True, random_state=seed), np.zeros(n))
 
 
 def _by_unit(codes: Ints, units: Ints, count: int, seed: int) -> Ints:
-    # Unlike StratifiedGroupKFold, dealing out whole groups never leaves a fold without a class.
+    # Unlike StratifiedGroupKFold, stratifying whole groups never leaves a fold without a class.
     unit_codes = codes[np.unique(units, return_index=True)[1]]
     return _assigned(StratifiedKFold(count, shuffle=True, random_state=seed), unit_codes)[units]
 
 
 def _by_mixed_group(codes: Ints, units: Ints, count: int, seed: int) -> Ints:
-    for start in _seeds(seed, _ATTEMPTS):
+    for start in _seeds(seed, _MOST_ATTEMPTS):
         row = _assigned(StratifiedGroupKFold(count, shuffle=True, random_state=start), codes, units)
-        if _is_complete(row, codes, count):
+        if _has_every_class(row, codes, count):
             break
     return row
 
@@ -244,5 +248,5 @@ def _assigned(splitter: KFold, y: Labels, groups: Ints | None = None) -> Ints:
     return assignment
 
 
-def _is_complete(assignment: Ints, codes: Ints, count: int) -> bool:
+def _has_every_class(assignment: Ints, codes: Ints, count: int) -> bool:
     return len(np.unique(codes * count + assignment)) == (codes.max() + 1) * count

@@ -12,15 +12,15 @@ from omegalens.progress import checkpoint
 MOST_REPLICATES = 10
 # A mean gap counts as wide above _WIDE_GAP + _GAP_NOISE / √n. A few rows must not decide it.
 _WIDE_GAP, _GAP_NOISE, _WIDEST_GAP = 2.0, 6.0, 10.0
-_FALSE_ALARMS = 1e-4  # of each test for runs
+_SIGNIFICANCE = 1e-4  # the level of each test for runs
 _BLOCK_ROWS = 1000
 _MOST_FEATURES = 2000
 _FEWEST_ROWS, _FEWEST_RUNS = 8, 5
-_FEWEST_FEATURES_OF_A_SHAPE = 10
+_FEWEST_FEATURES_TO_STANDARDIZE = 10
 
 
 def likely_replicates(X: Floats, targets: Ints | None, is_measured: bool) -> Iterator[Ints]:
-    """Pairs (2, k) of rows that look like replicates, for each sign of them that X (n, F) shows.
+    """Pairs (2, k) of likely replicates among the rows X (n, F), from each test in turn.
 
     The rows must be distinct. `targets` (n,) are class codes, or the ranks of measured values.
     """
@@ -40,13 +40,14 @@ def likely_replicates(X: Floats, targets: Ints | None, is_measured: bool) -> Ite
 
 
 def _views(X: Floats) -> list[Floats]:
-    """The columns as ranks, so that no unit or outlier rules the distances; a gap is the median.
+    """Versions of X to measure distances in. Ranks keep scales and outliers from dominating.
 
-    Baseline and gain differ between replicate spectra, so the rows' shapes are a second view.
+    A missing value gets the median rank. Baseline and gain differ between replicate spectra, so
+    a second version standardizes each row first.
     """
     X = X[:, :: -(-X.shape[1] // _MOST_FEATURES)]
     views = [X]
-    if X.shape[1] >= _FEWEST_FEATURES_OF_A_SHAPE:
+    if X.shape[1] >= _FEWEST_FEATURES_TO_STANDARDIZE:
         filled = np.nan_to_num(X)
         spread = filled.std(axis=1, keepdims=True)
         views.append((X - filled.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1))
@@ -61,7 +62,7 @@ def _centred_ranks(X: Floats) -> Floats:
 
 
 def _close_pairs(Z: Floats) -> Ints:
-    """Each row with its nearest neighbours, if many rows have a few and then a wide gap."""
+    """Pair rows with their close neighbours, if for many rows the next one is far further away."""
     none, count = np.empty((2, 0), dtype=np.intp), min(2 * MOST_REPLICATES, len(Z) // 2)
     search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(Z)
     order = np.random.default_rng(0).permutation(len(Z))
@@ -75,7 +76,7 @@ def _close_pairs(Z: Floats) -> Ints:
             wide = np.flatnonzero(means > _WIDE_GAP + _GAP_NOISE / np.sqrt(len(rows)))
             if not len(wide):
                 return none
-        # Where few rows have their gap, only a very wide one counts.
+        # At a rank where gaps are not wide on average, only a very wide one counts.
         gaps = gaps[:, : wide[-1] + 1]
         least = np.where(np.isin(np.arange(gaps.shape[1]), wide), _WIDE_GAP, _WIDEST_GAP / 2)
         gaps = np.where(gaps > least, gaps, 0)
@@ -102,14 +103,14 @@ def _runs(views: list[Floats], order: Ints, targets: Ints, candidates: list[Bool
     inside a run than between two. Each candidate (n − 1,) marks the steps between runs.
     """
     same = np.diff(targets[order]) == 0
-    least, inside = _FALSE_ALARMS, np.zeros_like(same)
+    least, inside = _SIGNIFICANCE, np.zeros_like(same)
     for steps in (np.linalg.norm(np.diff(Z[order], axis=0), axis=1) for Z in views):
         for border in candidates:
             if min(border.sum(), np.sum(~border)) < _FEWEST_RUNS or not same[~border].all():
                 continue
-            # A step into another class is long anyway; use those only for want of others.
+            # A step into another class is long anyway, so it counts only if others are too few.
             between = border & same if np.sum(border & same) >= _FEWEST_RUNS else border
-            chance = mannwhitneyu(steps[~border], steps[between], alternative="less").pvalue
-            if chance < least:
-                least, inside = chance, ~border
+            p_value = mannwhitneyu(steps[~border], steps[between], alternative="less").pvalue
+            if p_value < least:
+                least, inside = p_value, ~border
     return np.stack([order[:-1][inside], order[1:][inside]])

@@ -10,10 +10,10 @@ from omegalens.wording import listed
 
 _FEWEST_ROWS = 8
 _MOST_CANDIDATES = 50
-_NEARLY_PERFECT = 0.9  # a balanced accuracy, or a squared rank correlation
+_LEAST_SCORE = 0.9  # to count as nearly perfect: a balanced accuracy, or a squared rank correlation
 # Rank correlations with the row number. Any good marker has a high one in a sorted table, so with
 # classes it is taken within each class.
-_FOLLOWS_WITHIN_CLASSES, _FOLLOWS_OVERALL = 0.75, 0.995
+_TREND_LIMIT_WITHIN_CLASSES, _TREND_LIMIT_OVERALL = 0.75, 0.995
 
 
 def order_features(X: Floats, target: Floats | Ints, is_measured: bool) -> Ints:
@@ -33,7 +33,7 @@ def order_features(X: Floats, target: Floats | Ints, is_measured: bool) -> Ints:
     return np.array(found, dtype=np.intp)
 
 
-def on_order_features(names: Sequence[str]) -> str | None:
+def row_order_caution(names: Sequence[str]) -> str | None:
     if not names:
         return None
     subject = "predicts" if len(names) == 1 else "each predict"
@@ -49,18 +49,18 @@ def _is_suspect(values: Floats, target: Floats | Ints, is_measured: bool) -> boo
     ranks, rows = rankdata(values), np.arange(len(values), dtype=float)
     if is_measured:
         follows, predicts = (_correlations(ranks[:, None], v)[0] for v in (rows, rankdata(target)))
-        return bool(follows > _FOLLOWS_OVERALL and predicts**2 > _NEARLY_PERFECT)
+        return bool(follows > _TREND_LIMIT_OVERALL and predicts**2 > _LEAST_SCORE)
     codes = np.unique(target, return_inverse=True)[1]
     sizes = np.bincount(codes)
     ranks_within, rows_within = (v - (np.bincount(codes, v) / sizes)[codes] for v in (ranks, rows))
     steps = np.diff(ranks)
     is_monotone = (steps >= 0).all() or (steps <= 0).all()
-    follows = _correlations(ranks_within[:, None], rows_within)[0] > _FOLLOWS_WITHIN_CLASSES
-    # The classes take the sorted values in turn, each as many as it has rows.
+    follows = _correlations(ranks_within[:, None], rows_within)[0] > _TREND_LIMIT_WITHIN_CLASSES
+    # Classify by thresholds on the value, which give each class as many rows as it really has.
     classes = np.argsort(np.bincount(codes, ranks) / sizes)
     places = np.searchsorted(np.cumsum(sizes[classes]), ranks - 0.5)
     recall = np.bincount(codes, classes[places] == codes) / sizes
-    return bool((is_monotone or follows) and len(sizes) > 1 and recall.mean() >= _NEARLY_PERFECT)
+    return bool((is_monotone or follows) and len(sizes) > 1 and recall.mean() >= _LEAST_SCORE)
 
 
 def _correlations(columns: Floats, other: Floats) -> Floats:

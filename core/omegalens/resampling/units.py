@@ -21,13 +21,13 @@ _FEWEST_SETS = 4
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """`labels` (n,) numbers the units from 0. `joined` says which rows the groups left apart."""
+    """`labels` (n,) numbers the units from 0. `joined` describes any rows joined beyond groups."""
 
     labels: Ints
     joined: str | None = None
 
     def note(self, rows: Ints) -> str | None:
-        """What was assumed about some of the rows."""
+        """A sentence on the units among `rows`, if they go beyond the given groups."""
         count = len(np.unique(self.labels[rows]))
         if self.joined is None or count == len(rows):
             return None
@@ -75,7 +75,7 @@ def _numbered_groups(groups: Labels) -> Ints:
 
 
 def _originals(X: Floats) -> Ints:
-    """(n,) the first row that equals each, unless the table is so coarse that chance repeats it."""
+    """(n,) the first row equal to each. Copies are ignored if chance alone would give some."""
     cells = np.ascontiguousarray(np.where(np.isnan(X), np.nan, X + 0.0))  # one NaN, and no −0
     rows = cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1]))).ravel()
     _, first, kinds = np.unique(rows, return_index=True, return_inverse=True)

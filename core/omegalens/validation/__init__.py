@@ -1,1 +1,1 @@
-"""Splits and scores."""
+"""Cross-validation of classifiers and regressions, their baselines, and their scores."""

@@ -19,7 +19,7 @@ from omegalens.lvq.gmlvq.solver import HELD_LIKE_OMEGA
 from omegalens.lvq.size import require_memory
 from omegalens.progress import Progress, silent, with_checkpoints
 from omegalens.resampling.folds import Folds, class_folds
-from omegalens.resampling.row_order import on_order_features, order_features
+from omegalens.resampling.row_order import order_features, row_order_caution
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
 from omegalens.validation.fold_data import FoldData, ValidationData, checked_data
 from omegalens.validation.markers import pooled_relevances
@@ -29,7 +29,7 @@ from omegalens.validation.results import MuCurve, Panels, PermutationTest, Valid
 from omegalens.validation.scoring import chance_limit, performance, rejection
 from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
 from omegalens.validation.tuning import TIE
-from omegalens.validation.verdicts import on_markers, stable_markers
+from omegalens.validation.verdicts import marker_verdict, stable_markers
 
 UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
 _SCORE_COPIES = 8  # arrays of samples × classes in one fold
@@ -57,7 +57,7 @@ def validate(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Validation:
-    """Score a model on rows that were not used in its preprocessing, tuning or training.
+    """SplitScore a model on rows that were not used in its preprocessing, tuning or training.
 
     Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel and PLS-DA run on the same
     folds. The last two are tuned in each fold's inner folds.
@@ -247,8 +247,8 @@ def _assembled(
         chance_limit=chance_limit(data.codes, data.units),
         order_features=tuple(data.features[k] for k in suspects if data.features[k] in kept),
     )
-    cautions = [on_order_features(validation.order_features)]
-    cautions += [] if stable_markers(validation) else [on_markers(validation)]
+    cautions = [row_order_caution(validation.order_features)]
+    cautions += [] if stable_markers(validation) else [marker_verdict(validation)]
     return replace(validation, notes=(*validation.notes, *filter(None, cautions)))
 
 

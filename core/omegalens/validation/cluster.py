@@ -13,14 +13,14 @@ from omegalens.errors import InputError, TransientError
 
 T = TypeVar("T")
 Call = Callable[[Callable[[], bool]], T]
-"""Is given a function that tells whether its result is still wanted."""
+"""Work for a worker. Its argument is a function that returns False once the work is cancelled."""
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 _POLL_SECONDS = 0.2
 
 
 def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterator[T]:
-    """The results in order, until `stop`."""
+    """Yield the results in order, until `stop` is set."""
     try:
         import distributed
     except ImportError as error:
@@ -29,7 +29,7 @@ def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterato
             "Install omegalens[dask], or leave the scheduler out."
         ) from error
     try:
-        client = distributed.Client(scheduler, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        client = distributed.Client(scheduler, timeout=_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
         raise TransientError(
             f"No Dask scheduler answers at {scheduler!r} ({error}). "
@@ -61,34 +61,34 @@ def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterato
 def _results(calls: Sequence[Call[T]], client: Any, scheduler: str, stop: Event) -> Iterator[T]:
     import distributed
 
-    # Dask cannot end a task that runs, so each looks at this flag.
+    # Dask cannot end a task that runs, so each task polls this flag.
     wanted = distributed.Event(f"omegalens-{secrets.token_hex(8)}", client)
     wanted.set()
     futures: list[Any] = []
-    given, had_workers, finished = 0, time.monotonic(), Event()
+    yielded, workers_seen_at, finished = 0, time.monotonic(), Event()
     try:
-        while given < len(calls) and not stop.is_set():
+        while yielded < len(calls) and not stop.is_set():
             if threads := sum(client.nthreads().values()):
-                had_workers = time.monotonic()
-            elif time.monotonic() - had_workers > _PATIENCE_SECONDS:
+                workers_seen_at = time.monotonic()
+            elif time.monotonic() - workers_seen_at > _TIMEOUT_SECONDS:
                 raise TransientError(
                     f"The Dask scheduler at {scheduler!r} has no workers"
                     f"{' left' if futures else ''}. Start some that have this version of "
                     "omegalens, or leave it out."
                 )
             # Each call carries the data, so only a few wait at the scheduler.
-            running = sum(not future.done() for future in futures[given:])
+            running = sum(not future.done() for future in futures[yielded:])
             for call in calls[len(futures) :][: max(0, 2 * threads - running)]:
                 futures.append(client.submit(call, partial(_is_set, wanted.name), pure=False))
                 futures[-1].add_done_callback(lambda _: finished.set())
             finished.wait(_POLL_SECONDS)
             finished.clear()
-            while given < len(futures) and futures[given].done():
+            while yielded < len(futures) and futures[yielded].done():
                 try:
-                    yield futures[given].result(_PATIENCE_SECONDS)
+                    yield futures[yielded].result(_TIMEOUT_SECONDS)
                 except TimeoutError:  # its worker has died since, and it is computed again
                     break
-                given += 1
+                yielded += 1
     finally:
         if client.status == "running":
             wanted.clear()

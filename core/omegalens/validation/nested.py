@@ -130,7 +130,7 @@ class NestedValidation:
 
     @cached_property
     def _panel_model(self) -> PrototypeClassifier:
-        """Given starting positions do not fit a panel, which starts at the class means instead."""
+        """A panel starts at the class means, since `initial_prototypes` have too many columns."""
         if getattr(self.model, "initial_prototypes", None) is None:
             return self.model
         return clone(self.model).set_params(initial_prototypes=None)

@@ -78,7 +78,7 @@ def run_tasks(
             progress(marks[len(results)])
     finally:
         stop.set()
-        # Processes here use this machine until they have ended. A scheduler may never answer.
+        # Wait for local processes, which still use this machine. A scheduler may never answer.
         collector.shutdown(wait=scheduler is None)
     collecting.result()
     progress(marks[-1])
@@ -91,31 +91,31 @@ def _on_one_thread(task: Task[T], progress: Progress) -> T:
         return task(report)
 
 
-class _Unwanted(Exception):
+class _TaskCancelled(Exception):
     pass
 
 
 def _in_worker(task: Task[T], sharing: int, is_wanted: Callable[[], bool]) -> Any:
-    """The result, or None once it is no longer wanted. So many processes share the memory."""
-    looked = -math.inf
+    """The result, or None if cancelled. `sharing` is the number of processes on one budget."""
+    polled_at = -math.inf
 
-    def look(done: float) -> None:
-        nonlocal looked
-        if time.monotonic() - looked > _POLL_SECONDS:
+    def poll(done: float) -> None:
+        nonlocal polled_at
+        if time.monotonic() - polled_at > _POLL_SECONDS:
             if not is_wanted():
-                raise _Unwanted
-            looked = time.monotonic()
+                raise _TaskCancelled
+            polled_at = time.monotonic()
 
-    with suppress(_Unwanted), memory.shared_by(sharing):
-        look(0.0)
-        return _on_one_thread(task, look)
+    with suppress(_TaskCancelled), memory.shared_by(sharing):
+        poll(0.0)
+        return _on_one_thread(task, poll)
     return None
 
 
 def _caught(
     task: Task[T], sharing: int, is_wanted: Callable[[], bool]
 ) -> tuple[Any, Exception | None]:
-    """joblib kills all its processes when a task raises, and so other callers' tasks."""
+    """Return an error instead of raising it, or joblib would kill other callers' tasks too."""
     try:
         return _in_worker(task, sharing, is_wanted), None
     except Exception as error:
@@ -127,16 +127,17 @@ def _caught(
 def _in_processes(
     tasks: Sequence[Task[T]], parallel: Parallel, sharing: int, stop: Event
 ) -> Iterator[T]:
-    # Everyone's tasks share the processes, so they are not killed. Each looks for a file instead.
+    # All callers share the processes, so cancelling must not kill them. It deletes a file instead,
+    # which each task polls.
     with TemporaryDirectory(prefix="omegalens-") as folder:
         wanted = Path(folder, "wanted")
         wanted.touch()
 
-        def withdraw() -> None:
+        def delete_on_stop() -> None:
             stop.wait()
             wanted.unlink(missing_ok=True)
 
-        Thread(target=withdraw, daemon=True).start()
+        Thread(target=delete_on_stop, daemon=True).start()
         due = takewhile(lambda _: not stop.is_set(), tasks)
         calls = (delayed(_caught)(task, sharing, wanted.exists) for task in due)
         try:

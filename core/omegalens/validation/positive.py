@@ -18,8 +18,8 @@ _BARE_CONTROLS = ("n", "-1", "+/+", "con", "ref", "other", "others", "rest")
 def positive_class(classes: Sequence[str], chosen: str | None = None) -> str | None:
     """`chosen`, or else the one class whose name is less like a control's than all others.
 
-    Of a measurement's levels, which are named as in "2.5 to 10", it is the highest. It is None
-    where the names do not tell.
+    If the classes are ranges of a measurement, such as "2.5 to 10", it is the highest range.
+    It is None if the names do not decide it.
     """
     if chosen is None:
         if all(map(_LEVEL.fullmatch, classes)):
@@ -36,13 +36,13 @@ def positive_class(classes: Sequence[str], chosen: str | None = None) -> str | N
 
 
 def positive_index(classes: Sequence[str], chosen: str | None) -> int | None:
-    """For showing a result: a choice that was made for another target counts as none."""
+    """The index of the positive class. A `chosen` name that is not among `classes` is ignored."""
     positive = positive_class(classes, chosen if chosen in classes else None)
     return None if positive is None else classes.index(positive)
 
 
 def _likeness_to_control(name: str) -> int:
-    """Graded, so that "non-healthy" and "triple negative" are still positive beside "healthy"."""
+    """From 0 to 3, so that "non-healthy" and "triple negative" are positive beside "healthy"."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).strip().casefold().replace("−", "-")
     whole = name.strip().casefold()
     words = {whole, *re.findall(r"[^\W\d_]+|\d+(?:\.\d+)?", f"{text} {whole}")}

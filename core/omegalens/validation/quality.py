@@ -11,7 +11,7 @@ from omegalens.mapping import LinearMap
 
 
 @dataclass(frozen=True)
-class Score:
+class SplitScore:
     """One measure on both sides of a split. `held_out` is None if no row was held out."""
 
     name: str
@@ -30,7 +30,9 @@ def correlation(a: Floats, b: Floats) -> float:
     return float(a @ b / spread) if spread > 0 else float("nan")
 
 
-def regression_scores(predicted: Floats, measured: Floats, train: Ints, test: Ints) -> list[Score]:
+def regression_scores(
+    predicted: Floats, measured: Floats, train: Ints, test: Ints
+) -> list[SplitScore]:
     """RMSE and r of predictions (n,)."""
 
     def rmse(rows: Ints) -> float:
@@ -40,15 +42,15 @@ def regression_scores(predicted: Floats, measured: Floats, train: Ints, test: In
         return correlation(predicted[rows], measured[rows])
 
     return [
-        Score("RMSE", rmse(train), rmse(test) if len(test) else None),
-        Score("Correlation", r(train), r(test) if len(test) else None),
+        SplitScore("RMSE", rmse(train), rmse(test) if len(test) else None),
+        SplitScore("Correlation", r(train), r(test) if len(test) else None),
     ]
 
 
-def accuracy(predicted: Ints, codes: Ints, train: Ints, test: Ints) -> Score:
+def accuracy(predicted: Ints, codes: Ints, train: Ints, test: Ints) -> SplitScore:
     right = predicted == codes
     held_out = float(right[test].mean()) if len(test) else None
-    return Score("Accuracy", float(right[train].mean()), held_out)
+    return SplitScore("Accuracy", float(right[train].mean()), held_out)
 
 
 def linear_readout(mapped: Floats, measured: Floats, train: Ints) -> Floats:

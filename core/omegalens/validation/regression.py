@@ -1,4 +1,4 @@
-"""The errors of predicted measurements: their scores, their spread, and what they promise."""
+"""The errors of predicted measurements: scores, their spread, and prediction intervals."""
 
 import math
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ _RESAMPLES = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidated:
+class CrossValidatedPredictions:
     """Several models' out-of-fold predictions, on the same folds.
 
     Attributes
     ----------
     measured : (n,)
     predicted : (models, repeats, n)
-    units : (n,) numbers the sets of rows that no fold divides.
+    units : (n,) the independent unit of each row.
     """
 
     models: tuple[str, ...]
@@ -60,7 +60,7 @@ class CrossValidated:
     def _resampled(self) -> Floats:
         """(models, measures, resamples). Each draws a repeat, and the units with replacement.
 
-        Repeats alone would show only the luck of the folds, and not that of the samples.
+        Repeats alone would show how scores vary with the folds, but not with the samples.
         """
         random, count = np.random.default_rng(0), int(self.units.max()) + 1
         errors, centred = self.predicted - self.measured, self.measured - self.measured.mean()
@@ -69,7 +69,7 @@ class CrossValidated:
             weights = np.bincount(random.integers(count, size=count), minlength=count)[self.units]
             rows, own = weights.sum(), errors[:, draw % errors.shape[1]]
             variance = (centred**2 @ weights) / rows - (centred @ weights / rows) ** 2
-            if variance <= rounding:  # it missed the only other value
+            if variance <= rounding:  # all rows of this resample have the same target
                 variance = np.nan
             found.append(_measures(own**2 @ weights / rows, own @ weights / rows, variance, rows))
         return np.stack(found, axis=2)
@@ -83,10 +83,10 @@ def _measures(squared: Floats, bias: Floats, variance: float, rows: int) -> Floa
 
 
 def half_width(residuals: Floats) -> float:
-    """Of an interval that holds a new residual with the chance `COVERAGE`.
+    """Half the width of an interval that holds a new residual with probability `COVERAGE`.
 
-    It is the conformal quantile of the absolute residuals. Fewer than 19 have none, and Student's
-    t then stands in.
+    It is the conformal quantile of the absolute residuals. That needs at least 19 of them, so
+    with fewer Student's t is used.
     """
     sizes = np.sort(np.abs(residuals))
     if (rank := math.ceil(COVERAGE * (len(sizes) + 1) - 1e-9)) <= len(sizes):
@@ -102,7 +102,7 @@ def fit_line(predicted: Floats, measured: Floats) -> tuple[float, float]:
 
 
 def line_left_out(predicted: Floats, measured: Floats, units: Ints) -> Floats:
-    """(n,) each prediction, corrected by the line of all other units."""
+    """(n,) each prediction, corrected by a line that is fitted without its own unit."""
     corrected = np.empty_like(predicted)
     for unit in np.unique(units):
         own = units == unit

@@ -132,7 +132,7 @@ class PermutationTest:
 
 
 def p_in_words(p_value: float, shuffles: float) -> str:
-    """No p can be below 1/(shuffles + 1), so one at that limit may stand for a far smaller one."""
+    """Says so if p is at its lower limit of 1/(shuffles + 1), since it may really be far less."""
     lowest = ", the lowest that so many can give" if p_value * (shuffles + 1) < 1.5 else ""
     return f"{p_value:.3g} from {counted(int(shuffles), 'shuffle')}{lowest}"
 
@@ -155,7 +155,7 @@ class Validation:
     chance_limit: float | None
     """The balanced accuracy that guessing rarely exceeds on these samples. Version 1 had none."""
     order_features: tuple[str, ...]
-    """Those that predict the classes by following the order of the rows."""
+    """Features that predict the classes only because they follow the order of the rows."""
 
     @property
     def repeats(self) -> int:

@@ -16,7 +16,7 @@ def first_best(candidates: Sequence[T], scorers: Sequence[Callable[[T], float]])
     """The first candidate with the highest sum of scores, each of which is at most 1.
 
     There is a scorer for each inner fold. A candidate's remaining folds are skipped once it cannot
-    win. That changes no choice, and saves about a third of the SVM's time.
+    win. That changes no choice, and halves the SVM's time on easy data.
     """
     best, least = candidates[0], np.inf
     losses = np.zeros(len(scorers))

@@ -6,10 +6,10 @@ from omegalens.validation.results import TOP, Validation
 from omegalens.wording import counted, joined, listed, quoted
 
 STABLE_FREQUENCY = 0.8
-_LEAST_OF_EVEN_SHARE = 0.5
+_LEAST_RELATIVE_CONTRIBUTION = 0.5  # of an even share, 1/F
 
 
-def against_baselines(validation: Validation) -> str:
+def baseline_verdict(validation: Validation) -> str:
     """How LVQ compares with the baseline of the highest balanced accuracy."""
     lvq, *baselines = validation.methods
     best = max(baselines, key=lambda method: method.balanced_accuracy.mean())
@@ -26,20 +26,22 @@ def against_baselines(validation: Validation) -> str:
 
 
 def stable_markers(validation: Validation) -> tuple[str, ...]:
-    """By descending contribution. Folds share rows, so markers recur even for shuffled labels:
-    only those of a model that beats guessing count.
+    """The features that rank high in most folds, by descending contribution.
+
+    Folds share rows, so some recur even with shuffled labels. A model must therefore beat
+    guessing to have any.
     """
     if validation.order_features or not beats_guessing(validation):
         return ()
     found = validation.relevances
     shares = found.merits.mean(axis=0)
     # Among few features, even a useless one is in the top five.
-    matters = shares >= _LEAST_OF_EVEN_SHARE / len(shares)
+    matters = shares >= _LEAST_RELATIVE_CONTRIBUTION / len(shares)
     is_stable = matters & (found.top_frequency(TOP) >= STABLE_FREQUENCY)
     return tuple(found.features[i] for i in np.argsort(-shares, kind="stable") if is_stable[i])
 
 
-def on_markers(validation: Validation) -> str | None:
+def marker_verdict(validation: Validation) -> str | None:
     """Which markers are stable, or why none is. None for a result from version 1."""
     if validation.chance_limit is None:
         return None

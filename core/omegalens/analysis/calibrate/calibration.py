@@ -15,7 +15,7 @@ from omegalens.arrays import Ints
 from omegalens.progress import Progress, portion
 from omegalens.resampling.folds import Folds, permuted_values
 from omegalens.validation.quality import rms
-from omegalens.validation.regression import CrossValidated
+from omegalens.validation.regression import CrossValidatedPredictions
 from omegalens.validation.results import PermutationTest
 
 
@@ -24,7 +24,7 @@ class Calibration:
     """`assignment` (repeats, n) gives the fold in which each row of `prepared` was held out."""
 
     prepared: Prepared
-    scores: CrossValidated
+    scores: CrossValidatedPredictions
     assignment: Ints
     notes: tuple[str, ...]
 
@@ -67,7 +67,7 @@ def _folds(analysis: Analysis, progress: Progress) -> Calibration:
     folds = prepared.folds(recipe.calibration.folds, recipe.calibration.repeats)
     tasks = [partial(engine.predict, [*models.values()], *split) for split in folds.splits()]
     predicted = gathered(folds, run(tasks, analysis, progress))
-    scores = CrossValidated(tuple(models), engine.y, predicted, engine.units)
+    scores = CrossValidatedPredictions(tuple(models), engine.y, predicted, engine.units)
     return Calibration(prepared, scores, folds.assignment, folds.notes)
 
 

@@ -16,7 +16,7 @@ from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.preprocessing.fitted import fit_preprocessing
 from omegalens.progress import Progress
-from omegalens.validation.regression import CrossValidated
+from omegalens.validation.regression import CrossValidatedPredictions
 from omegalens.wording import counted
 
 NESTED = "the best, chosen inside each fold"
@@ -40,7 +40,7 @@ class ChainComparison:
 
     target_name: str
     chains: tuple[PreparationSettings, ...]
-    scores: CrossValidated
+    scores: CrossValidatedPredictions
     chosen: Ints
     notes: tuple[str, ...]
 
@@ -126,7 +126,7 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
             inner[:, repeat, a] += squared[:, fold == b].sum(axis=1)
             inner[:, repeat, b] += squared[:, fold == a].sum(axis=1)
     chosen = inner.argmin(axis=0)
-    scores = CrossValidated(
+    scores = CrossValidatedPredictions(
         (*(chain.space for chain in chains), NESTED),
         engine.y,
         np.concatenate([predicted, _of_chosen(predicted, chosen, folds.assignment)]),

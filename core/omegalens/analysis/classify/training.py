@@ -18,7 +18,7 @@ from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.stationarity import Stationarity
 from omegalens.progress import Progress
-from omegalens.validation.quality import Score, accuracy
+from omegalens.validation.quality import SplitScore, accuracy
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class TrainingResult:
     model: PrototypeModel
     history: History
     stationarity: Stationarity
-    accuracy: Score
+    accuracy: SplitScore
     stop_reason: str | None = None
     """None for LVQ1, which always runs all its epochs."""
 

@@ -16,7 +16,7 @@ from omegalens.analysis.target import require_variation
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
-from omegalens.posterior.outputs import Reference
+from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.shrinkage import Shrinkage
 from omegalens.progress import Progress
 from omegalens.validation import quality
@@ -47,15 +47,15 @@ class MappingResult:
             self.prepared.X_train, self.mapping.omega, self.center, self.mapping.offset
         )
 
-    def reference(self, recipe: Recipe) -> Reference:
+    def reference(self, recipe: Recipe) -> TargetAndGroups:
         """What automatic choices may know of the training rows."""
         target, rows = self.prepared.target, self.prepared.train
         units = self.prepared.units[rows]
         if not recipe.regularization.against_target:
-            return Reference()  # the target plays no part, so groups cannot give it away
+            return TargetAndGroups()  # the target plays no part, so groups cannot give it away
         if target is None:
-            return Reference(groups=units)
-        return Reference(target.columns()[rows], target.values is not None, units)
+            return TargetAndGroups(groups=units)
+        return TargetAndGroups(target.columns()[rows], target.values is not None, units)
 
     def predictions(self, mapped: Floats) -> Labels:
         """From all rows' outputs (n, u), the measured target or the class code of each."""
@@ -66,7 +66,7 @@ class MappingResult:
             return mapped[:, 0]
         return quality.linear_readout(mapped, target.values, train)
 
-    def scores(self, mapping: LinearMap) -> list[quality.Score]:
+    def scores(self, mapping: LinearMap) -> list[quality.SplitScore]:
         """The quality of this mapping, or of a regularized form of it."""
         prepared, target = self.prepared, self.prepared.target
         if target is None:

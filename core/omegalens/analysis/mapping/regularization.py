@@ -6,14 +6,14 @@ from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.analysis.recipe import RegularizationSettings
 from omegalens.mapping import LinearMap
-from omegalens.posterior.outputs import Reference
+from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.shrinkage import Regularized, Shrinkage
 from omegalens.progress import Progress, silent
 
 
 def on_all_channels(
     shrinkage: Shrinkage,
-    reference: Reference,
+    reference: TargetAndGroups,
     settings: RegularizationSettings,
     progress: Progress = silent,
 ) -> Regularized:

@@ -16,7 +16,7 @@ from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.shrinkage import Regularized
 from omegalens.progress import Progress
-from omegalens.validation.quality import Score
+from omegalens.validation.quality import SplitScore
 
 _STRENGTHS, _SHARES = 48, 40
 _MOST_OUTPUTS = 3
@@ -73,7 +73,7 @@ class RegularizationPath:
     noun: str = ""
     bands: tuple[Ints, ...] = ()
     frequency: Floats = field(default_factory=lambda: np.zeros(0))
-    whole: Score | None = None
+    whole: SplitScore | None = None
 
 
 def _relative(change: Floats, size: Floats) -> float:

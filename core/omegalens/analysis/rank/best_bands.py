@@ -20,7 +20,7 @@ from omegalens.mapping import LinearMap
 from omegalens.posterior.bands import find_bands, single_features, smoothed
 from omegalens.posterior.selection import BandSelection, Selection
 from omegalens.progress import Progress
-from omegalens.validation.quality import Score
+from omegalens.validation.quality import SplitScore
 
 _PEAKS = 5
 
@@ -90,7 +90,7 @@ class BandResult:
         low, high = sorted((one_end, other_end))
         return (low <= self._positions()) & (self._positions() <= high)
 
-    def quality_without(self, held_out: Bools) -> list[Score]:
+    def quality_without(self, held_out: Bools) -> list[SplitScore]:
         """The mapping's quality with some columns fixed at their training mean. No retraining."""
         omega, offset = self.mapping.omega, self.mapping.offset
         shift = self.prepared.X_train[:, held_out].mean(axis=0) @ omega[held_out]

@@ -8,7 +8,7 @@ from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
 from omegalens.figures.scenes.scene import INK, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour, symbol
-from omegalens.validation.quality import Score
+from omegalens.validation.quality import SplitScore
 from omegalens.wording import number, shortened
 
 _UNMOVED = 1e-6
@@ -113,7 +113,7 @@ def sample_panel(path: RegularizationPath, shown: Candidates) -> Part:
     return scene.panel("predictions", title, x_axis, y_axis, marks, legend[:_MOST_KEYS])
 
 
-def _format(score: Score, value: float) -> str:
+def _format(score: SplitScore, value: float) -> str:
     if score.name == "Accuracy":
         return f"{value:.1%}"
     return number(value if value > 1e-6 * (score.held_out or 0) else 0)
@@ -185,7 +185,7 @@ def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
     return sentences
 
 
-def _held_out(before: Score | None, after: float) -> str:
+def _held_out(before: SplitScore | None, after: float) -> str:
     if before is None or before.held_out is None:
         return " Nothing is held out to test it."
     change = after - before.held_out
