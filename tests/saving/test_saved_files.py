@@ -29,6 +29,7 @@ VERSION_1 = Path(__file__).with_name("version-1.omegalens")
 SETTINGS = {
     "preparation": {"cut": [[1100, 1200]], "scatter": "msc", "scaling": "centre"},
     "validation": {"folds": 2, "repeats": 1, "choose_mu": False, "permutations": 2},
+    "calibration": {"folds": 3, "repeats": 1, "permutations": 1},
     "mapping": {"source": "pls"},
     "regularization": {"method": "lagrange"},
     "bands": {"repeats": 1, "most": 2},

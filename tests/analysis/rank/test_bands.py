@@ -8,7 +8,7 @@ import omegalens as ol
 from omegalens import synthetic
 from omegalens.analysis.attribute_scores import SCORES, Scorer
 from omegalens.analysis.mapping.mapped import MAPPED
-from omegalens.analysis.rank import scores as attribute_scores
+from omegalens.analysis import attribute_scores as scores as attribute_scores
 from omegalens.analysis.rank.best_bands import BANDED
 from omegalens.analysis.rank.refit import REFITTED
 from omegalens.analysis.rank.sensitivity_ranks import COMPARED, RANKED

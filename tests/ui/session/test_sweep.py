@@ -12,7 +12,7 @@ import pytest
 from omegalens import synthetic
 from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.classify.validation import VALIDATED, shuffling
+from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.recipe import ValidationSettings
 from omegalens.errors import InputError
 from omegalens.io.file import File
@@ -237,7 +237,8 @@ def test_a_tab_is_told_when_its_file_is_given_up(server, kept):
 def test_the_folder_gets_a_permutation_test_that_no_page_has_seen(server, kept):
     work = server.open("browser", upload="a.csv").work
     work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False, panels=False))
-    for stage in (VALIDATED, shuffling(2)):
+    work.change("validation.permutations", 2)
+    for stage in (VALIDATED, VALIDATION_TEST):
         work.analysis = work.analysis.computed(stage)
         autosave.write_changed(kept)
     assert kept.read("browser", A).recipe.validation.permutations == 2
