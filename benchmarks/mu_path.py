@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH, MuPath, quick_path, replay
+from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH, ModelPath, quick_path, replay
 from omegalens.analysis.mu_path.plane import feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings, default_recipe
@@ -58,7 +58,7 @@ def milliseconds(work: Callable[[], object], repeats: int) -> float:
     return 1e3 * min(times)
 
 
-def fit_each(path: MuPath) -> None:
+def fit_each(path: ModelPath) -> None:
     X, y = path.prepared.X_train, path.target.codes[path.prepared.train]
     for mu in path.frames.mu:
         MatrixLVQ1(mu, random_state=path.seed).fit(X, y).stationarity(X, y)

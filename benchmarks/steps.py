@@ -16,8 +16,7 @@ import numpy as np
 from omegalens import memory, synthetic
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.slider import SLIDER
-from omegalens.analysis.mu_path.path import COARSE_PATH
-from omegalens.analysis.mu_path.replay import REPLAYED
+from omegalens.analysis.mu_path.path import COARSE_PATH, REPLAYED
 from omegalens.analysis.prepare.inspection import INSPECTED
 from omegalens.analysis.recipe import default_recipe
 from omegalens.dataset import Dataset

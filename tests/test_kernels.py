@@ -10,10 +10,9 @@ from omegalens.kernels import compile_all
 from omegalens.lessons.table import DEFAULTS
 from omegalens.lessons.views import scene_for
 from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps
-from omegalens.lvq.lvq1.lane_kernels import lambda_steps_simd, omega_steps_simd
 from omegalens.posterior.pair_kernel import add_pairs
 
-KERNELS = (lambda_steps_simd, lambda_steps, omega_steps_simd, omega_steps, add_pairs)
+KERNELS = (lambda_steps, omega_steps, add_pairs)
 DOUBLING = """
 from omegalens.compiling import kernel
 

@@ -174,8 +174,8 @@ def test_kernels_report_between_parts_and_give_the_same_numbers(monkeypatch):
         return (model.lambda_, scores), np.array([len(trained), len(summed)])
 
     whole, few = results()
-    monkeypatch.setattr(schedule, "_WORK_A_CALL", 1)
-    monkeypatch.setattr(pair_kernel, "_TERMS_A_CALL", 1)
+    monkeypatch.setattr(schedule, "_WORK_PER_SEGMENT", 1)
+    monkeypatch.setattr(pair_kernel, "_TERMS_PER_CALL", 1)
     parts, many = results()
     np.testing.assert_equal(parts, whole)
     assert all(many > few + 50)

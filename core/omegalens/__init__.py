@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 from omegalens.errors import InputError
 
 if TYPE_CHECKING:
-    from omegalens.analysis.mu_path.estimator_path import EstimatorPath as MuPath
-    from omegalens.analysis.mu_path.estimator_path import mu_path
     from omegalens.dataset import Dataset
     from omegalens.io.reader import read
     from omegalens.lvq.gmlvq.estimator import GMLVQ
     from omegalens.lvq.lvq1.estimator import MatrixLVQ1
     from omegalens.lvq.stationarity import Stationarity
     from omegalens.lvq.theory import stationary_matrix
+    from omegalens.mu_slider import MuPath, mu_path
     from omegalens.posterior.band_regressor import BandRegressor
     from omegalens.posterior.regularization import regularize
     from omegalens.posterior.regularizer import PosteriorRegularizer
@@ -62,7 +61,7 @@ _MODULES = {
     "Dataset": "dataset",
     "GMLVQ": "lvq.gmlvq.estimator",
     "MatrixLVQ1": "lvq.lvq1.estimator",
-    "MuPath": "analysis.mu_path.estimator_path:EstimatorPath",
+    "MuPath": "mu_slider",
     "PosteriorRegularizer": "posterior.regularizer",
     "Record": "record",
     "Regularized": "posterior.shrinkage",
@@ -72,7 +71,7 @@ _MODULES = {
     "load": "record",
     "make_clusters": "synthetic:clusters",
     "make_spectra": "synthetic:spectra",
-    "mu_path": "analysis.mu_path.estimator_path",
+    "mu_path": "mu_slider",
     "read": "io.reader",
     "regularize": "posterior.regularization",
     "sensitivity": "posterior.sensitivities",

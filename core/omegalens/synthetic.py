@@ -20,7 +20,7 @@ INTERFERENT_BANDS = ((1450.0, 40.0), (1940.0, 45.0), (2250.0, 35.0))
 _PLANTED_HEIGHTS = (0.6, 1.0)
 _WAVELENGTHS = (1100.0, 2400.0)
 _FEWEST_CHANNELS = 20
-_CLEAN_SEPARATION = 10.0
+_MAX_SEPARATION = 10.0  # Mahalanobis distance between clusters, at overlap 0
 _CLASS_NAMES = np.array(list(ascii_uppercase))
 
 
@@ -87,7 +87,7 @@ def clusters(
     deviations = np.concatenate([ascending[[0, -1]], ascending[1:-1]])
     X = for_points.standard_normal((dimensions, samples)).T * deviations
     turns = _rotations(np.radians(rotation + twist * np.arange(classes * clusters_per_class)))
-    centres = _centres(turns * deviations[:2], classes, _CLEAN_SEPARATION ** (1 - overlap))
+    centres = _centres(turns * deviations[:2], classes, _MAX_SEPARATION ** (1 - overlap))
     X[:, :2] = np.einsum("nij,nj->ni", turns[membership], X[:, :2]) + centres[membership]
     noise = elongation * for_noise.standard_normal((noise_features, samples)).T
 
@@ -162,9 +162,9 @@ def _rotations(angles: Floats) -> Floats:
 
 
 def _centres(shapes: Floats, classes: int, separation: float) -> Floats:
-    """A ring (K, 2) on which the nearest rival clusters are `separation` apart.
+    """(K, 2) a ring whose nearest clusters of different classes are `separation` apart.
 
-    Cluster k has covariance shapes[k] shapes[k]ᵀ, and a pair is measured by the mean of its two.
+    Cluster k has covariance shapes[k] shapes[k]ᵀ, and a distance uses the pair's mean covariance.
     """
     count = len(shapes)
     angles = 2 * np.pi * (np.arange(count) - 0.5) / count
@@ -178,9 +178,9 @@ def _centres(shapes: Floats, classes: int, separation: float) -> Floats:
 
 def _mislabel(labels: Ints, classes: int, share: float, rng: np.random.Generator) -> Ints:
     """`labels` with a share moved to other classes. A larger share moves those and more."""
-    turn = rng.permutation(len(labels))
+    rank = rng.permutation(len(labels))
     others = (labels + rng.integers(1, classes, len(labels))) % classes
-    return np.where(turn < round(share * len(labels)), others, labels)
+    return np.where(rank < round(share * len(labels)), others, labels)
 
 
 def _bands(bands: tuple[tuple[float, float], ...], axis: Floats) -> Floats:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from omegalens.analysis.classify.training import TRAINED, TrainingResult
 from omegalens.analysis.mu_path.frames import Frames
-from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH, MuPath
-from omegalens.analysis.mu_path.replay import REPLAYED
+from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH, REPLAYED, ModelPath
 from omegalens.figures.scenes.mu import training_scene
 from omegalens.figures.scenes.scene import Scene
 from ui import live
@@ -19,7 +18,7 @@ from ui.session.tabs import workspace
 def show(trained: TrainingResult, metric: int) -> None:
     """The live view of `trained` at every μ, with the spectrum of its Λ number `metric`."""
 
-    def scene(path: MuPath, current: Frames) -> Scene:
+    def scene(path: ModelPath, current: Frames) -> Scene:
         # While `trained` is stale, the path may have other metrics than it has.
         alike = len(trained.metric_names) == current.eigenvalues.shape[1]
         return training_scene(path, current, metric if alike else 0)
@@ -29,17 +28,17 @@ def show(trained: TrainingResult, metric: int) -> None:
 
 
 def live_path(
-    scene: Callable[[MuPath, Frames], Scene],
+    scene: Callable[[ModelPath, Frames], Scene],
     key: str,
     height: str,
     *,
     start: bool = True,
     replays: bool = False,
-) -> MuPath | None:
+) -> ModelPath | None:
     """Draw the path of the present settings, and return it, once there is one.
 
     `scene` gets the model at the recipe's μ, after the snapshots of its training if it `replays`.
-    A stale path is never drawn: its models are not the ones that a release would keep.
+    A stale path is never drawn: its models are not those that releasing the slider would keep.
     """
     work = workspace()
     with st.container(gap=None):
@@ -58,7 +57,7 @@ def live_path(
     return path
 
 
-def _so_far() -> tuple[MuPath | None, Frames | None]:
+def _so_far() -> tuple[ModelPath | None, Frames | None]:
     """The finest fresh path, and what is known of the training at the recipe's μ."""
     analysis = workspace().analysis
     path = next((analysis[s] for s in (MU_PATH, COARSE_PATH) if analysis.is_fresh(s)), None)

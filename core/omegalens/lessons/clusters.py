@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from omegalens import synthetic
-from omegalens.analysis.mu_path.path import MuPath, quick_path, replay
+from omegalens.analysis.mu_path.path import ModelPath, quick_path, replay
 from omegalens.analysis.mu_path.plane import feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
@@ -23,7 +23,7 @@ from omegalens.lessons.table import SHAPE, Settings
 
 _Frozen = tuple[tuple[str, Any], ...]
 
-_KEPT_SCENES = 400  # a few for each visitor of a large hall. Paths are larger, so fewer are kept
+_CACHED_SCENES = 400  # a few for each visitor in a large class. Fewer paths are kept
 _REPLAY_BYTES = 750_000  # of one scene in a file
 
 
@@ -41,13 +41,13 @@ def training(settings: Settings) -> TrainingSettings:
     )
 
 
-def path_for(settings: Settings) -> MuPath:
+def path_for(settings: Settings) -> ModelPath:
     return _path(_frozen(settings))
 
 
 def mu_shown(settings: Settings) -> float:
     """The path's μ that is nearest to the one set."""
-    grid = np.array(_still(_frozen(settings))["slider"]["values"])
+    grid = np.array(_base_scene(_frozen(settings))["slider"]["values"])
     return float(grid[nearest_place(settings["mu"], grid)])
 
 
@@ -55,17 +55,17 @@ def cluster_scene(settings: Settings, *, replayed: bool) -> Scene:
     """With the training at the chosen μ, if that is to be `replayed`."""
     if replayed:
         return _replayed(_frozen(settings), mu_shown(settings))
-    still = _still(_frozen(settings))
-    place = still["slider"]["values"].index(mu_shown(settings))
-    return still | {"slider": still["slider"] | {"index": place}}
+    base = _base_scene(_frozen(settings))
+    place = base["slider"]["values"].index(mu_shown(settings))
+    return base | {"slider": base["slider"] | {"index": place}}
 
 
 def whole_scene(settings: Settings) -> Scene:
     """With the training at every μ, or at as many as a small file can hold."""
-    still, path = _still(_frozen(settings)), path_for(settings)
+    base, path = _base_scene(_frozen(settings)), path_for(settings)
     mu, grid = mu_shown(settings), path.frames.mu
     current = replay(path, mu)
-    each = len(json.dumps(playground_scene(path, current))) - len(json.dumps(still))
+    each = len(json.dumps(playground_scene(path, current))) - len(json.dumps(base))
     count = int(np.clip(_REPLAY_BYTES // max(each, 1), 1, len(grid)))
     others = grid[np.linspace(0, len(grid) - 1, count).round().astype(int)]
     return playground_scene(path, current, [replay(path, m) for m in others if m != mu])
@@ -99,31 +99,33 @@ def _frozen(settings: Settings) -> _Frozen:
     )
 
 
-@lru_cache(maxsize=_KEPT_SCENES)
+@lru_cache(maxsize=_CACHED_SCENES)
 def _lock(frozen: _Frozen) -> threading.Lock:
     """So that a path is trained once, however many visitors ask for it at the same moment."""
     return threading.Lock()
 
 
-def _still(frozen: _Frozen) -> Scene:
+def _base_scene(frozen: _Frozen) -> Scene:
     with _lock(frozen):
         return _without_replay(frozen)
 
 
-@lru_cache(maxsize=_KEPT_SCENES)
+@lru_cache(maxsize=_CACHED_SCENES)
 def _without_replay(frozen: _Frozen) -> Scene:
     path = _path(frozen)
     return playground_scene(path, path.frames.last())
 
 
 @lru_cache(maxsize=48)
-def _path(frozen: _Frozen) -> MuPath:
+def _path(frozen: _Frozen) -> ModelPath:
     settings = dict(frozen)
     data, seed = synthetic.clusters(**cluster_settings(settings)), settings["seed"]
     # Numbers in place of the generator's letters, because C is the name of a matrix here.
     letters, codes = np.unique(np.asarray(data.y), return_inverse=True)
     names = np.array([f"class {k + 1}" for k in range(len(letters))])
-    prepared = prepare(replace(data, y=names[codes]), PreparationSettings(scaling="none"), seed)
+    # Generated samples are independent, and a search for replicates takes longer than training.
+    preparation = PreparationSettings(scaling="none", find_replicates=False)
+    prepared = prepare(replace(data, y=names[codes]), preparation, seed)
     return quick_path(
         prepared,
         training(settings),

@@ -59,7 +59,7 @@ class Lesson:
 
 
 def _clusters(classes: int, elongation: float, rotation: int, overlap: float) -> Settings:
-    """Every lesson names its shape, so that none depends on the opening picture's."""
+    """Each lesson sets these itself, so that a change of the defaults cannot spoil it."""
     return {"classes": classes, "elongation": elongation, "rotation": rotation, "overlap": overlap}
 
 
@@ -120,7 +120,7 @@ ON_CLUSTERS = {
         "Guess, then switch to Rank one.",
         "Yes. Seen along one direction, the four classes fall on top of one another in pairs: "
         "the regions become stripes, and accuracy drops. The small eigenvalue told the pairs "
-        "apart. A small eigenvalue is not an unimportant one, and μ keeps it alive.",
+        "apart. A small eigenvalue is not an unimportant one, and μ keeps it above zero.",
         _clusters(4, 2.0, 0, 0.2) | {"samples_per_class": 60, "mu": 0.3},
         Switch("afterwards", {"nothing": "As trained", "rank-one": "Rank one"}),
     ),

@@ -13,8 +13,10 @@ def scene_for(settings: Settings, *, replayed: bool = False) -> Scene:
     if (key := settings["lesson"]) in ON_SPECTRA:
         shown = spectra_scene(key, settings["seed"])
         place = min(settings["position"], len(shown["slider"]["values"]) - 1)
-        return _worded(shown | {"slider": shown["slider"] | {"index": place}}, settings)
-    return _worded(cluster_scene(settings, replayed=replayed or _guesses(settings)), settings)
+        return _with_lesson_text(shown | {"slider": shown["slider"] | {"index": place}}, settings)
+    return _with_lesson_text(
+        cluster_scene(settings, replayed=replayed or _opens_before_training(settings)), settings
+    )
 
 
 def offline_scenes(settings: Settings) -> tuple[list[Scene], int]:
@@ -24,7 +26,7 @@ def offline_scenes(settings: Settings) -> tuple[list[Scene], int]:
     variants, chosen = [settings], _chosen(settings)
     if chosen is not None and (switch := LESSONS[settings["lesson"]].switch):
         variants = [settings | {switch.setting: value} for value in switch.labels]
-    scenes = [_worded(whole_scene(each), each) for each in variants]
+    scenes = [_with_lesson_text(whole_scene(each), each) for each in variants]
     if chosen is None:
         scenes[0]["lead"] |= {"switch": None}
         scenes[0]["lead"]["prompt"] = scenes[0]["lead"]["prompt"].removesuffix(
@@ -38,7 +40,7 @@ def page_for(settings: Settings) -> str:
     return live_page(lesson.title if lesson else "Playground", *offline_scenes(settings))
 
 
-def _guesses(settings: Settings) -> bool:
+def _opens_before_training(settings: Settings) -> bool:
     lesson = LESSONS.get(settings["lesson"])
     return bool(lesson and lesson.guess and settings["mu"] == 0)
 
@@ -55,8 +57,8 @@ def _chosen(settings: Settings) -> int | None:
     return list(lesson.switch.labels).index(settings[lesson.switch.setting])
 
 
-def _worded(shown: Scene, settings: Settings) -> Scene:
-    shown = shown | {"data": None}  # generated, and so nobody's
+def _with_lesson_text(shown: Scene, settings: Settings) -> Scene:
+    shown = shown | {"data": None}  # generated data needs no privacy notice
     if (lesson := LESSONS.get(settings["lesson"])) is None:
         return shown | {"lead": scene.lead(INTRODUCTION)}
     switch = None

@@ -29,5 +29,5 @@ class History:
 
 def scored_rows(n_samples: int) -> Ints:
     """The samples on which a history's error is measured."""
-    # Seeded draws, since a stride could fall in step with the order of the classes.
+    # Drawn at random, since every k-th row could always belong to the same class.
     return np.random.default_rng(0).permutation(n_samples)[:_MOST_SCORED]

@@ -7,8 +7,8 @@ from scipy.cluster.vq import ClusterError, kmeans2
 
 from omegalens.arrays import Floats, Ints
 
-_OUTLYING = 100.0  # times the median squared distance
-_CLUSTERINGS = 3
+_OUTLIER_FACTOR = 100.0  # times the median squared distance
+_KMEANS_RUNS = 3
 
 
 def initialize_prototypes(X: Floats, codes: Ints, labels: Ints, rng: np.random.Generator) -> Floats:
@@ -21,11 +21,11 @@ def initialize_prototypes(X: Floats, codes: Ints, labels: Ints, rng: np.random.G
         members = X[codes == code]
         squared = np.sum((members - np.median(members, axis=0)) ** 2, axis=1)
         if count == 1:
-            prototypes[labels == code] = members[squared <= _limit(squared)].mean(axis=0)
+            prototypes[labels == code] = members[squared <= _outlier_limit(squared)].mean(axis=0)
         else:
-            # Only a stray few are set aside: a small, distant cluster deserves its prototype.
-            kept = squared <= max(_limit(squared), _OUTLYING * np.quantile(squared, 0.95))
-            prototypes[labels == code] = _centres(members[kept], count, rng)
+            # At most 5% are left out, so that a small, distant cluster can get a prototype.
+            limit = max(_outlier_limit(squared), _OUTLIER_FACTOR * np.quantile(squared, 0.95))
+            prototypes[labels == code] = _centres(members[squared <= limit], count, rng)
     return prototypes
 
 
@@ -35,16 +35,16 @@ def typical_spread(X: Floats, codes: Ints, prototypes: Floats, labels: Ints) -> 
     for prototype, label in zip(prototypes, labels, strict=True):
         own = codes == label
         squared[own] = np.minimum(squared[own], np.sum((X[own] - prototype) ** 2, axis=1))
-    spread = float(np.minimum(squared, _limit(squared)).mean())
+    spread = float(np.minimum(squared, _outlier_limit(squared)).mean())
     total = float(np.sum(prototypes.var(axis=0)))
     if spread > np.finfo(float).eps * total:
         return spread
     return total or 1.0  # every sample sits on a prototype
 
 
-def _limit(squared: Floats) -> float:
+def _outlier_limit(squared: Floats) -> float:
     """The squared distance beyond which a sample is an outlier."""
-    return _OUTLYING * float(np.median(squared)) or np.inf
+    return _OUTLIER_FACTOR * float(np.median(squared)) or np.inf
 
 
 def _centres(members: Floats, count: int, rng: np.random.Generator) -> Floats:
@@ -53,7 +53,7 @@ def _centres(members: Floats, count: int, rng: np.random.Generator) -> Floats:
     best, least = distinct[np.arange(count) % len(distinct)], np.inf
     if len(distinct) <= count:
         return best
-    for _ in range(_CLUSTERINGS):
+    for _ in range(_KMEANS_RUNS):
         with suppress(ClusterError):
             centres, nearest = kmeans2(members, count, 5, minit="++", missing="raise", seed=rng)
             residual = np.sum((members - centres[nearest]) ** 2)

@@ -85,8 +85,7 @@ class PrototypeModel:
         incomplete = np.flatnonzero(missing.any(axis=1))
         distances = np.empty((len(X), len(self.prototypes)))
         for k, prototype in enumerate(self.prototypes - centre):
-            if k < self.n_metrics or k % 16 == 0:
-                checkpoint()
+            checkpoint()
             if k < self.n_metrics:  # a global metric projects the samples once
                 projected = self._times_root(centred, k)
             offsets = projected - self._times_root(prototype, k)

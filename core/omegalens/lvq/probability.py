@@ -16,8 +16,8 @@ def probabilities(scores: Floats, inverse_temperature: float) -> Floats:
 def fit_inverse_temperature(scores: Floats, codes: Ints, weights: Floats | None = None) -> float:
     """The factor that gives the classes `codes` (n,) the highest likelihood; tiny if none helps.
 
-    As in Platt's method, each row counts a little for the other classes too, so that classes
-    which are wholly apart give a finite factor.
+    The targets are smoothed as in Platt scaling, by 1/(n + 2), so that perfectly separated classes
+    give a finite factor.
     """
     weights = np.ones(len(codes)) if weights is None else weights
     scores = scores - scores.max(axis=1, keepdims=True)
@@ -25,15 +25,17 @@ def fit_inverse_temperature(scores: Floats, codes: Ints, weights: Floats | None 
     if unit == 0:
         return 0.0
     scores, shares = scores / unit, weights / weights.sum()
-    doubt = 1 / (weights.sum() + 2)
+    smoothing = 1 / (weights.sum() + 2)
     own = scores[np.arange(len(codes)), codes]
-    wanted = shares @ ((1 - doubt) * own + doubt * (scores.sum(axis=1) - own) / (classes - 1))
+    wanted = shares @ (
+        (1 - smoothing) * own + smoothing * (scores.sum(axis=1) - own) / (classes - 1)
+    )
     factor = 1e-6
     for _ in range(_NEWTON_STEPS):
-        chances = probabilities(scores, factor)
-        means = np.sum(chances * scores, axis=1)
-        spread = shares @ (np.sum(chances * scores**2, axis=1) - means**2)
-        step = (wanted - shares @ means) / max(spread, 1e-300)
+        p = probabilities(scores, factor)
+        means = np.sum(p * scores, axis=1)
+        variance = shares @ (np.sum(p * scores**2, axis=1) - means**2)
+        step = (wanted - shares @ means) / max(variance, 1e-300)
         factor, before = (
             float(np.clip(factor + step, max(factor / 4, 1e-6), 4 * factor + 4)),
             factor,

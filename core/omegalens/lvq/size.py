@@ -1,4 +1,4 @@
-"""The memory that training takes. `benchmarks/steps.py` compares the estimates with the facts."""
+"""The memory that training takes. `benchmarks/steps.py` checks these estimates."""
 
 from omegalens import memory
 from omegalens.arrays import Ints
@@ -18,8 +18,8 @@ def require_memory(
 ) -> None:
     """For samples of `shape` and prototypes of the classes `labels`, with the theory's check.
 
-    The optimiser holds `history` arrays like Ω. A validation keeps a model from each of its
-    `folds`, and holds so many numbers `beside` the training.
+    The optimiser holds `history` arrays of Ω's size. A validation keeps a model from each of its
+    `folds`. `beside` counts any other numbers that are held during training.
     """
     (n, F), K, classes = shape, len(labels), int(labels.max()) + 1
     M, r = K if local else 1, F if keep_null_space or diagonal else min(F, n)

@@ -37,7 +37,7 @@ class Span:
 
 
 @dataclass(frozen=True, eq=False)
-class Columns(Span):
+class ColumnSpan(Span):
     """The span of the features `used` (r,). It has no `basis`, which could be as large as F × F."""
 
     used: Ints

@@ -16,7 +16,7 @@ from omegalens.lvq.theory import (
     stationary_solution,
 )
 
-NEAR = 0.05
+THEORY_TOLERANCE = 0.05  # the relative distance up to which a trained Λ agrees with the theory
 
 Cause = Literal["dead prototype", "few epochs", "changing winners", "small gap", "coarse steps"]
 
@@ -98,7 +98,7 @@ def lvq1_stationarity(
     C = c_matrices(Z, codes, prototypes[None], model.labels, winners[None], local=local)[0]
     theory, omega = stationary_solution(C, mu), span.from_features(model.omega)
     result = compare_with_theory(omega @ omega.mT, theory, span.to_features(theory.omega))
-    if result.distance <= NEAR:
+    if result.distance <= THEORY_TOLERANCE:
         return result
 
     worst = int(result.distances.argmax())
@@ -111,7 +111,8 @@ def lvq1_stationarity(
 def diagnose(c: Floats, kappa: float, share: float, eta_sum: float, changing: float) -> Cause:
     """Why a matrix is far from the theory's, having learned from a `share` of the samples.
 
-    `eta_sum` is the sum of η over training; a share `changing` of winners differs under the theory.
+    `eta_sum` is the sum of η over training. `changing` is the share of the samples that would have
+    another winner under the theory's matrix.
     """
     if share == 0:
         return "dead prototype"

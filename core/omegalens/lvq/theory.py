@@ -17,10 +17,10 @@ from omegalens.errors import InputError
 from omegalens.interruptible import decomposed
 
 _ROUNDING = 1e-13
-_ASYMMETRY = 1e-8
+_SYMMETRY_TOLERANCE = 1e-8
 _MOST_NEWTON_STEPS = 100
-_COLLAPSED_REST = 0.005  # share of the trace outside the leading direction
-_EVEN_TO = 0.05  # relative difference between the largest and the smallest eigenvalue
+_COLLAPSE_TOLERANCE = 0.005  # share of the trace outside the leading direction
+_EUCLIDEAN_TOLERANCE = 0.05  # relative difference between the largest and the smallest eigenvalue
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def stationary_matrix(C: ArrayLike, mu: float) -> Floats:
         raise InputError(f"C has shape {matrix.shape}. Give a square matrix.")
     check_magnitude(matrix, "C")
     asymmetry = np.abs(matrix - matrix.T)
-    if asymmetry.max() > _ASYMMETRY * np.abs(matrix).max():
+    if asymmetry.max() > _SYMMETRY_TOLERANCE * np.abs(matrix).max():
         i, j = np.unravel_index(asymmetry.argmax(), matrix.shape)
         raise InputError(
             f"C must be symmetric, but C[{i}, {j}] is {matrix[i, j]} and C[{j}, {i}] is "
@@ -185,7 +185,7 @@ def mu_for_effective_rank(c: Floats, rank: float) -> float:
 
 
 def changing_range(c: Floats) -> tuple[float, float] | None:
-    """The μ at which Λ is still collapsed to the eye, and that at which it is Euclidean.
+    """The range of μ in which Λ visibly changes, from collapsed to Euclidean.
 
     The range covers every `c` (..., F), with its Mahalanobis point. None if all are isotropic.
     """
@@ -193,7 +193,10 @@ def changing_range(c: Floats) -> tuple[float, float] | None:
     for row in c.reshape(-1, c.shape[-1]):
         gaps = _gaps(row)
         if gaps.any():
-            ends += [_COLLAPSED_REST / np.sum(1 / gaps[gaps > 0]), gaps[-1] / _EVEN_TO / len(row)]
+            ends += [
+                _COLLAPSE_TOLERANCE / np.sum(1 / gaps[gaps > 0]),
+                gaps[-1] / _EUCLIDEAN_TOLERANCE / len(row),
+            ]
             if point := mahalanobis_point(row):
                 ends += [point / 2, point * 2]
     return (float(min(ends)), float(max(ends))) if ends else None

@@ -15,7 +15,8 @@ from omegalens.errors import InputError
 def by_class(mapping: Mapping[Any, Any], classes: Labels, name: str) -> list[Any]:
     """The value for each class; 1 for those that `mapping` leaves out.
 
-    It may name absent classes, as in a fold. If it also leaves one out, it is taken as mistyped.
+    It may name classes that the data lack, as in a fold, unless it also omits one that they hold:
+    that suggests a typing error.
     """
     names = classes.tolist()
     if set(mapping) - set(names) and set(names) - set(mapping):

@@ -6,7 +6,7 @@ from omegalens.arrays import Floats
 from omegalens.compiling import kernel
 from omegalens.progress import checkpoint
 
-_TERMS_A_CALL = 2**27  # during which the kernel cannot be cancelled
+_TERMS_PER_CALL = 2**27  # during which the kernel cannot be cancelled
 
 
 def pair_gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
@@ -16,7 +16,7 @@ def pair_gradients(Z: Floats, tolerances: Floats, p: float) -> Floats:
     `tolerances` (m,) add nothing. The differences themselves are summed, since expanding them
     cancels badly on close pairs.
     """
-    D, samples, size = np.zeros_like(Z), Z.shape[2], max(1, _TERMS_A_CALL // Z.size)
+    D, samples, size = np.zeros_like(Z), Z.shape[2], max(1, _TERMS_PER_CALL // Z.size)
     for first in range(1, samples, size):
         checkpoint()
         add_pairs(D, Z, tolerances, p, first, min(first + size, samples))
@@ -34,15 +34,13 @@ def add_pairs(D: Floats, Z: Floats, tolerances: Floats, p: float, first: int, st
     for m in range(projections):
         squared_tolerance = tolerances[m] ** 2
         for i in range(first, stop):
-            z_i = Z[m, 0, i]
-            for j in range(i):
-                weights[j] = (z_i - Z[m, 0, j]) ** 2
-            for k in range(1, outputs):
+            weights[:i] = 0.0
+            for k in range(outputs):
                 z_i = Z[m, k, i]
                 for j in range(i):
                     weights[j] += (z_i - Z[m, k, j]) ** 2
 
-            if p == 0.5:
+            if p == 0.5:  # the default, for which a square root is many times faster than a power
                 for j in range(i):
                     weights[j] = (
                         1.0 / np.sqrt(weights[j]) if weights[j] > squared_tolerance else 0.0

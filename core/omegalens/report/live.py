@@ -17,8 +17,8 @@ from omegalens.figures.scenes.selection import selection_scene
 from omegalens.figures.scenes.strength import strength_scene
 
 _REFINING_SECONDS = 1.0
-_SAME = 1e-6
-_NOT_THE_SAVED = (
+_TOLERANCE = 1e-6
+_DIFFERS_FROM_SAVED = (
     " It was computed anew and differs from the saved result, which all other figures and the "
     "tables show."
 )
@@ -56,12 +56,12 @@ def _mu(analysis: Analysis) -> Live:
     )
     replayed = replay(path, settings.mu)
     shown = replayed.eigenvalues[-1]
-    same = np.allclose(shown, trained.model.eigenvalues[:, : shown.shape[1]], atol=_SAME)
+    same = np.allclose(shown, trained.model.eigenvalues[:, : shown.shape[1]], atol=_TOLERANCE)
     caption = (
         "Drag μ: each position is a model trained with the report's other settings. "
         f"The slider opens at the report's own, μ = {settings.mu:g}, whose training Play replays."
     )
-    return Live(playground_scene(path, replayed), caption + ("" if same else _NOT_THE_SAVED))
+    return Live(playground_scene(path, replayed), caption + ("" if same else _DIFFERS_FROM_SAVED))
 
 
 def _strength(analysis: Analysis) -> Live:
@@ -69,8 +69,8 @@ def _strength(analysis: Analysis) -> Live:
     if path.searched:
         return Live(strength_scene(path), "The one result of the Lagrange search.")
     norm = path.candidates.squared_norm[path.place]
-    same = np.isclose(norm, path.result.mapping.squared_norm, rtol=_SAME, atol=0)
+    same = np.isclose(norm, path.result.mapping.squared_norm, rtol=_TOLERANCE, atol=0)
     what = f"to keep more or fewer {path.noun}s" if path.noun else "the strength γ"
     caption = f"Drag {what}. The slider opens at the report's own setting."
     scene = (selection_scene if path.noun else strength_scene)(path)
-    return Live(scene, caption + ("" if same else _NOT_THE_SAVED))
+    return Live(scene, caption + ("" if same else _DIFFERS_FROM_SAVED))

@@ -15,7 +15,7 @@ from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.gmlvq.estimator import GMLVQ
-from omegalens.lvq.gmlvq.solver import HELD_LIKE_OMEGA
+from omegalens.lvq.gmlvq.solver import OMEGA_COPIES
 from omegalens.lvq.size import require_memory
 from omegalens.progress import Progress, silent, with_checkpoints
 from omegalens.resampling.folds import Folds, class_folds
@@ -177,7 +177,7 @@ def _require_memory(
         keep_null_space=settings["null_space"] == "keep",
         diagonal=settings.get("diagonal") is True,
         rank=rank if isinstance(rank, int) else None,
-        history=HELD_LIKE_OMEGA if isinstance(model, GMLVQ) else 0,
+        history=OMEGA_COPIES if isinstance(model, GMLVQ) else 0,
         folds=folds,
         beside=_DATA_HELD * study.X.size + _KERNELS_HELD * min(n, MOST_SVM_ROWS) ** 2 + scores,
     )

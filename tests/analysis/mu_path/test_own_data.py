@@ -12,9 +12,8 @@ from sklearn.datasets import load_breast_cancer
 
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mu_path import path as paths
-from omegalens.analysis.mu_path.gmlvq_path import GmlvqPath
-from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH
-from omegalens.analysis.mu_path.replay import REPLAYED
+from omegalens.analysis.mu_path.gmlvq_trainer import GmlvqTrainer
+from omegalens.analysis.mu_path.path import COARSE_PATH, MU_PATH, REPLAYED
 from omegalens.dataset import Dataset
 from omegalens.figures.scenes.mu import playground_scene, training_scene
 from omegalens.lvq.theory import effective_rank
@@ -116,27 +115,21 @@ def test_so_is_every_frame_on_data_large_enough_for_float32(few_places):
 
 def test_refining_keeps_the_coarse_frames_in_their_places(few_places, monkeypatch):
     analysis = analysis_of(OVERLAPPING).computed(COARSE_PATH)
-    trained, train = [], GmlvqPath.frames
-    monkeypatch.setattr(GmlvqPath, "frames", lambda *a: trained.extend(a[1]) or train(*a))
+    trained, train = [], GmlvqTrainer.frames
+    monkeypatch.setattr(GmlvqTrainer, "frames", lambda *a: trained.extend(a[1]) or train(*a))
     coarse, fine = analysis[COARSE_PATH].frames, analysis[MU_PATH].frames
     assert trained == fine.mu[1::2].tolist()
     for field in fields(coarse):
         assert_array_equal(getattr(fine, field.name)[::2], getattr(coarse, field.name))
 
 
-@pytest.mark.parametrize(("seconds", "places"), [(1e-3, (49, 49)), (1.0, (4, 13)), (60.0, (4, 4))])
-def test_dearer_fits_get_fewer_places(monkeypatch, seconds, places):
-    monkeypatch.setattr(GmlvqPath, "seconds", lambda *_: seconds)
-    analysis = analysis_of(clusters())
-    assert tuple(len(analysis[stage].frames.mu) for stage in (COARSE_PATH, MU_PATH)) == places
-
-
-def test_a_model_that_is_trained_already_saves_a_fit_and_changes_nothing(few_places):
-    analysis = analysis_of(DATA["gaps"], preparation__gaps="keep", training__balanced=True)
-    alone, helped = analysis[COARSE_PATH].frames, analysis.computed(TRAINED)[COARSE_PATH].frames
-    assert helped.sentences == alone.sentences
-    for name in (field.name for field in fields(alone) if field.name != "sentences"):
-        assert_allclose(getattr(helped, name), getattr(alone, name), atol=1e-9)
+def test_larger_data_gets_fewer_places_at_first_and_evenly_spaced_ones_in_the_end():
+    small = analysis_of(clusters())[COARSE_PATH]
+    large = analysis_of(clusters(samples_per_class=300, noise_features=100))[COARSE_PATH]
+    assert 4 <= len(large.frames.mu) < len(small.frames.mu)
+    assert len(large.pending) > 0
+    ratios = np.diff(np.log(np.union1d(large.frames.mu, large.pending)[1:]))
+    assert_allclose(ratios, ratios.mean(), atol=0.02)
 
 
 def test_the_sentence_names_the_early_stop_where_there_is_one(few_places):

@@ -73,7 +73,7 @@ def test_frames_and_replays_describe_the_estimators_models(data, settings):
         assert_allclose(frames.forms[t] @ (a * a, a * b, b * b, a, b, 1), distances, atol=1e-7)
 
         snapshots = replay(path, frames.mu[t])
-        steps = np.round(snapshots.epochs * path.steps_an_epoch).astype(int).tolist()
+        steps = np.round(snapshots.epochs * path.trainer.steps_per_epoch).astype(int).tolist()
         states = schedule_of(model, X, y)[1].run(frames.mu[[t]], steps)
         assert_allclose(snapshots.eigenvalues, [s.eigenvalues[0] for s in states], atol=1e-8)
         assert_allclose(snapshots.theory[0], frames.theory[t], atol=1e-7)
@@ -124,17 +124,19 @@ def test_the_rank_one_cut_keeps_the_leading_direction():
     leading = fitted(path, -1)[0].omega_[0, :, 0]
     assert_allclose(path.frames.relevances[-1, 0], leading**2 / (leading @ leading), atol=1e-8)
     assert_allclose(path.frames.eigenvalues[..., 0], 1)
-    assert path.frames.training_accuracy[-1] < path.trained_frames.training_accuracy[-1]
+    uncut = path_of(clusters(classes=5, elongation=1.5)).frames
+    assert path.frames.training_accuracy[-1] < uncut.training_accuracy[-1]
+    assert_array_equal(path.frames.held_out_as_trained, uncut.held_out_accuracy)
 
 
 def test_regularization_brings_a_drifted_metric_back():
     path = path_of(WIDE, "regularized", null_space="keep")
     model, X, _ = fitted(path, 10)
     omega = Shrinkage(X, model.omega_[0]).omega_at(0.0)
-    assert_allclose(path.trained_frames.on_data[10], np.sum(omega**2), rtol=1e-6)
+    assert_allclose(path.frames.on_data_as_trained[10], np.sum(omega**2), rtol=1e-6)
     assert_allclose(path.frames.relevances[10, 0], np.sum(omega**2, 1) / np.sum(omega**2), 1e-5)
     assert_allclose(path.frames.on_data, 1)
-    assert "no data" in path.trained_frames.sentences[0]
+    assert "no data" in path_of(WIDE, null_space="keep").frames.sentences[0]
 
 
 def test_one_feature_and_nothing_held_out():
@@ -145,7 +147,6 @@ def test_one_feature_and_nothing_held_out():
     )
     assert_allclose(path.frames.eigenvalues, 1)
     assert np.isnan(path.frames.held_out_accuracy).all()
-    assert path.trained_frames is path.frames
 
 
 @pytest.mark.parametrize("algorithm", ["lvq1", "gmlvq"])
@@ -154,7 +155,7 @@ def test_a_class_without_training_rows_keeps_the_others_codes(algorithm):
     prepared = replace(prepared, train=prepared.train[prepared.target.codes[prepared.train] > 0])
     settings = TrainingSettings(algorithm=algorithm, local=True)
     path = coarse_path(prepared, settings, 0, plane=feature_plane(prepared))
-    assert path.labels.tolist() == [1, 2]
+    assert path.trainer.labels.tolist() == [1, 2]
     assert path.frames.training_accuracy.min() > 0.9
     assert replay(path, 0.1).training_accuracy[-1] > 0.9
 

@@ -70,11 +70,14 @@ def test_mu_spreads_every_form_as_the_theory_predicts(form, data):
     assert held.score(data, Y) > 0.85
     assert np.isfinite(held.transform(data)).all()
     found = held.stationarity(data, Y)
-    c = found.c_eigenvalues
-    # Where C has no gap at the rank, the theory singles out no directions, and says so.
-    open_choice = c[:, 2] - c[:, 1] < 1e-3 if form.get("rank") == 2 else np.zeros(len(c), bool)
-    assert np.all(found.distances[~open_choice] < 0.05)
-    assert found.cause is None or "gap in C's spectrum" in found.cause
+    if form == {"local": True, "rank": 2}:
+        # The first class's C has no gap at the rank, so the theory singles out no directions.
+        assert found.c_eigenvalues[0, 2] - found.c_eigenvalues[0, 1] < 1e-3
+        assert "gap in C's spectrum" in found.cause
+        assert found.distances[1:].max() < 0.05
+    else:
+        assert found.distance < 0.05
+        assert found.cause is None
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

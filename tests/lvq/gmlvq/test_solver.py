@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
 from sklearn.preprocessing import scale
 
 from omegalens import GMLVQ
-from omegalens.lvq.gmlvq.curvature import at_metric, packed
+from omegalens.lvq.gmlvq.curvature import metric_preconditioner, packed
 from omegalens.lvq.gmlvq.estimator import solver_of
 
 RNG = np.random.default_rng(0)
@@ -63,7 +63,9 @@ def test_the_preconditioner_inverts_the_literal_curvature():
     S = omega.T @ np.diag(variances) @ omega
     S /= np.trace(S)
     gradient = np.linalg.inv(omega).T @ (phi * (20 * S @ E @ S + 0.5 * S @ E) + 4 * mu * E)
-    found = at_metric(prototypes, omega[None], variances, mu, phi)(packed(prototypes, gradient))
+    found = metric_preconditioner(prototypes, omega[None], variances, mu, phi)(
+        packed(prototypes, gradient)
+    )
     assert_allclose(found, packed(prototypes, omega @ E))
 
 

@@ -1,7 +1,6 @@
-"""What a model costs to train, from which a path knows how many it can afford.
+"""What a model costs to train, which decides how many models a path holds.
 
 The costs are fixed estimates and never timings, so that a link gives everyone the same picture.
-Those of models in SIMD lanes are generous, which leaves room for a narrower processor or a crowd.
 """
 
 from omegalens.lvq.gmlvq.solver import Solver
@@ -11,8 +10,8 @@ _QUICK_SECONDS, _MOST_VALUES, _FEWEST_VALUES, _FEWEST_STEPS = 0.35, 48, 4, 300
 
 
 def quick_budget(schedule: Schedule) -> tuple[int, int]:
-    """The number of values of μ, and the epochs for each. Epochs are given up first."""
-    epoch, summary = _lvq1_costs(schedule, in_lanes=schedule.Z.shape[1] <= 10)
+    """The number of values of μ, and the epochs for each. Epochs are reduced first."""
+    epoch, summary = _lvq1_costs(schedule)
     wanted = min(schedule.epochs, max(1, _FEWEST_STEPS // len(schedule.Z)))
     affordable = int(_QUICK_SECONDS / (wanted * epoch + summary))
     values = min(_MOST_VALUES, max(_FEWEST_VALUES, affordable))
@@ -20,15 +19,15 @@ def quick_budget(schedule: Schedule) -> tuple[int, int]:
 
 
 def lvq1_seconds(schedule: Schedule) -> float:
-    """For one model trained by itself, and its frame."""
-    epoch, summary = _lvq1_costs(schedule, in_lanes=False)
+    """For one model and its frame."""
+    epoch, summary = _lvq1_costs(schedule)
     return 2e-3 + schedule.epochs * epoch + summary
 
 
-def _lvq1_costs(schedule: Schedule, *, in_lanes: bool) -> tuple[float, float]:
-    """Seconds for one epoch of one model, which may share SIMD lanes, and for its frame."""
+def _lvq1_costs(schedule: Schedule) -> tuple[float, float]:
+    """Seconds for one epoch of one model, and for its frame."""
     (n, r), K, M = schedule.Z.shape, len(schedule.labels), schedule.metrics
-    if schedule.update == "lambda" and in_lanes:
+    if schedule.update == "lambda" and r <= 10:
         step = 15 + K * (4 + 1.5 * r + 0.5 * r**2) + 3 * r + 1.2 * r**2
     else:
         step = 80 + K * (4 + 3 * r + 0.4 * r**2) + 0.6 * r**2

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from omegalens.analysis.mu_path.plane import Plane
+from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Floats, Ints
-from omegalens.lvq.span import Span
-from omegalens.lvq.theory import StationarySolution, distance_to_theory
+from omegalens.lvq.span import Span, data_span
+from omegalens.lvq.theory import stationary_spectra
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +25,12 @@ class Frames:
     distance : (T,) the largest relative distance from a Λ to its prediction; NaN for GMLVQ.
     training_accuracy, held_out_accuracy : (T,); NaN if nothing is held out.
     on_data : (T,) share of the trace inside the span of the data, averaged over the metrics.
+    held_out_as_trained, on_data_as_trained : (T,) those two before any postprocessing.
     relevances : (T, M, F) the diagonal of each Λ.
     prototypes : (T, K, 2) in the plane.
     forms : (T, K, 6) the squared distance from the plane's point (a, b) to each prototype, in all
         F dimensions, as the coefficients of a², ab, b², a, b and 1.
-    sentences : what happened to each model, in plain words that hold no text of the user's.
+    sentences : what happened to each model, in plain words. They never quote the user's text.
     """
 
     mu: Floats
@@ -41,6 +43,8 @@ class Frames:
     training_accuracy: Floats
     held_out_accuracy: Floats
     on_data: Floats
+    held_out_as_trained: Floats
+    on_data_as_trained: Floats
     relevances: Floats
     prototypes: Floats
     forms: Floats
@@ -66,53 +70,93 @@ class Frames:
         return self.joined([self], found) if len(found) else None
 
 
-@dataclass(frozen=True, eq=False)
 class FrameBuilder:
-    """Makes frames of models that LVQ1 trained in `span`.
+    """Makes frames of models that were trained in `span`. `codes` are the classes of all rows.
 
-    `data_basis` (r, s) spans the training samples within `span`; None if they fill it. `matrices`
-    are each Λ (T, M, r, r).
+    Throughout, `matrices` are each Λ (T, M, r, r), or its diagonal (T, M, r, 1).
+
+    Attributes
+    ----------
+    data_basis : (r, s) spans the training samples within `span`; None if they fill it.
     """
 
-    span: Span
-    plane: Plane
-    data_basis: Floats | None
+    def __init__(
+        self, prepared: Prepared, codes: Ints, plane: Plane, span: Span, null_space: str
+    ) -> None:
+        self._prepared, self._codes, self._plane, self._span = prepared, codes, plane, span
+        basis = data_span(prepared.filled().X_train).basis if null_space == "keep" else None
+        self.data_basis = None if basis is None else span.from_features(basis)
 
     def frames(
-        self, prototypes: Floats, matrices: Floats, theory: StationarySolution, **columns: Floats
+        self,
+        *,
+        mu: Floats,
+        epochs: Floats,
+        prototypes: Floats,
+        matrices: Floats,
+        eigenvalues: Floats,
+        predicted: Ints,
+        c: Floats,
+        distance: Floats,
     ) -> Frames:
-        """Frames without sentences, against one `theory` for each model or one for all.
+        """Frames without sentences, from `prototypes` (T, K, r) and the classes `predicted` (T, n).
 
-        `prototypes` are (T, K, r). `columns` are the fields that the caller computes itself.
+        `c` (T, M, q) are C's lowest eigenvalues, ascending, one for each direction that Λ may use.
         """
-        T, M, r, _ = matrices.shape
+        spectra, kappa = stationary_spectra(c, mu[:, None])
+        theory = np.zeros_like(eigenvalues)
+        theory[..., : c.shape[2]] = spectra
+        held_out, on_data = self._accuracy(predicted, self._prepared.test), self.on_data(matrices)
         return Frames(
-            theory=np.full((T, M, r), theory.spectra),
-            kappa=np.full((T, M), theory.kappa),
-            lowest_c=np.full((T, M), theory.c[..., 0]),
-            distance=distance_to_theory(matrices, theory.matrices).max(axis=1),
-            on_data=self.on_data(matrices),
-            prototypes=self.plane.coordinates(self.span.points(prototypes)),
+            mu=mu,
+            epochs=epochs,
+            eigenvalues=eigenvalues,
+            theory=theory,
+            kappa=kappa,
+            lowest_c=c[..., 0],
+            distance=distance,
+            training_accuracy=self.training_accuracy(predicted),
+            held_out_accuracy=held_out,
+            on_data=on_data,
+            held_out_as_trained=held_out,
+            on_data_as_trained=on_data,
+            relevances=np.maximum(self._relevances(matrices), 0.0),
+            prototypes=self._plane.coordinates(self._span.points(prototypes)),
             forms=self._forms(prototypes, matrices),
             sentences=(),
-            **columns,
         )
+
+    def training_accuracy(self, predicted: Ints) -> Floats:
+        """(T,) from the classes `predicted` (T, n) for all rows."""
+        return self._accuracy(predicted, self._prepared.train)
 
     def on_data(self, matrices: Floats) -> Floats:
         """(T,) the share of the trace inside the span of the data, averaged over the metrics."""
         if (basis := self.data_basis) is None:
             return np.ones(len(matrices))
-        return np.clip(np.sum(matrices @ basis * basis, axis=(2, 3)).mean(axis=1), 0, 1)
+        return np.clip(np.sum(_times(matrices, basis) * basis, axis=(2, 3)).mean(axis=1), 0, 1)
+
+    def _accuracy(self, predicted: Ints, rows: Ints) -> Floats:
+        if len(rows) == 0:
+            return np.full(len(predicted), np.nan)
+        return np.mean(predicted[:, rows] == self._codes[rows], axis=1)
+
+    def _relevances(self, matrices: Floats) -> Floats:
+        if (basis := self._span.basis) is not None:
+            return np.stack([np.sum(basis @ each * basis, axis=2) for each in matrices])
+        if matrices.shape[3] == 1:
+            return self._span.to_features(matrices)[..., 0]
+        return np.diagonal(matrices, axis1=2, axis2=3)
 
     def _forms(self, prototypes: Floats, matrices: Floats) -> Floats:
         # The offset from a prototype to the point (a, b) is columns @ (a, b, 1).
         columns = np.empty((*prototypes.shape, 3))
-        columns[..., :2] = self.span.from_features(self.plane.basis)
-        columns[..., 2] = self.span.coordinates(self.plane.origin) - prototypes
-        form = columns.mT @ (matrices @ columns)
+        columns[..., :2] = self._span.from_features(self._plane.basis)
+        columns[..., 2] = self._span.coordinates(self._plane.origin) - prototypes
+        form = columns.mT @ _times(matrices, columns)
         return form[..., [0, 0, 1, 0, 1, 2], [0, 1, 1, 2, 2, 2]] * [1, 2, 1, 2, 2, 1]
 
 
-def accuracy(predicted: Ints, codes: Ints) -> Floats:
-    """(T,) the share of each model's `predicted` (T, n) that is right; NaN without samples."""
-    return np.mean(predicted == codes, axis=1) if len(codes) else np.full(len(predicted), np.nan)
+def _times(matrices: Floats, columns: Floats) -> Floats:
+    """Λ @ columns, also where only Λ's diagonal is given."""
+    return matrices * columns if matrices.shape[3] == 1 else matrices @ columns

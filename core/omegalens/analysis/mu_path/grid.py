@@ -8,14 +8,14 @@ from omegalens.interruptible import decomposed
 from omegalens.lvq.lvq1.schedule import Schedule
 from omegalens.lvq.theory import c_matrices, changing_range, mahalanobis_point
 
-_WIDEST_RATIO = 1e8
-_GMLVQ_RATIO = 1e6
-# Training flattens the cost, and with it C: at a small μ by much, at a large one by little.
+_LVQ1_MAX_RATIO = 1e8  # of the largest μ to the smallest above 0
+_GMLVQ_MAX_RATIO = 1e6
+# Training shrinks C by about these factors, at a small μ and at a large one.
 _GMLVQ_SHRINKAGE = (30.0, 2.5)
 _GMLVQ_USUAL_RANGE = (1e-4, 10.0)
-_AGREEMENT = 0.1
-_MANY_ERRORS = 1 / 3
-_AROUND_THE_SPREAD = (1e-2, 1e2)
+_MAHALANOBIS_TOLERANCE = 0.1  # relative difference between two estimates of the point
+_HIGH_ERROR_RATE = 1 / 3
+_LVQ1_USUAL_RANGE = (1e-2, 1e2)  # in units of the spread; for a C that is isotropic
 
 
 def lvq1_grid(schedule: Schedule, count: int) -> Floats:
@@ -31,20 +31,20 @@ def lvq1_grid(schedule: Schedule, count: int) -> Floats:
     winners = np.stack([distances.argmin(axis=1), own.argmin(axis=1)])
     C = schedule.untrained()[np.zeros(2, dtype=np.intp)].c_matrices(Z, codes, winners)
     c = decomposed(np.linalg.eigvalsh, C).astype(np.float64)
-    low, high = changing_range(c) or schedule.spread * np.array(_AROUND_THE_SPREAD)
-    if np.mean(labels[winners[0]] != codes) > _MANY_ERRORS:
+    low, high = changing_range(c) or schedule.spread * np.array(_LVQ1_USUAL_RANGE)
+    if np.mean(labels[winners[0]] != codes) > _HIGH_ERROR_RATE:
         # The prototypes will move far, and C can become as uneven as one class's own scatter.
         own = c_matrices(Z, codes, prototypes[None], labels, winners[1:], local=True)
         c = decomposed(np.linalg.eigvalsh, own).astype(np.float64)
         high = max(high, (changing_range(c) or (0.0, 0.0))[1])
-    return _logarithmic(max(low, high / _WIDEST_RATIO), high, count)
+    return _logarithmic(max(low, high / _LVQ1_MAX_RATIO), high, count)
 
 
 def gmlvq_grid(c: Floats, count: int) -> Floats:
     """The same for GMLVQ, from the eigenvalues `c` (M, r) of the untrained model's C."""
     ends = changing_range(c) or np.array(_GMLVQ_USUAL_RANGE) / c.shape[1]
     low, high = np.divide(ends, _GMLVQ_SHRINKAGE)
-    return _logarithmic(max(low, high / _GMLVQ_RATIO), high, count)
+    return _logarithmic(max(low, high / _GMLVQ_MAX_RATIO), high, count)
 
 
 def mahalanobis_points(frames: Frames) -> Floats:
@@ -56,13 +56,13 @@ def mahalanobis_points(frames: Frames) -> Floats:
         for t in np.flatnonzero((kappa[:-1] > 0) & (kappa[1:] <= 0)):
             # κ also changes sign where C jumps, so the models on both sides must agree.
             below, above = (mahalanobis_point(mu[i] / spectra[i] + kappa[i]) for i in (t, t + 1))
-            if below and above and abs(below / above - 1) < _AGREEMENT:
+            if below and above and abs(below / above - 1) < _MAHALANOBIS_TOLERANCE:
                 points[m] = (below + above) / 2
     return _rounded(points)
 
 
 def replaced_positions(grid: Floats, points: Floats) -> tuple[Ints, Floats]:
-    """The inner positions of `grid` that give way to `points`, and the point that takes each."""
+    """The inner positions of `grid` that are nearest to `points`, and the point for each."""
     points = points[np.isfinite(points)]
     nearest = 1 + np.abs(np.log(points[:, None] / grid[1:])).argmin(axis=1)
     positions, first = np.unique(nearest, return_index=True)

@@ -6,14 +6,14 @@ from omegalens.arrays import Floats
 from omegalens.lvq.stationarity import Cause
 from omegalens.lvq.theory import effective_rank
 
-COLLAPSED = 0.95  # share of the trace in the leading direction
+COLLAPSED_SHARE = 0.95  # of the trace in the leading direction, from which Λ has collapsed
 
-_DRIFTED = 0.5  # share of what a Euclidean metric has on the data
-_EVEN = 0.85  # smallest eigenvalue over the largest
-_SEPARATES = 0.6  # share of the way from guessing to no errors
-_SEPARATES_SOME = 0.25
+_LEAST_ON_DATA = 0.5  # share of what a Euclidean metric has on the data
+_EVEN_RATIO = 0.85  # smallest eigenvalue over the largest
+_GOOD_SKILL = 0.6  # share of the way from guessing to no errors
+_PARTIAL_SKILL = 0.25
 _TOLERABLE_LOSS = 0.05  # of accuracy, against the untrained model
-_NOTICEABLE = 0.01  # of accuracy
+_NEGLIGIBLE_LOSS = 0.01  # of accuracy
 
 _ONE_DIRECTION = "The data varies in one direction only, so Λ has nothing to choose from."
 _CAUSES: dict[Cause, str] = {
@@ -35,7 +35,7 @@ class Baselines:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Lvq1Facts:
     """What is known of one model. Lists have one entry for each metric that wins any sample."""
 
     mu: float
@@ -58,16 +58,16 @@ class Findings:
         return self.metrics > 1
 
 
-def trained(found: Findings, baselines: Baselines) -> str:
+def after_lvq1(found: Lvq1Facts, baselines: Baselines) -> str:
     """The kind of collapse, or why there is none."""
     if found.dimensions == 1:
         return _ONE_DIRECTION
-    if found.on_data < _DRIFTED * baselines.on_data:
+    if found.on_data < _LEAST_ON_DATA * baselines.on_data:
         return (
             f"{'The metrics have' if found.local else 'Λ has'} settled on directions with no "
             f"data: {1 - found.on_data:.0%} of the weight lies where no training sample varies."
         )
-    collapsed = sum(share >= COLLAPSED for share in found.largest)
+    collapsed = sum(share >= COLLAPSED_SHARE for share in found.largest)
     if collapsed == len(found.largest):
         return _collapse(found, baselines)
     state = "Λ has not collapsed"
@@ -81,20 +81,20 @@ def trained(found: Findings, baselines: Baselines) -> str:
     return f"{state}, and the theory is not met: {_CAUSES[found.cause]}."
 
 
-def optimised(
+def after_gmlvq(
     spectra: Floats, dimensions: int, unit: str, accuracy: float, early_stop: int | None
 ) -> str:
     """A GMLVQ model, from the eigenvalues (M, q) that its rank allows. `unit` is a plural.
 
-    `early_stop` is the iteration at which training without μ stopped of its own accord.
+    `early_stop` is the iteration at which training without μ met its stopping rule.
     """
     M, allowed = spectra.shape
-    subject, right = "Each Λ" if M > 1 else "Λ", _right(accuracy)
+    subject, right = "Each Λ" if M > 1 else "Λ", _correct(accuracy)
     if dimensions == 1:
         return _ONE_DIRECTION
     if allowed == 1:
         return f"{subject} is limited to one direction, so μ has nothing to spread: {right}."
-    if (spectra[:, 0] >= COLLAPSED).all():
+    if (spectra[:, 0] >= COLLAPSED_SHARE).all():
         return f"{subject} has collapsed on one of its {allowed} {unit}, and {right}."
     if _is_even(spectra):
         like = ", as in the Euclidean metric" if allowed == dimensions else " that it may use"
@@ -113,7 +113,7 @@ def optimised(
 
 def in_training(epochs: float, spectra: Floats, accuracy: float) -> str:
     """A snapshot whose metrics have the eigenvalues `spectra` (M, r)."""
-    local, right = len(spectra) > 1, _right(accuracy)
+    local, right = len(spectra) > 1, _correct(accuracy)
     when = "In training" if epochs else "Before training"
     if epochs == 0 and _is_even(spectra):
         return f"{when}, {'every metric' if local else 'Λ'} is Euclidean, and {right}."
@@ -124,11 +124,13 @@ def in_training(epochs: float, spectra: Floats, accuracy: float) -> str:
 def cut_to_rank_one(before: float, after: float, local: bool) -> str:
     """What the cut did to the training accuracy."""
     cut = f"With {'each' if local else 'the trained'} Λ cut to its leading direction"
-    if before - after < _NOTICEABLE:
+    if before - after < _NEGLIGIBLE_LOSS:
         lost = "nothing is lost" if after >= before else "next to nothing is lost"
         return f"{cut}, training accuracy is {after:.1%}, against {before:.1%}: {lost}."
-    moral = "one direction is too few" if before - after > _TOLERABLE_LOSS else "little is lost"
-    return f"{cut}, training accuracy falls from {before:.1%} to {after:.1%}: {moral}."
+    conclusion = (
+        "one direction is too few" if before - after > _TOLERABLE_LOSS else "little is lost"
+    )
+    return f"{cut}, training accuracy falls from {before:.1%} to {after:.1%}: {conclusion}."
 
 
 def regularized(on_data: float, local: bool) -> str:
@@ -142,32 +144,34 @@ def regularized(on_data: float, local: bool) -> str:
     )
 
 
-def _collapse(found: Findings, baselines: Baselines) -> str:
+def _collapse(found: Lvq1Facts, baselines: Baselines) -> str:
     accuracy = found.leading_accuracy
     skill = (accuracy - baselines.guessing) / (1 - baselines.guessing)
-    if skill >= _SEPARATES and accuracy >= baselines.untrained - _TOLERABLE_LOSS:
+    if skill >= _GOOD_SKILL and accuracy >= baselines.untrained - _TOLERABLE_LOSS:
         kind = "separates the classes"
         if not found.negative_c:
             kind = "has little variance, and here also separates the classes"
     elif found.negative_c:
         kind = "is set by the misclassified samples"
-    elif skill >= _SEPARATES_SOME:
+    elif skill >= _PARTIAL_SKILL:
         kind = "has little variance and separates the classes only in part"
     else:
         kind = "merely has little variance"
     subject = "Each Λ" if found.local else "Λ"
     if len(found.largest) < found.metrics:
         subject = "Each Λ in use"
-    return f"{subject} has collapsed on a direction that {kind}: {_right(found.accuracy)}."
+    return f"{subject} has collapsed on a direction that {kind}: {_correct(found.accuracy)}."
 
 
-def _spread(found: Findings) -> str:
+def _spread(found: Lvq1Facts) -> str:
     if found.mu == 0:
         return "C's lowest eigenvalue is repeated, so no one direction wins"
     if found.mahalanobis:
         subject = "one of them" if found.local else "it"
         return f"at this μ {subject} is proportional to C⁻¹, the Mahalanobis metric"
-    if all(low >= _EVEN * top for low, top in zip(found.smallest, found.largest, strict=True)):
+    if all(
+        low >= _EVEN_RATIO * top for low, top in zip(found.smallest, found.largest, strict=True)
+    ):
         return "at this μ all directions weigh nearly the same, as in the Euclidean metric"
     return (
         f"μ spreads the weight over {found.effective_rank:.2f} of {found.dimensions} directions"
@@ -176,8 +180,8 @@ def _spread(found: Findings) -> str:
 
 
 def _is_even(spectra: Floats) -> bool:
-    return bool((spectra[:, -1] >= _EVEN * spectra[:, 0]).all())
+    return bool((spectra[:, -1] >= _EVEN_RATIO * spectra[:, 0]).all())
 
 
-def _right(accuracy: float) -> str:
+def _correct(accuracy: float) -> str:
     return f"{accuracy:.1%} of the training samples are classified correctly"

@@ -1,13 +1,12 @@
 """The live pictures of a μ path."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import isnan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from omegalens.analysis.mu_path.frames import Frames
+from omegalens.analysis.mu_path.path import ModelPath
 from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.figures.features import evenly, shows_names
@@ -17,10 +16,6 @@ from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, frame
 from omegalens.figures.theme import BLUE, GREY, colour, symbol
 from omegalens.lvq.theory import effective_rank
 from omegalens.wording import number, shortened
-
-if TYPE_CHECKING:
-    from omegalens.analysis.mu_path.frames import Frames
-    from omegalens.analysis.mu_path.path import MuPath
 
 _MOST_POINTS = 1200
 _MOST_BARS = 48
@@ -52,14 +47,14 @@ _GMLVQ_C = (
 )
 
 
-def playground_scene(path: MuPath, current: Frames, replays: Sequence[Frames] = ()) -> Scene:
+def playground_scene(path: ModelPath, current: Frames, replays: Sequence[Frames] = ()) -> Scene:
     """The plane, the eigenvalues and their path, at the μ of `current`.
 
     `current` is one model, or the snapshots of its training. `replays` are those at other μ.
     """
     frames, place = _with_current(path.frames, current)
     replays = [each for each in (current, *replays) if len(each.mu) > 1]
-    shown = frames.joined([frames, *replays]) if replays else frames
+    shown = Frames.joined([frames, *replays]) if replays else frames
     _, metrics, _ = shown.eigenvalues.shape
     samples, features = len(path.prepared.train), path.prepared.X.shape[1]
     panels = [
@@ -77,7 +72,9 @@ def playground_scene(path: MuPath, current: Frames, replays: Sequence[Frames] = 
         _readouts(path, shown) + _teaching_readouts(path, shown),
         shown.sentences,
         replays=[
-            scene.replay(int(np.searchsorted(frames.mu, each.mu[-1])), first, _moments(path, each))
+            scene.replay(
+                int(np.searchsorted(frames.mu, each.mu[-1])), first, _snapshot_labels(path, each)
+            )
             for each, first in zip(replays, firsts.tolist(), strict=False)
         ],
         terms=_terms(path),
@@ -85,7 +82,7 @@ def playground_scene(path: MuPath, current: Frames, replays: Sequence[Frames] = 
     )
 
 
-def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
+def training_scene(path: ModelPath, current: Frames, metric: int) -> Scene:
     """One metric's relevances, eigenvalues and path, with the model that is in use."""
     frames, place = _with_current(path.frames, current)
     one = range(metric, metric + 1)
@@ -106,17 +103,18 @@ def training_scene(path: MuPath, current: Frames, metric: int) -> Scene:
     )
 
 
-def _terms(path: MuPath) -> list[Part]:
+def _terms(path: ModelPath) -> list[Part]:
     terms = _TERMS | ({"the matrix C": _GMLVQ_C} if path.settings.algorithm == "gmlvq" else {})
     return [scene.term(label, help) for label, help in terms.items()]
 
 
-def _moments(path: MuPath, replayed: Frames) -> list[str]:
-    """Λ can collapse within the first epoch, whose samples are therefore counted."""
+def _snapshot_labels(path: ModelPath, replayed: Frames) -> list[str]:
+    """A label for each snapshot. Λ can collapse within the first epoch, so its steps count."""
     if path.settings.algorithm == "gmlvq":
         return [f"iteration {iteration:.0f}" for iteration in replayed.epochs]
+    steps = path.trainer.steps_per_epoch
     return [
-        f"step {epoch * path.steps_an_epoch:.0f}" if 0 < epoch < 1 else f"epoch {number(epoch)}"
+        f"step {epoch * steps:.0f}" if 0 < epoch < 1 else f"epoch {number(epoch)}"
         for epoch in replayed.epochs.tolist()
     ]
 
@@ -128,10 +126,10 @@ def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
     if mu in frames.mu:
         return frames, place
     order = np.insert(np.arange(count), place, count + len(current.mu) - 1)
-    return frames.joined([frames, current], order), place
+    return Frames.joined([frames, current], order), place
 
 
-def _slider(path: MuPath, frames: Frames, place: int) -> Part:
+def _slider(path: ModelPath, frames: Frames, place: int) -> Part:
     landmark = None
     if len(path.mahalanobis) == 1 and np.isfinite(path.mahalanobis[0]):
         landmark = (scene.nearest_place(path.mahalanobis[0], frames.mu), "Mahalanobis")
@@ -142,7 +140,7 @@ def _percent(shares: Floats) -> list[str]:
     return ["none" if isnan(share) else f"{share:.1%}" for share in shares.tolist()]
 
 
-def _readouts(path: MuPath, frames: Frames) -> list[Part]:
+def _readouts(path: ModelPath, frames: Frames) -> list[Part]:
     ranks = effective_rank(frames.eigenvalues)
     mean = " (mean)" if ranks.shape[1] > 1 else ""
     readouts = [
@@ -171,30 +169,28 @@ def _readouts(path: MuPath, frames: Frames) -> list[Part]:
     return readouts
 
 
-def _teaching_readouts(path: MuPath, frames: Frames) -> list[Part]:
-    """One more readout: the one that this path's story turns on."""
+def _teaching_readouts(path: ModelPath, frames: Frames) -> list[Part]:
+    """One more readout: the one that best explains this kind of path."""
     if path.postprocessing == "rank-one":
-        uncut = np.interp(frames.mu, path.frames.mu, path.trained_frames.held_out_accuracy)
-        on_path = np.isin(frames.mu, path.frames.mu) & (frames.epochs == frames.epochs.max())
-        values = [v if known else "–" for v, known in zip(_percent(uncut), on_path, strict=True)]
+        values = _percent(frames.held_out_as_trained)
         return [
             scene.readout("Before the cut", values, "Held-out accuracy of the model as trained.")
         ]
-    if path.trained_frames.on_data.min() < 0.999:
+    if path.frames.on_data_as_trained.min() < 0.999:
         help = "The share of Λ's trace in directions in which the training samples vary."
         return [scene.readout("Λ on the data", _percent(frames.on_data), help)]
-    if path.settings.algorithm == "gmlvq":  # its C is no scatter
+    if path.settings.algorithm == "gmlvq":  # its C is not a scatter matrix
         return []
     lowest = [number(value).replace("-", "−") for value in frames.lowest_c.min(axis=1)]
     return [scene.readout("Lowest eigenvalue of C", lowest, _TERMS["the matrix C"])]
 
 
-def _metric_colour(path: MuPath, metric: int) -> str:
-    return colour(path.labels[metric]) if path.frames.eigenvalues.shape[1] > 1 else BLUE
+def _metric_colour(path: ModelPath, metric: int) -> str:
+    return colour(path.trainer.labels[metric]) if path.frames.eigenvalues.shape[1] > 1 else BLUE
 
 
-def _plane(path: MuPath, frames: Frames) -> Part:
-    plane, prepared, labels = path.plane, path.prepared, path.labels
+def _plane(path: ModelPath, frames: Frames) -> Part:
+    plane, prepared, labels = path.plane, path.prepared, path.trainer.labels
     rows = prepared.train[evenly(len(prepared.train), _MOST_POINTS)]
     points, codes = plane.coordinates(prepared.filled().X[rows]), path.target.codes[rows]
     low, high = points.min(axis=0), points.max(axis=0)
@@ -233,7 +229,7 @@ def _plane(path: MuPath, frames: Frames) -> Part:
     )
 
 
-def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
+def _spectrum(path: ModelPath, frames: Frames, metrics: range) -> Part:
     rank = frames.eigenvalues.shape[2]
     count = min(rank, max(2, min(_MOST_DIRECTIONS, _MOST_BARS // len(metrics))))
     numbers, width = np.arange(1.0, count + 1), 0.8 / len(metrics)
@@ -273,7 +269,7 @@ def _spectrum(path: MuPath, frames: Frames, metrics: range) -> Part:
     )
 
 
-def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
+def _path(path: ModelPath, frames: Frames, shown: Frames, metrics: range) -> Part:
     """The curves of `frames`, under a cursor that follows `shown`."""
     grid = frames.mu
     x, now = scene.log_places(grid, grid), scene.log_places(shown.mu, grid)[:, None]
@@ -306,7 +302,7 @@ def _path(path: MuPath, frames: Frames, shown: Frames, metrics: range) -> Part:
     )
 
 
-def _relevances(path: MuPath, frames: Frames, metric: int) -> Part:
+def _relevances(path: ModelPath, frames: Frames, metric: int) -> Part:
     data, values = path.prepared.data, frames.relevances[:, metric]
     title = f"Relevance of the {path.prepared.space} features"
     if path.postprocessing != "nothing":
@@ -323,7 +319,7 @@ def _relevances(path: MuPath, frames: Frames, metric: int) -> Part:
     return scene.panel("relevances", title, feature_scale(data), y_axis, marks)
 
 
-def _eigenvalue_scale(path: MuPath) -> Part:
+def _eigenvalue_scale(path: ModelPath) -> Part:
     """The same at every μ: a linear axis, and a logarithmic one to switch to."""
     frames = path.frames
     linear = share_scale(float(max(frames.eigenvalues.max(), frames.theory.max())))

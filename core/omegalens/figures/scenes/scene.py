@@ -146,11 +146,13 @@ def scene(
     terms: Sequence[Part] = (),
     data: str | None = None,
 ) -> Scene:
-    """A trio's first panel is large. `logarithmic` is the scale that the view starts in.
+    """In the "trio" layout the first panel is large. `logarithmic` sets the starting scale.
 
-    `replays` is None where nothing trains; a server is asked for any that it lacks. `data` names
-    the data that the scene gives away. A scene may also be given a "lead", and a "rewound": any
-    text, at each change of which the view goes back to before training.
+    `replays` is None if the scene shows no training. Otherwise the browser asks the server for
+    those that are missing. `data` names the user's data set, if the scene holds any of it.
+
+    Two keys may be added afterwards. "lead" is the text above the slider. "rewound" is any text;
+    whenever it changes, the view goes back to the state before training.
     """
     view = {"slider": slider, "panels": panels, "layout": layout, "logarithmic": logarithmic}
     words = {"readouts": readouts, "sentences": sentences, "terms": terms}

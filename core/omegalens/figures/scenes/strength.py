@@ -11,8 +11,8 @@ from omegalens.figures.theme import BLUE, GREEN, GREY, ORANGE, VERMILION, colour
 from omegalens.validation.quality import Score
 from omegalens.wording import number, shortened
 
-_UNMOVED = 1e-6
-_INVISIBLE = 1e-3  # a change of ‖ω‖² that would print as none
+_OUTPUT_TOLERANCE = 1e-6  # outputs that move by less, relative to their spread, are unchanged
+_NORM_TOLERANCE = 1e-3  # a change of ‖ω‖² that would print as none
 _MOST_KEYS = 6
 
 
@@ -95,7 +95,7 @@ def sample_panel(path: RegularizationPath, shown: Candidates) -> Part:
     titles = mapped.column_names[:2] if len(mapped.column_names) > 1 else ("Row", "Output")
     if target is not None and target.values is not None:
         low, high = limits[0] + np.ptp(limits[0]) * np.array([-0.1, 0.1])
-        limits[1] = low, high  # a wild prediction leaves the picture rather than squash it
+        limits[1] = low, high  # so that one extreme prediction does not set the scale
         marks.append(scene.line(fixed([low, high]), fixed([low, high]), GREY, width=1))
         title = "Predicted against measured"
         titles = (f"Measured {shortened(target.name, 24)}", "Predicted")
@@ -169,14 +169,16 @@ def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
     for norm, moved, held_out in zip(
         shown.squared_norm, shown.reconstruction, shown.held_out, strict=True
     ):
-        if abs(norm / given - 1) < _INVISIBLE:
+        if abs(norm / given - 1) < _NORM_TOLERANCE:
             sentences.append(
                 "Before and after look the same: this mapping already has the least norm that "
                 "gives its training outputs, to within 0.1%. Raise γ to smooth it."
             )
             continue
         outputs = (
-            "stay as they were" if moved < _UNMOVED else f"move by {moved:.1%} of their spread"
+            "stay as they were"
+            if moved < _OUTPUT_TOLERANCE
+            else f"move by {moved:.1%} of their spread"
         )
         sentences.append(
             f"The norm falls to {np.sqrt(norm / given):.1%}, and the training outputs {outputs}."

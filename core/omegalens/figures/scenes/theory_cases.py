@@ -32,7 +32,7 @@ def averaged_errors(c: Floats, mus: Floats, factor: float) -> Floats:
 
 
 def rule_variants(c: Floats, mus: Floats) -> dict[str, Floats]:
-    """`averaged_errors` for the last term as it should be, as printed, and with its sign mended."""
+    """`averaged_errors` with the last term correct, as printed, and with only its sign fixed."""
     factors = {"+ημ": 1.0, "−μ, as printed": -1 / _ETA, "+μ": 1 / _ETA}
     return {name: averaged_errors(c, mus, factor) for name, factor in factors.items()}
 
@@ -51,7 +51,7 @@ class SpectraCase:
 def spectra_case() -> SpectraCase:
     data = synthetic.spectra(samples=30, channels=120, noise=0.03)
     fit = pseudoinverse(data.X, np.asarray(data.y, dtype=np.float64)[:, None])
-    # Adding what the data cannot see makes it a mapping such as an unregularized search returns.
+    # Noise outside the span of the data, as an unregularized search would leave it.
     noise = np.random.default_rng(0).normal(size=fit.omega.shape) * np.abs(fit.omega).max() / 2
     omega = fit.omega + noise - Shrinkage(data.X, noise).omega_at(0.0)
     shrinkage = Shrinkage(data.X, omega)

@@ -13,7 +13,6 @@ from omegalens.interruptible import decomposed
 from omegalens.progress import checkpoint
 
 _TINY = 1e-12  # keeps a sample that lies on two prototypes from giving 0/0
-_BRIEF = 20_000  # values, up to which a report of progress would cost as much as the work
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +54,7 @@ class Cost:
         return value, grad_prototypes, grad_omega / sizes
 
     def log_det(self, omega: Floats) -> float:
-        """Σ ln det ΩᵀΩ at trace 1, less its largest value."""
+        """Σ ln det ΩᵀΩ at trace 1, minus its largest possible value."""
         omega = omega.astype(np.float64)  # a sum of r logarithms would magnify float32's rounding
         _, r, q = omega.shape
         omega *= np.sqrt(r if self.diagonal else q) / norms(omega)
@@ -70,7 +69,7 @@ class Cost:
         """The largest ‖Ωᵀ(C − κI)Ω/μ − I‖, which bounds Λ's relative distance from the theory's.
 
         The bound holds to first order. The norm is Frobenius's or, for diagonal metrics, the
-        largest entry. Of a limited rank, the pull out of Λ's range counts too.
+        largest entry. With a limited rank, the gradient outside Λ's range counts too.
         """
         if self.diagonal:
             return float(np.abs(omega * grad_omega).max()) / (2 * mu)
@@ -86,7 +85,7 @@ class Cost:
             )
         distances = np.empty((len(self.Z), len(prototypes)), self.Z.dtype)
         for k, prototype in enumerate(prototypes):
-            self._checkpoint()
+            checkpoint()
             projected = self._project(self._offsets(prototype, slice(None)), omega[k % len(omega)])
             distances[:, k] = np.vecdot(projected, projected)
         return distances
@@ -107,7 +106,7 @@ class Cost:
         M, r, _ = omega.shape
         C = np.zeros((M, r, 1 if self.diagonal else r))
         for k, prototype in enumerate(prototypes):
-            self._checkpoint()
+            checkpoint()
             rows = np.flatnonzero(dcost_ddist[:, k])
             offsets = self._offsets(prototype, rows)
             C[k % M] += self._outer(offsets, offsets * dcost_ddist[rows, k, None])
@@ -130,7 +129,7 @@ class Cost:
         value, dcost_ddist = self._mean_phi(self.distances(prototypes, omega))
         grad_prototypes, grad_omega = np.empty_like(prototypes), np.zeros_like(omega)
         for k, prototype in enumerate(prototypes):
-            self._checkpoint()
+            checkpoint()
             rows, omega_m = np.flatnonzero(dcost_ddist[:, k]), omega[k % len(omega)]
             offsets = self._offsets(prototype, rows)
             projected = self._project(offsets, omega_m)
@@ -171,10 +170,6 @@ class Cost:
             return np.asarray(decomposed(np.linalg.inv, omega).mT)
         omega = omega.astype(np.float64)
         return omega @ decomposed(np.linalg.inv, omega.mT @ omega)
-
-    def _checkpoint(self) -> None:
-        if self.Z.size > _BRIEF:
-            checkpoint()
 
     def _offsets(self, prototype: Floats, rows: Ints | slice) -> Floats:
         offsets = self.Z[rows] - prototype

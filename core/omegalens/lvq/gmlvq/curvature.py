@@ -1,7 +1,7 @@
 """Estimates of the cost's inverse Hessian, as preconditioners for L-BFGS.
 
 They act on prototypes (K, r) and Ω in one vector, as `packed` lays them out. The samples have
-`variances` (r,), and but for diagonal metrics they are uncorrelated.
+`variances` (r,), and are uncorrelated unless the metrics are diagonal.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _PROTOTYPE_STEP = 10.0
 # Rough sizes of the terms of the Hessian, in units of mean Φ. L-BFGS corrects them.
 _OMEGA_SQUARED, _OMEGA_LINEAR = 20.0, 0.5
 _PROTOTYPE_LINEAR, _PROTOTYPE_CONSTANT = 32.0, 12.0
-_LEAST_EIGENVALUE = 0.01  # of the mean; keeps prototypes from straying where Λ barely looks
+_LEAST_EIGENVALUE = 0.01  # of the mean; limits prototype steps in directions that Λ ignores
 
 
 def packed(prototypes: Floats, omega: Floats) -> Floats:
@@ -24,7 +24,7 @@ def packed(prototypes: Floats, omega: Floats) -> Floats:
     return np.concatenate([prototypes.ravel(), omega.ravel()])
 
 
-def at_start(
+def initial_preconditioner(
     prototypes: Floats, omega: Floats, variances: Floats, strength: float
 ) -> Preconditioner:
     """For an even Λ, with μ times its rank as `strength`.
@@ -39,12 +39,12 @@ def at_start(
     return lambda vector: factors * vector
 
 
-def at_metric(
+def metric_preconditioner(
     prototypes: Floats, omega: Floats, variances: Floats, mu: float, mean_phi: float
 ) -> Preconditioner:
     """For the present Λ, which has full rank, and μ > 0.
 
-    To steps Ω → Ω(I + E) the penalty has the curvature 4μ, however uneven Λ is. Mean Φ adds terms
+    For steps Ω → Ω(I + E), the penalty has the curvature 4μ, however uneven Λ is. Mean Φ adds terms
     in S E S and S E, where S is the covariance of the projected samples, with trace 1. In S's
     eigenvectors all three are diagonal.
     """

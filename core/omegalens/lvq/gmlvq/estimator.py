@@ -22,7 +22,7 @@ from omegalens.checks import (
 )
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
-from omegalens.lvq.gmlvq.solver import Solver, State, distinct, make_solver
+from omegalens.lvq.gmlvq.solver import Iterate, Solver, make_solver, merge_duplicates
 from omegalens.lvq.gmlvq.stationary import gmlvq_stationarity, spectra_of
 from omegalens.lvq.history import History, scored_rows
 from omegalens.lvq.probability import fit_inverse_temperature
@@ -54,11 +54,11 @@ class GMLVQ(PrototypeClassifier):
     diagonal : learn one weight for each feature, and none for pairs. Only those are stored.
     initial_prototypes : (K, F) in the order of the sorted classes. None starts at the class
         means, or at k-means centres.
-    slope : the larger, the more the cost attends to samples near a border.
+    slope : the larger, the more the cost depends on samples near a class boundary.
     max_iter : the most L-BFGS iterations.
     tol : stop when five iterations lower the cost by less. None stops at 1e-3 if μ = 0, where
         going on only overfits. With μ, it goes on until Λ is within 1% of the theory's; on large
-        data it gives that up once the cost is flat and Λ no longer closes in.
+        data it stops sooner, once the cost is flat and Λ approaches the theory's only slowly.
     null_space : "drop" trains in the span of the centred data. "keep" lets Λ keep weight in
         directions in which the data do not vary.
 
@@ -184,7 +184,7 @@ def _set_up(
     weights = checked_weights(sample_weight, len(codes))
     if not (kept := weights > 0).all():
         samples, classes, codes = estimator._classified(samples[kept], classes[codes[kept]])
-    samples, codes, weights = distinct(samples, codes, weights[kept])
+    samples, codes, weights = merge_duplicates(samples, codes, weights[kept])
     labels = prototype_labels(estimator.prototypes_per_class, classes)
     solver = make_solver(
         samples,
@@ -228,14 +228,14 @@ def _unpredicted_classes(scores: Floats) -> str:
     return f" It never predicts {missed} of the {n_classes} classes: balance the class weights."
 
 
-def _history(solver: Solver, states: list[State]) -> History:
+def _history(solver: Solver, states: list[Iterate]) -> History:
     cost = solver.cost.on_rows(scored_rows(len(solver.cost.Z)))
-    single = replace(cost, Z=cost.Z.astype(states[0].omega.dtype))
+    as_trained = replace(cost, Z=cost.Z.astype(states[0].omega.dtype))
     return History(
         epochs=np.array([state.iteration for state in states], dtype=float),
         eigenvalues=np.array([spectra_of(state.omega, cost.diagonal) for state in states]),
         error=np.array(
-            [np.mean(single.predict(s.prototypes, s.omega) != cost.codes) for s in states]
+            [np.mean(as_trained.predict(s.prototypes, s.omega) != cost.codes) for s in states]
         ),
         prototypes=solver.span.points(np.array([s.prototypes for s in states]) * solver.unit),
     )

@@ -14,7 +14,7 @@ Preconditioner = Callable[[Floats], Floats]
 
 _MEMORY = 8
 _FIRST_STEP = 0.1  # the decrease in cost that the first step aims at
-_SUFFICIENT = 1e-4  # Armijo's share of the predicted decrease
+_ARMIJO_FACTOR = 1e-4  # the share of the predicted decrease that a step must achieve
 _MOST_BACKTRACKS = 20
 
 
@@ -35,7 +35,7 @@ class LBFGS:
             step = length * direction
             x = self.x + step
             value, gradient = self._function(x)
-            if value < self.value + _SUFFICIENT * length * slope:
+            if value < self.value + _ARMIJO_FACTOR * length * slope:
                 change = gradient - self.gradient
                 if (curvature := float(step @ change)) > 1e-20:
                     self._pairs.append((step, change, curvature))

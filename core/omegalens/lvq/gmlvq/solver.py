@@ -8,28 +8,28 @@ import numpy as np
 from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.cost import Cost, norms
-from omegalens.lvq.gmlvq.curvature import at_metric, at_start, packed
+from omegalens.lvq.gmlvq.curvature import initial_preconditioner, metric_preconditioner, packed
 from omegalens.lvq.gmlvq.lbfgs import LBFGS
 from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iterations
 from omegalens.lvq.initialization import initialize_prototypes
 from omegalens.lvq.metric import canonical_omega
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.size import require_memory
-from omegalens.lvq.span import Columns, Span, data_span
+from omegalens.lvq.span import ColumnSpan, Span, data_span
 from omegalens.progress import checkpoint
 from omegalens.wording import counted
 
-_SINGLE_FROM = 2e6  # multiplications in one projection, from which float32 pays
-_SINGLE_CONDITION = 1e6  # largest ratio of variances that float32 is trusted with
-_SINGLE_TOL = 1e-5  # least fall in cost that float32 is trusted with
-_FULL_RANK = 1e-10  # least variance over the largest
+_FLOAT32_MIN_WORK = 2e6  # multiplications in one projection, from which float32 is faster
+_FLOAT32_MAX_CONDITION = 1e6  # largest ratio of variances that float32 is trusted with
+_FLOAT32_MIN_TOL = 1e-5  # smallest decrease in cost that float32 is trusted with
+_RANK_TOLERANCE = 1e-10  # smallest variance over the largest, below which the rank is not full
 _LEAST_PHI = 1e-6
-HELD_LIKE_OMEGA = 30  # by L-BFGS and the history
-_STRONG = 0.03  # μ times Λ's rank, from which the penalty alone holds Λ in check
+OMEGA_COPIES = 30  # arrays of Ω's size that L-BFGS and the history hold
+_STRONG_PENALTY = 0.03  # μ times Λ's rank, from which the penalty alone prevents overfitting
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class Iterate:
     """Prototypes (K, r) and normalised Ω, as `Cost` takes them, after some iterations."""
 
     prototypes: Floats
@@ -46,18 +46,18 @@ class Solver:
     unit: float
     variances: Floats
     cost: Cost
-    start: State
+    start: Iterate
     max_iter: int
     tol: float | None
 
-    def run(self, mu: float, start: State | None = None) -> Iterator[State]:
+    def run(self, mu: float, start: Iterate | None = None) -> Iterator[Iterate]:
         """Every state from the start on. The last one says why training stopped."""
         if start is None and self.begins_global:
             M = len(self.start.omega)
-            first = State(self.start.prototypes, self.start.omega[:1])
+            first = Iterate(self.start.prototypes, self.start.omega[:1])
             # While the M metrics are equal, their penalties add up.
             for state in replace(self, start=first, max_iter=self.max_iter // 2).run(M * mu):
-                start = State(state.prototypes, np.tile(state.omega, (M, 1, 1)), state.iteration)
+                start = Iterate(state.prototypes, np.tile(state.omega, (M, 1, 1)), state.iteration)
                 if not state.stop_reason:
                     yield start
             assert start
@@ -87,14 +87,14 @@ class Solver:
             return self.span.to_features(np.abs(omega))
         return canonical_omega(omega @ omega.mT, self.span.basis)[..., : omega.shape[2]]
 
-    def model(self, state: State) -> PrototypeModel:
+    def model(self, state: Iterate) -> PrototypeModel:
         """The classifier that `state` stands for."""
         prototypes = self.span.points(state.prototypes * self.unit)
         root = self.feature_root(state.omega)
         return PrototypeModel(prototypes, self.cost.labels, root, bool(self.cost.diagonal))
 
-    def _descend(self, mu: float, state: State, done: int) -> Iterator[State]:
-        """As `run`, from a `state` that took `done` iterations."""
+    def _descend(self, mu: float, state: Iterate, done: int) -> Iterator[Iterate]:
+        """As `run`, from a `state` reached in `done` iterations."""
         cost, split = self._working_cost(mu), state.prototypes.size
         shapes, dtype = (state.prototypes.shape, state.omega.shape), cost.Z.dtype
 
@@ -109,11 +109,13 @@ class Solver:
             return cost.residual(unpacked(search.x)[1], unpacked(search.gradient)[1], mu)
 
         search = LBFGS(function, packed(state.prototypes, state.omega).astype(dtype))
-        preconditioner = at_start(*unpacked(search.x), self.variances, mu * self._rank)
+        preconditioner = initial_preconditioner(
+            *unpacked(search.x), self.variances, mu * self._rank
+        )
         rule, is_full = self._stopping_rule(mu), self._rank == len(self.variances)
         for iteration in range(self.max_iter - done + 1):
             prototypes, omega = unpacked(search.x)
-            state = State(prototypes, omega / norms(omega), done + iteration)
+            state = Iterate(prototypes, omega / norms(omega), done + iteration)
             if reason := rule.reason(search.value, residual):
                 break
             if state.iteration == self.max_iter:
@@ -122,14 +124,16 @@ class Solver:
             since = rule.settling_since
             if is_full and since is not None and (iteration - since) % WINDOW == 0:
                 mean_phi = max(search.value + mu * cost.log_det(omega), _LEAST_PHI)
-                preconditioner = at_metric(prototypes, omega, self.variances, mu, mean_phi)
+                preconditioner = metric_preconditioner(
+                    prototypes, omega, self.variances, mu, mean_phi
+                )
             if not search.step(preconditioner):
                 reason = "no step lowers the cost any further"
                 break
             yield state
         omega, count = state.omega.astype(float), state.iteration
         sentence = f"Training stopped after {counted(count, 'iteration')}: {reason}."
-        yield State(state.prototypes.astype(float), omega / norms(omega), count, sentence)
+        yield Iterate(state.prototypes.astype(float), omega / norms(omega), count, sentence)
 
     @property
     def _rank(self) -> int:
@@ -138,19 +142,19 @@ class Solver:
     def _stopping_rule(self, mu: float) -> StoppingRule:
         strength, work = mu * self._rank, len(self.cost.Z) * self.start.omega[0].size
         if self._rank < len(self.variances):
-            work = 1  # a limited rank settles without `at_metric`, so in many cheap steps
+            work = 1  # `metric_preconditioner` needs full rank, so allow many cheap steps
         patience = settling_iterations(strength, work, self.max_iter)
-        if strength >= _STRONG:  # Λ settles from the start, also in the descent's time
+        if strength >= _STRONG_PENALTY:  # no separate descent, so twice the budget
             return StoppingRule(mu, self.tol, 2 * patience, settling_since=0)
         return StoppingRule(mu, self.tol, patience)
 
     def _working_cost(self, mu: float) -> Cost:
-        """In float32 where that is safe and pays. With μ, a `tol` may ask for more digits."""
+        """In float32 where that is safe and faster. With μ, a `tol` may ask for more digits."""
         cost, variances = self.cost, self.variances
-        small = len(cost.Z) * self.start.omega.size < _SINGLE_FROM
-        uneven = variances.max() > _SINGLE_CONDITION * np.median(variances)
-        exacting = mu and self.tol is not None and self.tol < _SINGLE_TOL
-        if exacting or small or uneven or cost.missing is not None:
+        small = len(cost.Z) * self.start.omega.size < _FLOAT32_MIN_WORK
+        uneven = variances.max() > _FLOAT32_MAX_CONDITION * np.median(variances)
+        needs_digits = mu and self.tol is not None and self.tol < _FLOAT32_MIN_TOL
+        if needs_digits or small or uneven or cost.missing is not None:
             return cost
         return replace(cost, Z=cost.Z.astype(np.float32))
 
@@ -173,7 +177,7 @@ def make_solver(
 ) -> Solver:
     """Set up a fit to distinct samples X (n, F). `GMLVQ` explains and checks the settings."""
     missing = np.isnan(X)
-    is_single = not (keep_null_space or missing.any())  # as `_working_cost` decides for large fits
+    is_float32 = not (keep_null_space or missing.any())  # as `_working_cost` decides for large fits
     require_memory(
         X.shape,
         labels,
@@ -181,13 +185,13 @@ def make_solver(
         keep_null_space=keep_null_space,
         diagonal=diagonal,
         rank=rank,
-        history=HELD_LIKE_OMEGA // (1 + is_single),
+        history=OMEGA_COPIES // (1 + is_float32),
     )
     if missing.any():
         lowest = np.nan_to_num(np.fmin.reduce(X, axis=0))  # so that a constant stays exact
         means = lowest + np.nansum(X - lowest, axis=0) / np.maximum(np.sum(~missing, axis=0), 1)
         X = np.where(missing, means, X)
-    span = _axes(X, diagonal, keep_null_space)
+    span = _training_span(X, diagonal, keep_null_space)
     Z = span.coordinates(X)
     variances = np.einsum("ij,ij->j", Z, Z) / len(Z)
     unit = float(np.sqrt(variances.mean()))
@@ -209,10 +213,10 @@ def make_solver(
     cost = _with_missing(
         Cost(Z, codes, weights / weights.sum(), labels, slope, diagonal), missing, span
     )
-    return Solver(span, unit, variances, cost, State(prototypes, omega), max_iter, tol)
+    return Solver(span, unit, variances, cost, Iterate(prototypes, omega), max_iter, tol)
 
 
-def distinct(X: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Ints, Floats]:
+def merge_duplicates(X: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Ints, Floats]:
     """The samples in a fixed order, repeats merged: a weight of 2 then equals two copies."""
     probe = np.random.default_rng(0).random(X.shape[1])
     order = np.lexsort((np.nansum(X * probe, axis=1), codes))
@@ -225,21 +229,21 @@ def distinct(X: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Ints, Flo
 def _with_missing(cost: Cost, missing: Floats, span: Span) -> Cost:
     if not missing.any():
         return replace(cost, missing=None, basis=None)
-    if isinstance(span, Columns):
+    if isinstance(span, ColumnSpan):
         return replace(cost, missing=missing[:, span.used].astype(float), basis=None)
     return replace(cost, missing=missing.astype(float), basis=span.basis)
 
 
-def _axes(X: Floats, diagonal: bool, keep_null_space: bool) -> Span:
+def _training_span(X: Floats, diagonal: bool, keep_null_space: bool) -> Span:
     """The features for diagonal metrics; else principal axes, which decouple Ω's curvature."""
     centre = X.mean(axis=0)
     used = np.flatnonzero((np.ptp(X, axis=0) > 0) | keep_null_space)
     if diagonal:
-        return Columns(centre, None, used)
+        return ColumnSpan(centre, None, used)
     if keep_null_space or len(used) < len(X):
         basis = np.zeros((X.shape[1], len(used)))
         variances, basis[used] = _principal(X[:, used] - centre[used])
-        if keep_null_space or variances[0] > _FULL_RANK * variances[-1]:
+        if keep_null_space or variances[0] > _RANK_TOLERANCE * variances[-1]:
             return Span(centre, basis)
     span = data_span(X)
     rotation = _principal(span.coordinates(X))[1]

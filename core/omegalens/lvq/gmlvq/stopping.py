@@ -1,7 +1,8 @@
 """When a GMLVQ fit stops.
 
-It first descends until the cost flattens. Without μ that is the end, since going on only overfits.
-With μ, Λ then settles towards the theory's, for as long as that is cheap or succeeds.
+A fit has two phases. It first descends until the cost is nearly flat. Without μ it ends there,
+since going on only overfits. With μ, a second phase follows, called settling, in which Λ converges
+to the theory's. It lasts for a fixed budget, and beyond that while the residual falls quickly.
 """
 
 from collections.abc import Callable
@@ -9,23 +10,28 @@ from dataclasses import dataclass, field
 
 WINDOW = 5  # iterations over which progress is judged
 
-_FLAT, _STILL, _CONVERGED = 1e-3, 1e-4, 1e-8  # falls in cost over a window
-_SETTLED = 0.01  # bound on the relative distance from the theory's Λ
-_SETTLING_WORK = 5e7  # multiplications, counting one projection of the samples an iteration
-_FEWEST_SETTLING = 10
-_FADING = 1e-5  # μ times Λ's rank, below which settling fades out, so that μ → 0 ends at μ = 0
-_CLOSING = 0.5  # the share of the residual that a window may leave, for settling to go on
+# Limits on the decrease in cost over one window.
+_COARSE_COST_TOLERANCE = 1e-3  # ends the descent
+_FINE_COST_TOLERANCE = 1e-4  # ends settling, if the residual is small too
+_FINEST_COST_TOLERANCE = 1e-8  # ends settling in any case
+
+_RESIDUAL_TOLERANCE = 0.01  # the residual bounds the relative distance from the theory's Λ
+_REQUIRED_RESIDUAL_RATIO = 0.5  # beyond the budget, each window must shrink the residual to this
+_SETTLING_BUDGET = 5e7  # multiplications, counting one projection of the samples per iteration
+_MIN_SETTLING_ITERATIONS = 10
+# Below this μ times Λ's rank the budget shrinks, so that a vanishing μ gives the fit at μ = 0.
+_FULL_SETTLING_STRENGTH = 1e-5
 
 
 def settling_iterations(strength: float, work: int, max_iter: int) -> int:
-    """How long Λ may settle regardless of success. `strength` is μ times Λ's rank."""
-    affordable = min(max(_FEWEST_SETTLING, _SETTLING_WORK / work), max_iter)
-    return int(affordable * min(1.0, strength / _FADING))
+    """The budget for settling, in iterations. `strength` is μ times Λ's rank."""
+    affordable = min(max(_MIN_SETTLING_ITERATIONS, _SETTLING_BUDGET / work), max_iter)
+    return int(affordable * min(1.0, strength / _FULL_SETTLING_STRENGTH))
 
 
 @dataclass(eq=False)
 class StoppingRule:
-    """Follows one fit. A `tol` replaces all else; `patience` comes from `settling_iterations`."""
+    """For one fit. A `tol` replaces all other rules; `patience` is the budget for settling."""
 
     mu: float
     tol: float | None
@@ -38,20 +44,20 @@ class StoppingRule:
         """Why to stop at the next iterate, which has this cost and this residual; None to go on."""
         iteration = len(self._values)
         self._values.append(value)
-        fall = self._values[-1 - WINDOW] - value if iteration >= WINDOW else float("inf")
-        if self.settling_since is None and self.patience and fall < _FLAT:
+        decrease = self._values[-1 - WINDOW] - value if iteration >= WINDOW else float("inf")
+        if self.settling_since is None and self.patience and decrease < _COARSE_COST_TOLERANCE:
             self.settling_since = iteration
-        if fall < self._tol:
+        if decrease < self._tol:
             return f"the cost fell by less than {self._tol:g} in the last {WINDOW}"
         if self.tol is not None or self.settling_since is None:
             return None
         self._residuals.append(residual())
-        if fall < _STILL and self._residuals[-1] < _SETTLED:
+        if decrease < _FINE_COST_TOLERANCE and self._residuals[-1] < _RESIDUAL_TOLERANCE:
             return "the cost was flat, and Λ had settled"
-        if fall >= _FLAT or iteration < self.settling_since + self.patience:
+        if decrease >= _COARSE_COST_TOLERANCE or iteration < self.settling_since + self.patience:
             return None
         earlier = self._residuals[:-WINDOW]
-        if earlier and min(self._residuals) < _CLOSING * min(earlier):
+        if earlier and min(self._residuals) < _REQUIRED_RESIDUAL_RATIO * min(earlier):
             return None
         return "the cost was nearly flat, and Λ changed only slowly"
 
@@ -60,6 +66,8 @@ class StoppingRule:
         if self.tol is not None:
             return self.tol
         if not self.patience:
-            return _FLAT
-        # A relative error δ in Λ costs about μδ², so a smaller fall means a kink.
-        return min(max(self.mu * _SETTLED**2, _CONVERGED), _STILL)
+            return _COARSE_COST_TOLERANCE
+        # A relative error δ in Λ costs about μδ², so a smaller decrease means a kink in the cost.
+        return min(
+            max(self.mu * _RESIDUAL_TOLERANCE**2, _FINEST_COST_TOLERANCE), _FINE_COST_TOLERANCE
+        )

@@ -11,7 +11,7 @@ from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
 from omegalens.lvq.theory import c_matrices
 
-_VALUES_A_BATCH = 2**17
+_VALUES_PER_BATCH = 2**17
 _STACKED = ("mu", "epochs", "eta_sum", "prototypes", "matrices")
 
 
@@ -96,5 +96,5 @@ class ModelBatch:
 
 
 def _batches(count: int, values_each: int) -> list[slice]:
-    size = max(1, _VALUES_A_BATCH // max(values_each, 1))
+    size = max(1, _VALUES_PER_BATCH // max(values_each, 1))
     return [slice(first, first + size) for first in range(0, count, size)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from itertools import islice
 from numbers import Real
 from typing import Any, Self
 
@@ -27,7 +26,6 @@ from omegalens.lvq.weights import repeated_rows
 from omegalens.progress import Progress, silent, with_checkpoints
 
 _PROTOTYPE_RATE, _MATRIX_RATE = 0.01, 0.1
-_VALUES_A_BATCH = 2**15
 
 
 class MatrixLVQ1(PrototypeClassifier):
@@ -46,7 +44,7 @@ class MatrixLVQ1(PrototypeClassifier):
         paper's rules for Ω; they converge to the same Λ and are slower.
     random_state : seed for the starting prototypes and the order of the samples.
     balanced : repeat the samples of small classes until all classes weigh the same. The rule has
-        no cost in which other weights could act; `GMLVQ` takes those.
+        no cost function, and so takes no other weights. `GMLVQ` does.
     epochs : passes through the data. None chooses by the size of the data.
     prototype_rate : the prototypes' step, from 0 to 1. None means 0.01.
     matrix_rate : the matrix's step, from 0 to 1, relative to the mean squared distance from a
@@ -161,15 +159,12 @@ def _train(schedule: Schedule, mu: float, progress: Progress) -> tuple[ModelBatc
     """The trained model, as a batch of one, and its history."""
     rows = scored_rows(len(schedule.Z))
     Z, codes = schedule.Z[rows], schedule.codes[rows]
-    snapshots = schedule.run(np.array([mu]), schedule.snapshot_steps(SNAPSHOTS), progress)
-    # Snapshots are scored in batches: one by one, small ones would cost more than the training.
-    size, parts = max(1, _VALUES_A_BATCH // (Z.size * len(schedule.labels))), []
-    while batch := list(islice(snapshots, size)):
-        models = ModelBatch.joined(batch)
-        error = np.mean(models.predict(Z) != codes, axis=1)
-        parts.append((models.epochs, models.eigenvalues, error, models.prototypes))
+    parts = []
+    for model in schedule.run(np.array([mu]), schedule.snapshot_steps(SNAPSHOTS), progress):
+        error = np.mean(model.predict(Z) != codes, axis=1)
+        parts.append((model.epochs, model.eigenvalues, error, model.prototypes))
     epochs, eigenvalues, error, prototypes = map(np.concatenate, zip(*parts, strict=True))
-    return models[-1:], History(epochs, eigenvalues, error, schedule.span.points(prototypes))
+    return model, History(epochs, eigenvalues, error, schedule.span.points(prototypes))
 
 
 def _checked_rate(rate: object, name: str, default: float) -> float:

@@ -3,8 +3,8 @@
 The loops change `prototypes` (K, r) and `metrics` (M, r, r) in place, with one step for each
 entry of `order`, at that step's entry of `prototype_rates` and `matrix_rates`.
 
-Two safeguards depart from Biehl. Neither acts on a settled model with small steps.
-- A step with η‖x‖² above `LONGEST_STEP` is shortened to that, as an outlier would flip the metric.
+Two safeguards depart from Biehl. Neither acts on a converged model with small steps.
+- A step with η‖x‖² above `_LONGEST_STEP` is shortened to that, as an outlier would flip the metric.
 - A prototype further than `max_drift` from its start is not repelled. Where most samples are
   misclassified, LVQ1 would drive all prototypes to infinity.
 """
@@ -14,10 +14,10 @@ import numpy as np
 from omegalens.arrays import Floats, Ints
 from omegalens.compiling import kernel
 
-LONGEST_STEP = 0.5
+_LONGEST_STEP = 0.5
 
 # Rounding can make a collapsed eigenvalue negative, and training would amplify that.
-EIGENVALUE_FLOOR = 1e-14
+_EIGENVALUE_FLOOR = 1e-14
 
 # Sums may be reordered, which vectorises them. The matrix updates may not: they must keep the
 # matrices exactly symmetric, because normalising amplifies any asymmetry without bound.
@@ -40,7 +40,7 @@ def lambda_steps(
 ) -> None:
     """Λ ← (I − ηψxxᵀ) Λ (I − ηψxxᵀ) + 2ημI, where `metrics` holds Λ.
 
-    This is Biehl eq. 21 multiplied out, less the terms in η²μ, and so needs no inverse.
+    This is Biehl eq. 21 multiplied out, without the terms in η²μ, and so needs no inverse.
     """
     K, r = prototypes.shape
     local = len(metrics) > 1
@@ -57,17 +57,17 @@ def lambda_steps(
         psi = 1.0 if labels[winner] == codes[sample] else -1.0
         eta = matrix_rates[step]
         length = _squared_length(x, winner)
-        signed = psi * LONGEST_STEP / max(eta * length, LONGEST_STEP)
+        signed = psi * _LONGEST_STEP / max(eta * length, _LONGEST_STEP)
         _move(prototypes, winner, v, signed * prototype_rates[step], initial_prototypes, max_drift)
 
         # With v = Λx the new matrix is Λ + xaᵀ + axᵀ + 2ημI.
         along_v = -eta * signed
         along_x = 0.5 * along_v * along_v * nearest
-        ridge = 2 * eta * mu + EIGENVALUE_FLOOR
+        ridge = 2 * eta * mu + _EIGENVALUE_FLOOR
         trace = r * ridge + 2 * (along_v * nearest + along_x * length)
         for i in range(r):
             a[i] = along_v * v[winner, i] + along_x * x[winner, i]
-            trace += metrics[m, i, i]  # measured each step, or it drifts
+            trace += metrics[m, i, i]  # summed anew, so that rounding errors cannot build up
         shrink = 1 / trace
         for i in range(r):
             x_i, a_i = x[winner, i], a[i]
@@ -113,7 +113,7 @@ def omega_steps(
         m = winner if local else 0
         psi = 1.0 if labels[winner] == codes[sample] else -1.0
         eta = matrix_rates[step]
-        signed = psi * LONGEST_STEP / max(eta * _squared_length(x, winner), LONGEST_STEP)
+        signed = psi * _LONGEST_STEP / max(eta * _squared_length(x, winner), _LONGEST_STEP)
 
         for j in range(r):
             v[winner, j] = 0.0

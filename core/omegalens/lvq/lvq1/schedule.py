@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,8 +20,8 @@ _DECAY_FROM = 0.4  # share of the steps taken at the full rate
 _LAST_RATE = 1e-3  # share of the full rate left at the end
 _MEAN_DECAY = _DECAY_FROM + (1 - _DECAY_FROM) * (_LAST_RATE - 1) / np.log(_LAST_RATE)
 _MAX_DRIFT = 1.0  # in typical distances from a sample to its prototype
-_STEPS_A_BLOCK = 2**15
-_WORK_A_CALL = 2**28  # multiplications, during which a kernel cannot be cancelled
+_STEPS_PER_SHUFFLE = 2**15
+_WORK_PER_SEGMENT = 2**28  # multiplications, during which training cannot be cancelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,26 +68,27 @@ class Schedule:
         self, mu: Floats, checkpoints: Sequence[int], progress: Progress = silent
     ) -> Iterator[ModelBatch]:
         """Train one model for each μ (T,), and yield a copy of them at each of `checkpoints`."""
-        from omegalens.lvq.lvq1.dispatch import Trainer, use_simd
+        from omegalens.lvq.lvq1.kernels import lambda_steps, omega_steps  # loads Numba
 
         n, r = self.Z.shape
-        # Dividing by the spread frees η of the data's units. μ's share keeps the inverse of the
-        # printed rules from overshooting.
+        # Dividing by the spread frees η of the data's units. The term in μ keeps the step ημΩ⁻ᵀ
+        # from overshooting.
         eta = self.matrix_rate / (self.spread + mu * r)
         eta_sum = eta * self.steps * _MEAN_DECAY
-        simd = use_simd(self.update, r, len(mu))
-        trainer = Trainer(self.untrained(), self.update, mu, eta, simd=simd)
-        max_drift = _MAX_DRIFT * self.spread**0.5
-        work = len(mu) * r**2 * (len(self.labels) + (2 if self.update == "lambda" else r))
-        size = max(1, _WORK_A_CALL // work)
-        for order, decay, done in self._segments(checkpoints):
-            for first in range(0, len(order), size):
-                if first:
-                    progress((done - len(order) + first) / self.steps)
-                part = order[first : first + size], decay[first : first + size]
-                trainer.train(self.Z, self.codes, *part, self.prototype_rate, max_drift)
-            prototypes, matrices = trainer.state()
-            if not np.isfinite(matrices).all():
+        on_lambda = self.update == "lambda"
+        on_omega = partial(omega_steps, symmetric=self.update == "symmetric")
+        steps = lambda_steps if on_lambda else on_omega
+        euclidean = np.eye(r) / (r if on_lambda else r**0.5)
+        metrics = np.tile(euclidean, (len(mu), self.metrics, 1, 1))  # each Λ, or each Ωᵀ
+        prototypes = np.tile(self.initial_prototypes, (len(mu), 1, 1))
+        drift_limit = self.initial_prototypes, _MAX_DRIFT * self.spread**0.5
+        for order, decay, done in self._segments(checkpoints, len(mu)):
+            prototype_rates = self.prototype_rate * decay
+            for t in range(len(mu)):
+                model = prototypes[t], self.labels, metrics[t]
+                rates = prototype_rates, eta[t] * decay
+                steps(self.Z, self.codes, order, *model, *rates, mu[t], *drift_limit)
+            if not np.isfinite(metrics).all():
                 raise InputError(
                     f"Training diverged by epoch {done / n:.3g}. Lower prototype_rate and "
                     'matrix_rate, or use update="lambda", which inverts nothing.'
@@ -94,27 +96,35 @@ class Schedule:
             progress(done / self.steps)
             if done in checkpoints:
                 epochs = np.full(len(mu), done / n)
-                yield ModelBatch(mu, epochs, eta_sum, self.labels, prototypes, matrices)
+                matrices = metrics.copy() if on_lambda else metrics.mT @ metrics
+                yield ModelBatch(mu, epochs, eta_sum, self.labels, prototypes.copy(), matrices)
 
-    def _segments(self, checkpoints: Sequence[int]) -> Iterator[tuple[Ints, Floats, int]]:
-        """Shuffled epochs, cut at checkpoints: the samples, each step's decay, the steps done."""
-        n, total, rng = len(self.Z), self.steps, deepcopy(self.shuffler)
-        block = n * max(1, _STEPS_A_BLOCK // n)
+    def _segments(
+        self, checkpoints: Sequence[int], models: int
+    ) -> Iterator[tuple[Ints, Floats, int]]:
+        """The shuffled epochs in pieces: the samples, each step's decay, and the steps done.
+
+        A piece ends at each checkpoint, and is short enough for progress to be reported often.
+        """
+        (n, r), total, rng = self.Z.shape, self.steps, deepcopy(self.shuffler)
+        work = models * r**2 * (len(self.labels) + (2 if self.update == "lambda" else r))
+        longest = max(1, _WORK_PER_SEGMENT // work)
+        block = n * max(1, _STEPS_PER_SHUFFLE // n)
         done = -1  # so that a checkpoint at step 0 is met
         for first in range(0, total, block):
             last = min(first + block, total)
             order = rng.permuted(np.tile(np.arange(n), ((last - first) // n, 1)), axis=1).ravel()
             late = np.maximum(np.arange(first, last) / total - _DECAY_FROM, 0) / (1 - _DECAY_FROM)
             decay = np.exp(np.log(_LAST_RATE) * late)
-            start = first
-            for stop in [*(step for step in checkpoints if done < step < last), last]:
+            start, due = first, (step for step in checkpoints if done < step < last)
+            for stop in sorted({*due, *range(first + longest, last, longest), last}):
                 segment = slice(start - first, stop - first)
                 yield order[segment], decay[segment], stop
                 start = done = stop
 
 
 def default_epochs(n_samples: int, dimensions: int, n_prototypes: int, local: bool) -> int:
-    """Enough passes for Λ to settle, which takes longer in more dimensions, within a budget."""
+    """Enough passes for Λ to converge, which takes longer in more dimensions, within a budget."""
     # A local matrix learns only from the samples that its prototype wins.
     wanted = max(12_000, 1_000 * dimensions, 5_000 * n_prototypes if local else 0)
     affordable = 2e9 / ((n_prototypes + 1) * dimensions**2)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from omegalens.analysis.mu_path.frames import Frames
 from omegalens.analysis.mu_path.path import coarse_path, refined, replay
 from omegalens.analysis.mu_path.plane import class_plane
 from omegalens.analysis.prepare.preparation import Prepared, prepare
@@ -31,7 +32,7 @@ from omegalens.progress import Progress, portion, silent
 Estimator = GMLVQ | MatrixLVQ1
 
 
-class EstimatorPath:
+class MuPath:
     """A classifier at T values of μ. A notebook shows it as a live slider.
 
     Attributes
@@ -42,7 +43,7 @@ class EstimatorPath:
 
     def __init__(self, model: Estimator, X: ArrayLike, y: ArrayLike, progress: Progress) -> None:
         self._estimator, self._X, self._y = clone(model), deepcopy(X), deepcopy(y)
-        if model.random_state is None:  # or no later fit could repeat the one shown
+        if model.random_state is None:  # `model` must be able to repeat the fits shown
             self._estimator.set_params(random_state=int(np.random.default_rng().integers(2**31)))
         fitted = self.model(model.mu)  # which also checks the data and every parameter
         prepared = _as_prepared(fitted, *fitted._known_data(X, y))
@@ -56,7 +57,7 @@ class EstimatorPath:
         )
         self._path = refined(coarse, portion(progress, 0.2, 0.95))
         self._replay = replay(self._path, model.mu, portion(progress, 0.95, 1))
-        frames = self._path.frames.joined([self._path.frames, self._replay.last()])
+        frames = Frames.joined([self._path.frames, self._replay.last()])
         self.mu, places = np.unique(frames.mu, return_index=True)
         width = prepared.X.shape[1]
         self.eigenvalues = np.stack([padded(each, width) for each in frames.eigenvalues[places]])
@@ -75,7 +76,7 @@ class EstimatorPath:
             ) from error
 
     def _repr_html_(self) -> str:
-        # In a frame of its own, neither its styles nor its script can meet the notebook's.
+        # The iframe keeps its styles and script apart from the notebook's.
         return (
             '<iframe title="The μ path" sandbox="allow-scripts allow-downloads" '
             f'style="width: 100%; height: 680px; border: 0" srcdoc="{html.escape(self._page)}">'
@@ -92,9 +93,7 @@ class EstimatorPath:
         return live_page(title, [playground_scene(self._path, self._replay)])
 
 
-def mu_path(
-    model: Estimator, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent
-) -> EstimatorPath:
+def mu_path(model: Estimator, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent) -> MuPath:
     """Train copies of `model` from μ = 0 to where Λ is Euclidean, and at its own μ.
 
     There are up to 49 steps, and fewer where those would take over about 20 s.
@@ -116,7 +115,7 @@ def mu_path(
             "give its last step, with the data as the earlier steps transform it."
         )
     check_progress(progress)
-    return EstimatorPath(model, X, y, progress)
+    return MuPath(model, X, y, progress)
 
 
 def _as_prepared(fitted: Estimator, X: Floats, codes: Ints) -> Prepared:
