@@ -12,7 +12,7 @@ import pytest
 from omegalens import synthetic
 from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.classify.validation import VALIDATED
+from omegalens.analysis.classify.validation import VALIDATED, VALIDATION_TEST
 from omegalens.analysis.recipe import ValidationSettings
 from omegalens.errors import InputError
 from omegalens.io.file import File
