@@ -107,7 +107,7 @@ def calibration_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
     engine = fold_engine(analysis, prepared)
     if require_variation(prepared.target).values is None:
         raise InputError(
-            f"{quoted(samples.data.target_name)} is treated as classes, but a calibration predicts "
+            f"{quoted(engine.data.target_name)} is treated as classes, but a calibration predicts "
             "a measurement. Validate the classifier instead, or treat the target as a measurement."
         )
     count, is_grouped = engine.units.max() + 1, prepared.data.groups is not None

@@ -109,7 +109,7 @@ def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
     ]
     if min(np.sum(~held) for _, _, held in plan) < 3:
         raise InputError(
-            f"{counted(len(samples.units), 'sample')} are too few for folds inside {folds.count} "
+            f"{counted(len(engine.units), 'sample')} are too few for folds inside {folds.count} "
             "folds. Add samples, or take more folds."
         )
     tasks = [
