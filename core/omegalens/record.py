@@ -247,7 +247,7 @@ def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> 
 
 
 def with_safeguards(analysis: Analysis, progress: Progress) -> Analysis:
-    """A model that cannot be cross-validated goes without them, and says so when it predicts."""
+    """Add limits and intervals where possible. A model without them says so when it predicts."""
     steps = safeguards(analysis)
     for k, step in enumerate(steps):
         with suppress(InputError):

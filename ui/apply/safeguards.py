@@ -9,7 +9,7 @@ from ui.widgets import display
 
 
 def add_safeguards() -> bool:
-    """Whether the models have them all. Those that cannot be had are a note, not an error."""
+    """Compute limits and intervals, and return whether all exist. A failure shows as a note."""
     work = workspace()
     for step in safeguards(work.analysis):
         place = st.empty()

@@ -100,7 +100,7 @@ def set_correction(correction: Correction | None) -> None:
 
 
 def one_sample(predictor: Predictor, samples: Dataset, table: pd.DataFrame) -> None:
-    """The farthest from the model is offered first."""
+    """Explain one sample of the visitor's choice. The farthest from the model comes first."""
     if OUTSIDE not in table and not predictor.classifier:
         return
     order = np.arange(len(table))

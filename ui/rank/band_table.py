@@ -91,7 +91,7 @@ def _held_out(banded: BandResult) -> Bools:
 
 
 def _names(banded: BandResult, digits: int = 6) -> list[str]:
-    """The menu's options. Unlike places in the list, they never come to mean another band."""
+    """The menu's options. They are names, since an index could later mean another band."""
     data = banded.prepared.data
     if banded.gaps is None:
         return [data.feature_names[first] for first in banded.bands[:, 0]]
@@ -135,7 +135,7 @@ def _effect(banded: BandResult, held_out: Bools) -> None:
 
 
 def _stability(banded: BandResult) -> Stability | None:
-    """That of these very bands. It takes dozens of fits, so it mostly waits for a button."""
+    """The stability of the present bands. It takes dozens of fits, so most need a button press."""
     work = workspace()
     if not banded.prepared.target or not work.analysis.is_fresh(BANDED):
         return None
@@ -159,7 +159,7 @@ def _table(banded: BandResult) -> None:
         found = _stability(banded)
     table = banded.table(found.shares if found else None)
     with place:
-        shown = _in_short(banded, table) if small else None
+        shown = _short_table(banded, table) if small else None
         height = 290 if len(table) > 7 else None
         display.table(table, "best features" if banded.gaps is None else "bands", height, shown)
     if small:
@@ -190,7 +190,7 @@ def _table(banded: BandResult) -> None:
     subsample_note(name, banded.row_count, banded.prepared)
 
 
-def _in_short(banded: BandResult, table: pd.DataFrame) -> pd.DataFrame:
+def _short_table(banded: BandResult, table: pd.DataFrame) -> pd.DataFrame:
     """The columns that fit beside the pictures. The download has all."""
     assert banded.small
     short = pd.DataFrame({"rank": table["rank"], banded.noun: _names(banded, 5)})

@@ -69,9 +69,9 @@ def comparison() -> None:
         display.chart(ranking.rank_correlations(compared), "correlations", height=380)
     st.caption(
         "**Sensitivity** and **neighbourhood quality** hold out one attribute and look at the "
-        "distances, or at who stays whose neighbour. **|Coefficient| × spread** and the "
+        "distances, or at which samples stay neighbours. **|Coefficient| × spread** and the "
         "**diagonal of Λ** read the weights, with and without the attribute's scale. The "
-        "**selectivity ratio** is the variance that the output explains over the rest. "
+        "**selectivity ratio** divides the variance that the output explains by the rest. "
         "**VIP** appears when the mapping is PLS, and describes it before regularizing."
     )
     for name, count in zip(compared.names, compared.row_counts, strict=True):

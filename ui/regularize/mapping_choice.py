@@ -13,7 +13,7 @@ from ui.widgets import display, settings
 
 
 def controls() -> str | None:
-    """Returns what is wrong with the visitor's own coefficients, for `require` to show."""
+    """Draw the controls. Returns any problem with given coefficients, for `require` to show."""
     settings.show("mapping", "front")
     work = workspace()
     source = work.recipe.source
@@ -85,7 +85,7 @@ def _own_coefficients() -> str | None:
         problem = str(error)
     else:
         st.caption(plain(f"In use: {work.coefficient_file.name}."))
-        st.caption("Held-out rows test them fairly only if those took no part in their fit.")
+        st.caption("Held-out scores are fair only if those rows were not used to fit these.")
     if problem or intercept != "named":
         settings.widget("mapping.file_intercept")
     return problem

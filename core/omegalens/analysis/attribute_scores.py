@@ -108,7 +108,7 @@ SCORES = {
 
 
 def _selectivity_ratio(X: Floats, omega: Floats) -> Floats:
-    """Each attribute's variance that the mapped samples explain, over the rest.
+    """Each attribute's variance that the mapped samples explain, divided by what is left.
 
     With one output this is the ratio of Rajalahti et al. (2009), which needs no PLS. Several
     outputs together can explain everything, so their principal axes count by their variance.

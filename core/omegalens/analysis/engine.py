@@ -20,8 +20,9 @@ class Stage(Generic[T]):
 
     Attributes
     ----------
-    sections : of the recipe. All their settings count, also any that is added later.
-    ignores : the exceptions, as dotted paths.
+    sections : the sections of the recipe that it depends on, with every setting in them.
+    ignores : the settings in those sections that it does not depend on, as dotted paths.
+    needs : the stages whose results it uses.
     inputs : whatever it takes from outside the recipe.
     effort : its weight in a progress bar.
     """
@@ -52,7 +53,7 @@ class Workers:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Inputs, recipe and results. A result outlives a change to its inputs, but as stale."""
+    """Inputs, recipe and results. When its inputs change, a result is kept but is stale."""
 
     data: Dataset
     recipe: Recipe
@@ -109,7 +110,7 @@ class Analysis:
         return replace(self, results={**self.results, **results})
 
     def with_late_results(self, results: Mapping[Stage[Any], Result]) -> Self:
-        """With results for what may be earlier settings. None replaces a fresh one."""
+        """A copy with results that may be for earlier settings. Fresh results are kept."""
         return self.with_results({s.name: r for s, r in results.items() if not self.is_fresh(s)})
 
     def due(self, stage: Stage[Any]) -> list[Stage[Any]]:

@@ -63,7 +63,7 @@ class FoldEngine:
     def predict(
         self, models: Sequence[FoldModel], train: Ints, test: Ints, progress: Progress
     ) -> Floats:
-        """(models, len(test)) measurements. Each model reuses the stages that the last shares."""
+        """(models, len(test)) measurements. A model reuses the previous one's fresh stages."""
         if not np.ptp(self.y[train]):  # a rare value can lie wholly in one fold
             return np.full((len(models), len(test)), self.y[train[0]])
         fold, found = self.fold(models[0].recipe, train), []
@@ -85,7 +85,7 @@ def _with_recipe(fold: Analysis, recipe: Recipe) -> Analysis:
 
 
 def fold_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
-    """The training rows of `prepared`."""
+    """An engine for the training rows of `prepared`."""
     target, rows, source = require_variation(prepared.target), prepared.train, prepared.source
     y = target.codes if target.values is None else target.values
     # A few rows might not look like spectra, so numbered channels get their numbers as an axis.
@@ -103,7 +103,7 @@ def fold_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
 
 
 def calibration_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
-    """The same, if they are fit for cross-validating a measurement."""
+    """Like `fold_engine`, but requires a measured target and enough independent samples."""
     engine = fold_engine(analysis, prepared)
     if require_variation(prepared.target).values is None:
         raise InputError(
@@ -130,7 +130,7 @@ def run(tasks: Sequence[Task[T]], analysis: Analysis, progress: Progress) -> lis
 
 
 def gathered(folds: Folds, parts: Sequence[Floats]) -> Floats:
-    """(models, repeats, n) from what `Samples.predict` gave for each of the splits."""
+    """(models, repeats, n) from what `FoldEngine.predict` gave for each of the splits."""
     predicted = np.empty((len(parts[0]), *folds.assignment.shape))
     for index, ((_, test), part) in enumerate(zip(folds.splits(), parts, strict=True)):
         predicted[:, index // folds.count, test] = part

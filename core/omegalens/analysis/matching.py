@@ -13,8 +13,9 @@ from omegalens.errors import InputError
 from omegalens.preprocessing.gap_marks import is_gap
 from omegalens.wording import folded, quoted
 
-_COARSEST_STEP = 2.5  # of the wanted axis's, for interpolating
-_WIDEST_STEP = 1.5  # of the offered axis's usual one; wider is a hole
+# Interpolation crosses no step of the offered axis that is wider than either of these.
+_COARSEST_STEP = 2.5  # times the wanted axis's median step
+_WIDEST_STEP = 1.5  # times the offered axis's usual step
 
 Mark = tuple[Bools, str]
 """Some rows, and why their predictions cannot be relied on."""

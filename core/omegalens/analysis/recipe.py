@@ -16,7 +16,7 @@ class PreparationSettings(Steps):
         "classes",
         "Treat the target as",
         "Classes are told apart; a measurement is predicted by regression. "
-        "The target's values decide at first.",
+        "The default is guessed from the target's values.",
         options={"classes": "Classes", "values": "Measurement"},
         group=None,
     )
@@ -175,7 +175,7 @@ class MappingSettings(Section):
         "pseudoinverse",
         "Mapping",
         "A model fitted here, the metric of the Train page, or a model fitted elsewhere. "
-        "Classes start with the metric.",
+        "For classes, the default is the metric.",
         options={key: source.label for key, source in SOURCES.items()},
         group="front",
         flag="--mapping",
@@ -261,8 +261,8 @@ class RegularizationSettings(Section):
     against_target: bool = setting(
         True,
         "Choose against the target",
-        "What is automatic then predicts the target best on training rows left out. Otherwise it "
-        "reproduces the mapping's own outputs.",
+        "Automatic choices then aim to predict the target on training rows left out. Otherwise "
+        "they aim to reproduce the mapping's own outputs.",
     )
 
 
@@ -301,8 +301,8 @@ class BandSettings(Section):
     score: str = setting(
         "automatic",
         "Form bands from",
-        "The score whose peaks are taken; naming one is enough. Automatic takes the selectivity "
-        "ratio for spectra, and the sensitivity for other tables.",
+        "The score whose peaks are taken. Choosing one turns peaks on. Automatic takes the "
+        "selectivity ratio for spectra, and the sensitivity for other tables.",
         options={"automatic": "Automatic"} | {key: score.label for key, score in SCORES.items()},
         group=None,
         when=_by_peaks,
@@ -318,7 +318,7 @@ class BandSettings(Section):
     repeats: int = setting(
         10,
         "Resampling rounds",
-        "For the stability. Each leaves out every third of the rows once.",
+        "For the stability. Each splits the rows into three parts, and leaves out each in turn.",
         bounds=(1, 1000),
         slider=(1, 50, 1),
     )
@@ -380,7 +380,7 @@ def default_source(target_kind: str) -> str:
 
 
 def following_target(recipe: Recipe, before: Recipe) -> Recipe:
-    """A mapping that was the default for the kind of target `before` gives way to the new one's."""
+    """If the mapping was the default for the target in `before`, take the new target's default."""
     if recipe.mapping.source != default_source(before.preparation.target_kind):
         return recipe
     return recipe.changed("mapping.source", default_source(recipe.preparation.target_kind))

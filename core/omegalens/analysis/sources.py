@@ -1,4 +1,4 @@
-"""Every source of a linear mapping: its words, and how it is fitted on any rows and columns."""
+"""Every source of a linear mapping: its label, what it can do, and how it is fitted."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -101,7 +101,7 @@ def _cmm(rows: TrainingRows) -> FittedMapping:
 
 
 def lvq_fit(model: PrototypeModel, metric: int) -> FittedMapping:
-    """One of the model's Ω, without the directions that it has given up."""
+    """One of the model's Ω, without the directions whose eigenvalue is negligible."""
     notes = []
     if metric >= model.n_metrics:
         if model.n_metrics > 1:

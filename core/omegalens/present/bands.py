@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.rank.best_bands import _PEAKS, BANDED, BandResult
+from omegalens.analysis.rank.best_bands import BANDED, DEFAULT_PEAKS, BandResult
 from omegalens.analysis.rank.sensitivity_ranks import scorer_of
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts import ranking as charts
@@ -33,7 +33,7 @@ def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
             "quarters of the training rows or groups, that used it to reproduce this one mapping."
         )
         return
-    most = settings.most or _PEAKS
+    most = settings.most or DEFAULT_PEAKS
     # VIP belongs to the PLS fit, whatever became of its coefficients.
     score = f"{SCORES[key].sentence} of {'the PLS fit' if key == 'vip' else which_mapping(recipe)}"
     if key == "sensitivity" and "rank" not in facts["steps"]:

@@ -39,10 +39,10 @@ Cautions = Iterable[str | None]
 
 
 def cautions(analysis: Analysis, *stages: Stage[Any]) -> list[str]:
-    """Those of the stages' fresh results, the earliest stage's first."""
+    """The cautions of these stages and all that they need, if fresh; the earliest first."""
     chain = dict.fromkeys(each for stage in stages for each in _up_to(stage, analysis.recipe))
-    fresh = (stage for stage in chain if stage.name in _OWN and analysis.is_fresh(stage))
-    found = (each for stage in fresh for each in _OWN[stage.name](analysis[stage], analysis))
+    fresh = (stage for stage in chain if stage.name in _BY_STAGE and analysis.is_fresh(stage))
+    found = (each for stage in fresh for each in _BY_STAGE[stage.name](analysis[stage], analysis))
     return [caution for caution in dict.fromkeys(found) if caution]
 
 
@@ -72,15 +72,18 @@ def _of_preparation(prepared: Prepared, analysis: Analysis) -> Cautions:
 
 def on_gross_outliers(prepared: Prepared) -> str | None:
     said, ids = [], prepared.data.sample_ids
-    whys = ("the values lie far from all usual rows", "the target is far from what the rest imply")
-    for found, why in zip(prepared.gross_outliers, whys, strict=True):
+    reasons = (
+        "the values lie far from all usual rows",
+        "the target is far from what the rest imply",
+    )
+    for found, why in zip(prepared.gross_outliers, reasons, strict=True):
         if len(rows := prepared.rows[found]):
             names = "" if ids is None else f" ({listed([str(name) for name in ids[rows]])})"
             said.append(f"in row{'s' * (len(rows) > 1)} {row_numbers(rows)}{names}, {why}")
     if not said:
         return None
     return (
-        f"Gross outliers can spoil this result: {'; '.join(said)}. Check for a slip, and correct "
+        f"Gross outliers can spoil this result: {'; '.join(said)}. Check for a typo, and correct "
         "or exclude such rows (in a recipe, under “excluded”, counted from 0)."
     )
 
@@ -112,10 +115,10 @@ def _on_held_out_classes(prepared: Prepared, predicted: Ints) -> str | None:
     return _unproven(len(test), "guessing")
 
 
-def _unproven(count: int, rival: str) -> str:
+def _unproven(count: int, baseline: str) -> str:
     return (
         f"The {counted(count, 'held-out sample')} do not show that this model is better than "
-        f"{rival}, so what it uses may be chance. Validate it to find out."
+        f"{baseline}, so what it uses may be chance. Validate it to find out."
     )
 
 
@@ -127,7 +130,7 @@ def _of_regularization(result: Regularized, analysis: Analysis) -> Cautions:
     if analysis.is_fresh(CALIBRATED):
         return [on_usefulness(analysis[CALIBRATED].scores)]
     if analysis.recipe.source.fit is None:
-        return []  # those have been judged where they came from
+        return []  # a trained metric and given coefficients have their own cautions
     mapped = analysis[MAPPED]
     prepared, target, test = mapped.prepared, mapped.prepared.target, mapped.prepared.test
     if target is None or len(test) < 2:
@@ -184,7 +187,7 @@ def _of_intervals(interval: Interval, analysis: Analysis) -> Cautions:
     return [interval.doubt]
 
 
-_OWN: dict[str, Callable[[Any, Analysis], Cautions]] = {
+_BY_STAGE: dict[str, Callable[[Any, Analysis], Cautions]] = {
     PREPARED.name: _of_preparation,
     TRAINED.name: _of_training,
     VALIDATED.name: _of_validation,

@@ -59,6 +59,11 @@ def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     )
 
 
+def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
+    name, score = facts["best chain"]
+    return {f"RMSECV of the best preprocessing ({name}), nested, all channels": score}
+
+
 STEP = Step(
     stage=CHAINS,
     tables={
@@ -78,9 +83,5 @@ STEP = Step(
     notes=lambda result: result.notes,
     facts=_facts,
     methods=_methods,
-    headlines=lambda recipe, facts: {
-        f"RMSECV of the best preprocessing ({facts['best chain'][0]}), nested, all channels": facts[
-            "best chain"
-        ][1]
-    },
+    headlines=_headlines,
 )

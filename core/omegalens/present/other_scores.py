@@ -10,7 +10,7 @@ from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.wording import joined
 
 
-def _comparison_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     others = [f"the {s.sentence}" for s in SCORES.values() if s.label in facts["compared"][1:]]
     yield f"This ranking was compared with {joined(others)}."
 
@@ -20,8 +20,10 @@ STEP = Step(
     tables={"attribute scores": StepTable("Every score of every feature.", lambda r, _: r.table())},
     charts=lambda compared, _: [
         Chart("scores", charts.all_scores(compared), "Each score as percentiles."),
-        Chart("agreement", charts.rank_correlations(compared), "Between the scores."),
+        Chart(
+            "agreement", charts.rank_correlations(compared), "The rank correlation of each pair."
+        ),
     ],
     facts=lambda compared, _: {"compared": compared.names},
-    methods=_comparison_methods,
+    methods=_methods,
 )

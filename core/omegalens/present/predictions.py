@@ -12,7 +12,7 @@ from omegalens.wording import counted, decimals_of, listed
 
 
 def on_safeguards(predictor: Predictor) -> list[str]:
-    """What its predictions cannot tell, and what was done to them."""
+    """Sentences on missing limits or intervals, and on any correction."""
     said = []
     if predictor.limits_in_use is None:
         said.append(_NO_LIMITS)
@@ -66,16 +66,16 @@ def on_limits(table: pd.DataFrame) -> str | None:
     return said
 
 
-_CHANCE = 0.01  # below which so few references in their intervals are no accident
+_SIGNIFICANCE_LEVEL = 0.01  # of the binomial test for too few references inside their intervals
 
 
 def in_words(scores: pd.DataFrame) -> str:
-    """Of what `measured_scores` or `confusion` gave."""
+    """A summary of the table that `measured_scores` or `confusion` gave."""
     if "RMSEP" in scores:
         own, decimals = scores.iloc[0], decimals_of(scores["RMSEP"].iloc[0])
         slope = "" if np.isnan(own["slope"]) else f", slope {own['slope']:.3f}"
         count, covered = int(own["references"]), own.get("share in interval", 1.0)
-        is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _CHANCE
+        is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _SIGNIFICANCE_LEVEL
         poor = f" Only {covered:.0%} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
         return (
             f"Against {counted(count, 'reference value')}: RMSEP "

@@ -1,4 +1,4 @@
-"""The methods paragraph's sentences on the samples, their split and their preprocessing."""
+"""What is shown and said of the samples, their split and their preprocessing."""
 
 from collections.abc import Iterator
 

@@ -11,13 +11,13 @@ from omegalens.present.bands import stand_in, whole_groups
 from omegalens.present.step import Chart, Facts, Step, StepTable
 
 
-def _refit_facts(refitted: RefitResult, analysis: Analysis) -> Facts:
-    # Version 1 took in the held-out file.
+def _facts(refitted: RefitResult, analysis: Analysis) -> Facts:
+    # False for results saved in format version 1, whose folds included the held-out file.
     apart = len(refitted.folds) < len(analysis[BANDED].prepared.rows)
     return {"refit folds": refitted.columns.shape[1], "refit without second file": apart}
 
 
-def _refit_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     folds = f"{facts['refit folds']}-fold " if "refit folds" in facts else ""
     rows = "all usable samples, the held-out ones included"
     if facts.get("refit without second file"):
@@ -30,7 +30,7 @@ def _refit_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     yield from stand_in(recipe)
 
 
-def _refit_charts(refitted: RefitResult, analysis: Analysis) -> Iterator[Chart]:
+def _charts(refitted: RefitResult, analysis: Analysis) -> Iterator[Chart]:
     nouns = f"{analysis[BANDED].noun}s"
     caption = f"Each fold chose its own {nouns}, which can differ from those above."
     yield Chart("refit", charts.refit(refitted, nouns), caption)
@@ -45,8 +45,8 @@ STEP = Step(
             printed=True,
         )
     },
-    charts=_refit_charts,
+    charts=_charts,
     notes=lambda refitted: refitted.notes,
-    facts=_refit_facts,
-    methods=_refit_methods,
+    facts=_facts,
+    methods=_methods,
 )

@@ -21,7 +21,7 @@ _UNCHANGED = 1e-6
 
 
 def rule(recipe: Recipe, target: str | None) -> str:
-    """What an automatic choice goes by."""
+    """The criterion of the automatic choices, as the end of a sentence."""
     if target and recipe.regularization.against_target:
         return f"predicted “{target}” on training rows left out"
     return "reproduced the mapping's outputs on training rows left out"

@@ -18,7 +18,7 @@ def which_mapping(recipe: Recipe) -> str:
 
 
 def subsample(count: int, prepared: Prepared) -> str:
-    """For the methods paragraph."""
+    """A clause for the methods paragraph, if a score used only some of the training rows."""
     return "" if count == len(prepared.train) else f", on {count:,} training rows drawn at random"
 
 
@@ -34,7 +34,7 @@ def _notes(ranked: RankingResult) -> Iterator[str]:
         yield f"Features whose sensitivity is zero, and which share a rank: {ranked.unmoved}."
 
 
-def _ranking_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     yield (
         f"Features were ranked by their {SCORES['sensitivity'].sentence}: the effect of holding "
         f"each out on the distances under {which_mapping(recipe)}, with p = {facts['p']:g}"
@@ -54,5 +54,5 @@ STEP = Step(
     ],
     notes=_notes,
     facts=lambda r, _: {"p": r.p, "ranked on": subsample(r.row_count, r.prepared)},
-    methods=_ranking_methods,
+    methods=_methods,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from omegalens.analysis.rank.best_bands import BANDED
-from omegalens.analysis.rank.stability import _RESAMPLE_FOLDS, STABILITY
+from omegalens.analysis.rank.stability import RESAMPLE_FOLDS, STABILITY
 from omegalens.analysis.recipe import Recipe
 from omegalens.present import bands
 from omegalens.present.bands import stand_in, whole_groups
@@ -11,10 +11,10 @@ from omegalens.present.step import Facts, Step, StepTable
 from omegalens.wording import counted
 
 
-def _stability_methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
+def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     count, rounds = facts.get("resamples"), recipe.bands.repeats
     # Few groups allow few distinct rounds.
-    most = "" if rounds == 1 or count == _RESAMPLE_FOLDS * rounds else "up to "
+    most = "" if rounds == 1 or count == RESAMPLE_FOLDS * rounds else "up to "
     yield (
         f"The stability of a {facts['listed']} is the share of resamples"
         f"{f' ({count} in all)' if count else ''} that found it again. These were the training "
@@ -35,5 +35,5 @@ STEP = Step(
     },
     notes=lambda stability: stability.notes,
     facts=lambda stability, _: {"resamples": stability.resamples},
-    methods=_stability_methods,
+    methods=_methods,
 )

@@ -13,10 +13,11 @@ from omegalens.figures.theme import Figure
 T = TypeVar("T")
 
 Facts = dict[str, Any]
-"""What results decided, by name and as JSON. It is saved even where the results are not.
+"""The few values of the results that sentences quote, by name, as JSON values.
 
-Methods also find "steps", "target", "group", "held-out file" and "axis unit" there. A file from an
-earlier release may lack a fact that its tables do not hold.
+They are saved even where the results are not. `Step.methods` also finds "steps", "target", "group",
+"held-out file" and "axis unit" there. A file from an earlier release may lack a fact that its
+tables do not hold.
 """
 
 

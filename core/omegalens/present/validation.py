@@ -26,7 +26,7 @@ def _table(
     return StepTable(caption, lambda result, _: build(result.validation), **more)
 
 
-# Those that are whole list one method after another, so a cut would drop the baselines.
+# `whole` tables list one method after another, so shortening them would drop the baselines.
 TABLES = {
     "scores": _table(
         "Held-out scores: mean and standard deviation over the folds.",

@@ -57,7 +57,7 @@ def python_script(saved: Saved) -> str:
 
 
 def side_files(saved: Saved) -> dict[str, Callable[[], bytes]]:
-    """What goes beside the script, as the user has no file of it: by name, what writes it."""
+    """The files that the script needs and the user lacks: for each name, what makes its bytes."""
     files: dict[str, Callable[[], bytes]] = {}
     if not saved.origin.files and saved.data is not None:
         files[DATA_FILE] = partial(_data_csv, saved.data)
@@ -87,7 +87,7 @@ def _read_options(saved: Saved) -> dict[str, Any]:
 
 
 def _steps(saved: Saved) -> list[str]:
-    """Without those that only lead up to others, or follow them unasked."""
+    """The steps to name in the script, without those that `analyze` runs by itself."""
     implied = ("prepare", "map", "limits", "intervals", *(test.name for test in SHUFFLE_SETTINGS))
     return [step for step in saved.steps if step not in implied] or [*saved.steps]
 

@@ -56,7 +56,7 @@ def leading_chart(saved: Saved) -> Chart | None:
 
 
 def conclusion(saved: Saved) -> str | None:
-    """The sentence to the leading picture. Without the data, only that of the bands is known."""
+    """The sentence that the report opens on. Without the data, only the bands have one."""
     if (analysis := saved.analysis()) is None:
         return saved.all_facts().get("verdict")
     steps = (STEPS[name] for name in LEADING if name in saved.steps)
@@ -66,7 +66,7 @@ def conclusion(saved: Saved) -> str | None:
 
 
 def headlines(saved: Saved) -> dict[str, str]:
-    """Those of a validation come before those of one split."""
+    """The numbers to quote. Cross-validated ones come before those of a single split."""
     facts = saved.all_facts()
     steps = sorted(saved.steps, key=lambda name: (*LEADING, name).index(name))
     each = (STEPS[step].headlines(saved.recipe, facts) for step in steps)

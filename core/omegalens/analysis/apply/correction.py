@@ -28,9 +28,9 @@ class Correction:
     Attributes
     ----------
     source, count : the name of the references' data, and their number.
-    digest : of their content, by which they are known again.
-    before, after : their RMSEP as it was, and when each is left out of the correction in turn.
-    guessing : the same for the mean of the other references, which needs no model.
+    digest : a hash of the references, to recognise them later.
+    before, after : their RMSEP uncorrected, and corrected with each left out in turn.
+    guessing : the RMSEP of predicting each by the mean of the others.
     """
 
     slope: float
@@ -87,7 +87,7 @@ def fit_correction(
         before=rms(predicted - measured),
         after=rms(errors),
         guessing=rms(guesses - measured),
-        # A few references can agree by luck, but another instrument makes no model better.
+        # Never narrower than the model's own interval: a few references can agree by luck.
         half_width=max(half_width(errors), interval.half_width if interval else 0.0),
         limits=limits,
         digest=digest_of(X, measured),
@@ -100,17 +100,17 @@ def digest_of(X: Floats, measured: Floats) -> str:
     return hashlib.sha256(np.unique(rows, axis=0).tobytes()).hexdigest()
 
 
-def _lacking(analysis: Analysis, progress: Progress) -> NoReturn:
+def _refuse(analysis: Analysis, progress: Progress) -> NoReturn:
     raise InputError("The correction was for an earlier model. Make it again from the references.")
 
 
 CORRECTED: Stage[Correction] = Stage(
     name="correction",
     title="Slope and bias correction",
-    run=_lacking,
+    run=_refuse,
     needs=lambda recipe: (REGULARIZED, LIMITS),
 )
-"""Its result is handed in, and goes stale with the model that it corrects."""
+"""Never computed: `with_correction` sets its result, which goes stale with the model."""
 
 
 def with_correction(analysis: Analysis, correction: Correction | None) -> Analysis:

@@ -20,7 +20,7 @@ BEYOND = "beyond calibrated range"
 _FOLDS = 5
 _SHARE_MISSING = 0.05
 _PROBES = 30
-_MARGIN = 1.5  # times the range over √n: new samples often pass the range of a few by a little
+_MARGIN = 1.5  # × range / √n, since new samples often lie a little beyond the range of n others
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,10 @@ class Limits:
 
     Attributes
     ----------
-    most_missing : the gaps that a sample may have, where their effect cannot be judged.
+    most_missing : how many values a sample may lack, if `probes` cannot judge their effect.
     probes : (m, F) random rows with the training rows' mean and covariance, after the logarithm.
     calibrated : (2,) the least and the largest measured target.
-    margin : how far a prediction may pass those before it is outside the model.
+    margin : how far a prediction may lie beyond that range before it is outside the model.
     """
 
     preprocessing: Preprocessing
@@ -61,7 +61,10 @@ class Limits:
         return {BEYOND: excess > 0}, [(excess > self.margin, words)]
 
     def completions(self, row: Floats) -> Floats:
-        """(m, F_in) what a row with gaps might have been: filled, and off as the probes are."""
+        """(m, F_in) plausible complete versions of a row with gaps.
+
+        Each is the filled row, plus the error that filling the same gaps makes on one probe.
+        """
         assert self.probes is not None
         fitted, log = self.preprocessing, self.preprocessing.steps.step("log")
         own, undo = row[None, fitted.kept], log.inverse or np.asarray
@@ -90,7 +93,7 @@ def _run(analysis: Analysis, progress: Progress) -> Limits:
     prepared = prepared_for(analysis)
     if (count := len(np.unique(prepared.units[prepared.train]))) < FEWEST_UNITS:
         raise InputError(
-            f"They need {FEWEST_UNITS} distinct training samples or "
+            f"The limits need {FEWEST_UNITS} distinct training samples or "
             f"groups, and there are {count}. Add samples, or hold fewer out."
         )
     far, mistyped = analysis[PREPARED].gross_outliers

@@ -36,8 +36,9 @@ from omegalens.validation.quality import rms
 from omegalens.wording import listed, quoted
 
 _MOST_DIRECTIONS = 3
+# How much missing values may change a prediction before its sample is marked.
 _MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
-_MOST_FLIPPED = 0.1
+_MOST_FLIPPED = 0.1  # share of a row's completions that get another class
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +194,9 @@ class Predictor:
         return self.gathered(data).X
 
     def gathered(self, data: Dataset) -> Gathered:
-        """With all of the model's features. Those that are cut stay empty.
+        """The samples with the model's features, in its order.
 
-        So do values that have no logarithm, and their rows are marked.
+        Features that are cut are NaN. So are values without a logarithm, whose rows are marked.
         """
         kept = self._parts[0].preprocessing.kept
         names = [self.feature_names[index] for index in kept]
@@ -289,7 +290,7 @@ def predictor_of(analysis: Analysis) -> Predictor:
 
 
 def safeguards(analysis: Analysis) -> list[Stage[Any]]:
-    """The steps that tell how far to trust the fresh models."""
+    """The stages that tell how far to trust the fresh models: limits, and perhaps intervals."""
     has_mapping = analysis.is_fresh(REGULARIZED)
     is_measured = (
         analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"

@@ -61,7 +61,7 @@ def _models(recipe: Recipe, prepared: Prepared) -> dict[str, FoldModel]:
     }
 
 
-def _folds(analysis: Analysis, progress: Progress) -> Calibration:
+def _run(analysis: Analysis, progress: Progress) -> Calibration:
     recipe, prepared = analysis.recipe, analysis[PREPARED].for_cross_validation()
     engine, models = calibration_engine(analysis, prepared), _models(recipe, prepared)
     folds = prepared.folds(recipe.calibration.folds, recipe.calibration.repeats)
@@ -99,7 +99,7 @@ def _test(analysis: Analysis, progress: Progress) -> PermutationTest:
 CALIBRATED = Stage(
     name="calibrate",
     title="Calibration",
-    run=_folds,
+    run=_run,
     sections=("calibration",),
     ignores=lambda recipe: ("calibration.permutations",),
     needs=lambda recipe: (PREPARED, REGULARIZED),

@@ -89,20 +89,17 @@ def _compared_by(recipe: Recipe) -> tuple[Recipe, list[str]]:
 
 
 def _run(analysis: Analysis, progress: Progress) -> ChainComparison:
-    prepared, (recipe, notes) = (
-        analysis[PREPARED].for_cross_validation(),
-        _compared_by(analysis.recipe),
-    )
-    engine, (chains, unusable) = (
-        calibration_engine(analysis, prepared),
-        _usable(analysis, prepared),
-    )
+    prepared = analysis[PREPARED].for_cross_validation()
+    recipe, notes = _compared_by(analysis.recipe)
+    engine = calibration_engine(analysis, prepared)
+    chains, unusable = _usable(analysis, prepared)
     models = [FoldModel(recipe.changed("preparation", chain)) for chain in chains]
     count = int(np.clip(recipe.calibration.folds, *_FOLDS))
     if count != recipe.calibration.folds:
         notes.append(f"The comparison has {count} folds: it needs from 3 to 10.")
     folds = prepared.folds(count, recipe.calibration.repeats)
-    # The other folds are the inner ones, so one fit without a and b serves a's choice and b's.
+    # The inner folds of an outer fold are the other outer folds. So a fit that leaves out folds a
+    # and b serves twice: its errors on b choose the chain for a, and those on a the chain for b.
     pairs = list(combinations_with_replacement(range(folds.count), 2))
     plan = [
         (r, pair, np.isin(row, pair)) for r, row in enumerate(folds.assignment) for pair in pairs

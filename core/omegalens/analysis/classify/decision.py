@@ -21,7 +21,7 @@ _MOST_NAMED = 3
 class Decision:
     """`parts` (F,) add up to the distance to the class `rival` less that to `winner`.
 
-    The rival is the sample's own class if that is known and lost, and otherwise the runner-up.
+    The rival is the sample's own class if it is known to be misclassified, else the runner-up.
     `filled` (F,) marks the values that were missing and have been filled in.
     """
 

@@ -26,9 +26,9 @@ class OutOfFold:
 
     Attributes
     ----------
-    preprocessings, models : of each fold, and last those of the trained model.
+    preprocessings, models : one for each fold, followed by those of the trained model.
     folds : (n,) which of those predicts each row.
-    scores : (n, C) relative margins; −inf for a class that the model never met.
+    scores : (n, C) relative margins; −inf for a class that the model was not trained on.
     """
 
     trained: TrainingResult
@@ -85,7 +85,7 @@ class OutOfFold:
 def _folds(trained: TrainingResult) -> Folds:
     try:
         return trained.prepared.folds(_FOLDS, by_class=True)
-    except InputError:  # a class of one cannot be in every fold, and will be missed in its own
+    except InputError:  # a class with one sample cannot be in every fold, so do not stratify
         plan = trained.prepared.folds(_FOLDS)
     codes = trained.target.codes[trained.prepared.train]
     if any(np.ptp(codes[part]) == 0 for part, _ in plan.splits()):
@@ -116,10 +116,12 @@ def _run(analysis: Analysis, progress: Progress) -> OutOfFold:
     for fold in np.unique(folds):
         X = preprocessings[fold].apply(rows[folds == fold])
         scores[folds == fold] = class_scores(models[fold], X, len(target.classes))
-    # A class that one fold lacks counts there as the least likely that it can be.
-    met = np.unique(trained.model.labels)
-    codes = np.searchsorted(met, target.codes[prepared.train])
-    factor = fit_inverse_temperature(scores[np.ix_(prepared.train, met)].clip(-1), codes)
+    # A class that a fold lacks gets the lowest possible margin there, −1 in place of −inf.
+    trained_classes = np.unique(trained.model.labels)
+    codes = np.searchsorted(trained_classes, target.codes[prepared.train])
+    factor = fit_inverse_temperature(
+        scores[np.ix_(prepared.train, trained_classes)].clip(-1), codes
+    )
     return OutOfFold(trained, tuple(preprocessings), tuple(models), folds, scores, factor)
 
 

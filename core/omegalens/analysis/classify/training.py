@@ -61,14 +61,14 @@ class TrainingResult:
 
     def unscaled_prototypes(self) -> tuple[Floats, str]:
         """(K, F) with scaling and a lone logarithm undone, and the data that they then resemble."""
-        fitted, steps = self.prepared.preprocessing, self._lasting_steps
+        fitted, steps = self.prepared.preprocessing, self._irreversible_steps
         values = self.model.prototypes * fitted.scale + fitted.shift
         undo = fitted.steps.step("log").inverse
         return (undo(values) if undo and steps.log == "none" else values), steps.space
 
     @property
     def unscaled_unit(self) -> str:
-        return replace(self.prepared, settings=self._lasting_steps).unit
+        return replace(self.prepared, settings=self._irreversible_steps).unit
 
     def prototype_table(self) -> pd.DataFrame:
         values, space = self.unscaled_prototypes()
@@ -79,8 +79,7 @@ class TrainingResult:
         return table
 
     @property
-    def _lasting_steps(self) -> PreparationSettings:
-        """Those that cannot be undone."""
+    def _irreversible_steps(self) -> PreparationSettings:
         steps = replace(self.prepared.settings, scaling="none")
         without_log = replace(steps, log="none")
         return steps if without_log.chosen else without_log
@@ -94,7 +93,7 @@ class TrainingResult:
 def fitted_model(
     X: Floats, codes: Ints, settings: TrainingSettings, seed: int, progress: Progress
 ) -> tuple[GMLVQ | MatrixLVQ1, PrototypeModel]:
-    """The model's labels are among `codes`, where the estimator numbers only the classes it met."""
+    """The fitted estimator, and its model relabelled with `codes`, which may skip a class."""
     estimator = estimator_for(settings, seed).fit(X, codes, progress=progress)
     return estimator, replace(estimator.model_, labels=estimator.classes_[estimator.model_.labels])
 

@@ -26,7 +26,7 @@ def _arguments(analysis: Analysis, prepared: Prepared) -> dict[str, Any]:
     recipe, target = analysis.recipe, require_variation(prepared.target)
     return {
         "model": estimator_for(recipe.training, recipe.seed),
-        # The folds take the place of the one split, so all usable rows go in, untouched.
+        # The folds take the place of the one split, so all usable rows go in, as read.
         "X": prepared.unprocessed,
         "y": np.array(target.classes)[target.codes],
         "groups": prepared.units,

@@ -13,10 +13,10 @@ from omegalens.mapping import LinearMap
 from omegalens.validation.quality import rms
 from omegalens.wording import listed
 
-_CLEARLY_SMALLER = 0.7  # of another error
+_CLEARLY_SMALLER = 0.7  # an error below this share of another is clearly smaller
 _WORTH_CORRECTING = 0.9  # the share of the error that a correction may leave
 _STANDARD_ERRORS = 3.0
-_SAME_FACTOR = 0.15
+_FACTOR_TOLERANCE = 0.15
 _DETAILS = {
     "none": "",
     "offset": "with the intercept refitted to the training rows",
@@ -25,7 +25,7 @@ _DETAILS = {
 
 
 def on_all_features(mapping: LinearMap, kept: Ints, features: int) -> LinearMap:
-    """Coefficients for the `kept` features, with zeros for the others: no cut can shift those."""
+    """Pad coefficients of the `kept` features with zeros, so a later cut cannot misalign them."""
     if len(mapping.omega) != len(kept):
         return mapping
     omega = np.zeros((features, mapping.omega.shape[1]))
@@ -34,6 +34,7 @@ def on_all_features(mapping: LinearMap, kept: Ints, features: int) -> LinearMap:
 
 
 def given_fit(analysis: Analysis, prepared: Prepared) -> FittedMapping:
+    """The user's coefficients, with any correction applied and a note on a likely mistake."""
     mapping, target = _on_kept_features(analysis.coefficients, prepared), prepared.target
     description = "Your coefficients"
     if target is None or target.values is None or mapping.omega.shape[1] > 1:
@@ -50,8 +51,8 @@ def given_fit(analysis: Analysis, prepared: Prepared) -> FittedMapping:
         mapping = replace(mapping, offset=mapping.offset + residuals.mean())
         start = "No intercept was given, so" if absent else "As asked, the intercept"
         notes.append(f"{start} {mapping.offset[0]:.5g} was fitted on the training rows.")
-    doubt, offered = _doubt(analysis, prepared, mapping, values)
-    notes = [*filter(None, [doubt]), *notes]
+    warning, offered = _likely_mistake(analysis, prepared, mapping, values)
+    notes = [*filter(None, [warning]), *notes]
     return FittedMapping(
         mapping, description, _DETAILS[correction], notes=tuple(notes), correction=offered
     )
@@ -75,10 +76,10 @@ def _on_kept_features(mapping: LinearMap | None, prepared: Prepared) -> LinearMa
     return replace(mapping, omega=omega[kept])
 
 
-def _doubt(
+def _likely_mistake(
     analysis: Analysis, prepared: Prepared, mapping: LinearMap, values: Floats
 ) -> tuple[str | None, str | None]:
-    """The usual mistake whose repair would predict clearly better, and the correction to offer."""
+    """A sentence on why the coefficients predict badly, and the `file_correction` to offer."""
     assert prepared.target is not None
     X, omega, name = prepared.X_train, mapping.omega[:, 0], prepared.target.name
     outputs = X @ omega
@@ -87,13 +88,13 @@ def _doubt(
 
     is_raw = analysis.recipe.mapping.file_space == "raw"
     other = analysis[PREPARED].filled() if is_raw else analysis[PREPARED].raw()
-    mended = {
+    alternatives = {
         "in reverse order. Put the axis values in a first column": X @ omega[::-1],
         f"on the {other.space} data. Say so in the sidebar": other.X_train @ omega,
     }
     for error_of in (_error_with_intercept, _error_with_slope):
         given = min(error_of(outputs, values), values.std())
-        for mistake, predicted in mended.items():
+        for mistake, predicted in alternatives.items():
             if (error := error_of(predicted, values)) < _CLEARLY_SMALLER * given:
                 return f"{start}, but could be {error:.3g} {mistake}.", None
 
@@ -144,11 +145,15 @@ def _is_biased(residuals: Floats) -> bool:
 
 
 def _factor(prepared: Prepared, outputs: Floats, values: Floats) -> tuple[float, str]:
-    """The factor that the coefficients lack, exactly where its cause is known, and that cause."""
+    """The factor that the coefficients lack, and a sentence on its likely cause.
+
+    It is the fitted slope, unless that is close to the factor between derivatives per channel and
+    per unit of the axis. Then it is exactly that factor.
+    """
     slope, axis, order = _slope(outputs, values), prepared.source.axis, prepared.settings.derivative
     if order and axis is not None:
         per_channel = float(np.median(np.diff(axis))) ** order
-        if abs(per_channel - 1) > _SAME_FACTOR > abs(slope / per_channel - 1):
+        if abs(per_channel - 1) > _FACTOR_TOLERANCE > abs(slope / per_channel - 1):
             return per_channel, (
                 "They were probably fitted on derivatives per channel, as SciPy's savgol_filter "
                 "gives them; those here are per unit of the axis."

@@ -52,19 +52,19 @@ class MappingResult:
         target, rows = self.prepared.target, self.prepared.train
         units = self.prepared.units[rows]
         if not recipe.regularization.against_target:
-            return Reference()  # the target plays no part, so groups cannot give it away
+            return Reference()  # the target is not used, so it cannot leak within a group
         if target is None:
             return Reference(groups=units)
         return Reference(target.columns()[rows], target.values is not None, units)
 
-    def predictions(self, mapped: Floats) -> Labels:
+    def predictions(self, outputs: Floats) -> Labels:
         """From all rows' outputs (n, u), the measured target or the class code of each."""
         target, train = require_variation(self.prepared.target), self.prepared.train
         if target.values is None:
-            return quality.nearest_mean_readout(mapped, target.codes, train)
+            return quality.nearest_mean_readout(outputs, target.codes, train)
         if self.predicts_target:
-            return mapped[:, 0]
-        return quality.linear_readout(mapped, target.values, train)
+            return outputs[:, 0]
+        return quality.linear_readout(outputs, target.values, train)
 
     def scores(self, mapping: LinearMap) -> list[quality.Score]:
         """The quality of this mapping, or of a regularized form of it."""

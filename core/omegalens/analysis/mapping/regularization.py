@@ -36,7 +36,7 @@ def _run(analysis: Analysis, progress: Progress) -> Regularized:
 
 
 def noun_of(prepared: Prepared, method: str) -> str:
-    """What a small model keeps."""
+    """What a model on a few columns keeps: "band", "channel" or, for a table, "feature"."""
     return "feature" if prepared.gaps is None else method.removesuffix("s")
 
 

@@ -50,15 +50,17 @@ class Candidates:
 
 @dataclass(frozen=True, eq=False)
 class RegularizationPath:
-    """The slider's T places.
+    """The regularized mapping at each of the slider's T positions.
 
     Attributes
     ----------
     values : (T,) γ, or the share of the channels kept.
-    place, automatic_place : those of `result`, and of the automatic choice.
+    place, automatic_place : the indices in `values` of `result`, and of the automatic choice.
+    rows : the prepared rows that `Candidates.shown` holds.
     searched : the one result of a Lagrange search, if that was the method.
-    noun : what a small model keeps. Without one, this and the following are empty.
-    bands, frequency : of each place, and of each channel.
+    noun : "band", "channel" or "feature". If all are kept, this and the following are empty.
+    bands : those kept at each position.
+    frequency : (F,) the share of the subsamples that use each channel.
     whole : the score of the regularized mapping on all channels.
     """
 

@@ -39,7 +39,7 @@ def _groups_like(data: Dataset, other: Dataset) -> Labels | None:
 
 def _gathered(data: Dataset, other: Dataset) -> Gathered:
     found = gather(data.feature_names, data.axis, data.axis_unit, quoted(data.name), other)
-    # What is no feature of the first file may pass for one in a few rows.
+    # A small second file may read the first file's metadata or ids as features.
     known = {*data.metadata, data.understood.get("sample_id")}
     lacking, extra = found.lacking, [name for name in found.unused if name not in known]
     if lacking or extra:
@@ -61,7 +61,7 @@ def _target_like(y: Labels, data: Dataset, other: Dataset) -> Labels:
             f"{quoted(other.name)} lacks the target {quoted(data.target_name)}. Add that column."
         )
     if y.dtype.kind == "U" and other.y.dtype.kind == "f":
-        # Of the stages 1, 2 and 2a, a few rows may hold only those that are numbers.
+        # Of classes such as 1, 2 and 2a, a small file may hold only those that read as numbers.
         text = np.array(["" if np.isnan(value) else f"{value:.15g}" for value in other.y])
         if np.isin(text[text != ""], y).all():
             return text

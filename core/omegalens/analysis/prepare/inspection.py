@@ -36,7 +36,7 @@ class Inspection:
         if not count:
             return f"None of the {samples} stands out from the rest after this preparation."
         verb, stays = ("stands", "It stays") if count == 1 else ("stand", "They stay")
-        return f"{count:,} of {samples} {verb} out from the rest. {stays} in until you say so."
+        return f"{count:,} of {samples} {verb} out from the rest. {stays} in unless excluded."
 
     def table(self) -> pd.DataFrame:
         """One row a flagged sample, numbered from 1."""

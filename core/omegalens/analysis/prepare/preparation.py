@@ -99,7 +99,7 @@ class Prepared:
 
     @cached_property
     def gross_outliers(self) -> tuple[Bools, Bools]:
-        """Two (n,): the rows whose features, and those whose target, cannot belong to the rest."""
+        """Two masks (n,): the rows with gross errors in their features, and in their target."""
         Z, target, own = self.filled().X, self.target, self.rows < len(self.source.X)
         trains = np.isin(np.arange(len(Z)), self.train)
         far = own & far_rows(Z, trains, rescale=self.settings.scaling == "z-score")
@@ -126,7 +126,7 @@ class Prepared:
     @property
     def gaps(self) -> Bools | None:
         """(F − 1,) the steps that no band crosses; None for a table that holds no spectra."""
-        # Judged on the first file alone, so that held-out rows have no say.
+        # Judged on the first file alone, so that held-out rows cannot change it.
         if self.data.axis is None and not self.source.looks_like_spectra:
             return None
         return axis_gaps(self.preprocessing.axis, self.preprocessing.kept)
@@ -149,7 +149,7 @@ class Prepared:
 
     @property
     def in_words(self) -> str:
-        """What there is to learn from, and what is to be learned."""
+        """A sentence on the size of the data and on its target."""
         target, left = self.target, len(self.data.X) - len(self.X)
         size = f"{counted(len(self.X), 'sample')} with {counted(self.X.shape[1], 'feature')}"
         size += f" ({counted(left, 'more row')} left out)" if left else ""
@@ -232,9 +232,9 @@ def prepare(
     A fold's few rows cannot show whether the target suits its kind, so that is not checked.
     """
     whole = data if held_out_data is None else joined(data, held_out_data)
-    if strays := [row for row in settings.excluded if not 0 <= row < len(whole.X)]:
+    if unknown := [row for row in settings.excluded if not 0 <= row < len(whole.X)]:
         raise InputError(
-            f"Row {strays[0]} is to be excluded, but the rows run from 0 to {len(whole.X) - 1}. "
+            f"Row {unknown[0]} is to be excluded, but the rows run from 0 to {len(whole.X) - 1}. "
             "Exclude only rows that exist."
         )
     cut, notes = _cut(whole, settings)
@@ -252,7 +252,7 @@ def prepare(
         notes.append(
             f"Held out: {quoted(held_out_data.name)}, as rows {len(data.X) + 1} to {len(whole.X)}."
         )
-    # Rows are excluded after the split, so that excluding one moves no other.
+    # Rows are excluded after the split, so that all others stay on their side of it.
     if (excluded := np.isin(rows, settings.excluded)).any():
         kept = {hash(whole.X[row].tobytes()) for row in rows[~excluded]}
         are_copies = all(hash(whole.X[row].tobytes()) in kept for row in rows[excluded])
@@ -351,7 +351,7 @@ def row_numbers(rows: Ints) -> str:
 
 
 def _step_notes(steps: PreparationSettings, gaps: int) -> list[str]:
-    """What `space` leaves unsaid."""
+    """Notes on the details of the preprocessing that `steps.space` does not name."""
     notes = []
     if gaps and steps.keeps_gaps:
         notes.append(f"Missing values kept, and skipped in distances: {gaps}.")

@@ -22,17 +22,23 @@ from omegalens.posterior.selection import BandSelection, Selection
 from omegalens.progress import Progress
 from omegalens.validation.quality import Score
 
-_PEAKS = 5
+DEFAULT_PEAKS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class BandResult:
     """`bands` (k, 2) are ranges [first, stop) of the prepared columns, the best first.
 
-    `small` is the model that regularizing leaves on them, and `scores` (F,) are frequencies.
-    Without it they are peaks of `scores`: `score` on `row_count` training rows, perhaps smoothed.
-    `sensitivities` (k,) holds each band out of `mapping`, which is on all channels.
-    `gaps` (F − 1,) marks the steps that no band crosses, and is None for a table without spectra.
+    They come from the search for bands, or else are the peaks of a score.
+
+    Attributes
+    ----------
+    mapping : the mapping on all channels.
+    score : "frequency" after a search; for peaks, a key of `SCORES`.
+    scores : (F,) that score of each column, computed from `row_count` training rows.
+    gaps : (F − 1,) the steps that no band crosses; None for a table without spectra.
+    small : the model on the bands alone, with the verdict; None for peaks.
+    sensitivities : (k,) the effect of holding each band out of `mapping`; None for a table.
     """
 
     mapped: MappingResult
@@ -104,13 +110,13 @@ class BandResult:
 def bands_of(scores: Floats, gaps: Bools | None, settings: BandSettings) -> tuple[Floats, Ints]:
     """The scores as smoothed, and their bands."""
     if gaps is None:
-        return scores, single_features(scores, settings.most or _PEAKS)
+        return scores, single_features(scores, settings.most or DEFAULT_PEAKS)
     scores = smoothed(scores, gaps, settings.smoothing * len(scores) / 100)
-    return scores, find_bands(scores, gaps, settings.most or _PEAKS)
+    return scores, find_bands(scores, gaps, settings.most or DEFAULT_PEAKS)
 
 
 def best_bands(selection: Selection, recipe: Recipe) -> tuple[Ints, int]:
-    """The bands of the recipe's small model, and its count of channels before any is dropped."""
+    """The best bands, at most `bands.most`, and the channel count before that limit applies."""
     settings = recipe.regularization
     keep = (
         None
@@ -137,11 +143,11 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
         without.append(judge.score(judge.losses(others.mapping)))
     small = judge.losses(model.mapping)
     # The best model that the user has, so that a weak one does not flatter the bands.
-    rivals = [judge.losses(whole_mapping(analysis)), judge.losses(mapped.mapping)]
+    full_models = [judge.losses(whole_mapping(analysis)), judge.losses(mapped.mapping)]
     if trained := trained_classifier(analysis):
         missed = trained.predict(trained.prepared.X) != trained.target.codes
-        rivals.append(missed[mapped.prepared.test].astype(float))
-    whole = min(rivals, key=np.sum)
+        full_models.append(missed[mapped.prepared.test].astype(float))
+    whole = min(full_models, key=np.sum)
     verdict = judge.verdict(bands, frequency, small, whole, selection.explained())
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))

@@ -17,7 +17,7 @@ from omegalens.progress import Progress, portion
 
 @dataclass(frozen=True, eq=False)
 class BandSearch:
-    """The way to an analysis's bands. `score` is the one whose peaks are taken, if any are."""
+    """Finds bands in a fold as the analysis did. `score` is used only if bands are peaks."""
 
     recipe: Recipe
     score: str
@@ -35,7 +35,7 @@ class BandSearch:
 def band_search(analysis: Analysis) -> BandSearch:
     banded = analysis[BANDED]
     recipe = analysis.recipe.changed("ranking.p", scorer_of(analysis)[0].p)
-    if recipe.source.is_given:  # which cannot be fitted again, so PLS stands in
+    if recipe.source.is_given:  # given coefficients cannot be refitted, so PLS stands in
         recipe = recipe.changed("preparation", banded.prepared.settings)
         recipe = recipe.changed("mapping.source", STAND_IN)
     return BandSearch(recipe, banded.score)

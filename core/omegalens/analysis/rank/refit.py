@@ -79,8 +79,10 @@ def _coefficients_on(fold: Analysis, bands: Ints) -> Floats:
     # Peaks come with no model, so the mapping is fitted again on their prepared columns.
     kept = covered(bands, prepared.X.shape[1])
     columns = FoldEngine(Dataset(prepared.X[:, kept], y=fold.data.y), prepared.units, None)
-    as_they_are = PreparationSettings(target_kind=recipe.preparation.target_kind, scaling="none")
-    smaller = columns.fold(recipe.changed("preparation", as_they_are), prepared.train)
+    no_preprocessing = PreparationSettings(
+        target_kind=recipe.preparation.target_kind, scaling="none"
+    )
+    smaller = columns.fold(recipe.changed("preparation", no_preprocessing), prepared.train)
     fitted = ranked_mapping(smaller.computed(REGULARIZED)).omega
     omega = np.zeros((len(kept), fitted.shape[1]))
     omega[kept] = fitted
@@ -101,7 +103,7 @@ def _fold(
             return quality.linear_readout(X @ omega, target.values, own)[len(own) :]
         return quality.nearest_mean_readout(X @ omega, target.codes, own)[len(own) :]
 
-    # A fold that finds fewer bands keeps its last model; one that finds none knows nothing.
+    # A fold that finds fewer bands keeps its last model; one that finds none can only guess.
     counts = np.arange(1, most + 1).clip(max=len(bands))
     small = {count: predicted(_coefficients_on(fold, bands[:count])) for count in set(counts)}
     whole = predicted(ranked_mapping(fold).omega)

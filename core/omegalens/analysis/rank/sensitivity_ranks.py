@@ -16,8 +16,9 @@ from omegalens.mapping import LinearMap
 from omegalens.progress import Progress
 from omegalens.validation.quality import correlation
 
-# An attribute swamps the mapping if its term spreads this many times as far as the whole sum.
-_SWAMPING = 3.0
+# The sensitivity is saturated if the median attribute's term has this many times the standard
+# deviation of the output, which is the sum of all terms.
+_SATURATION_RATIO = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ def ranked_mapping(analysis: Analysis) -> LinearMap:
 
 
 def scorer_of(analysis: Analysis) -> tuple[Scorer, str | None]:
-    """With the recipe's p, or else with ½ unless there is a reason for 1, which is given too."""
+    """The scorer, and a sentence on why an automatic p is 1 and not ½, if it is."""
     mapped, recipe = analysis[MAPPED], analysis.recipe
     omega, p = ranked_mapping(analysis).omega, recipe.ranking.p
     scorer = Scorer(
@@ -106,7 +107,7 @@ def scorer_of(analysis: Analysis) -> tuple[Scorer, str | None]:
 
 def _is_saturated(scorer: Scorer) -> bool:
     spread = np.linalg.norm((scorer.X @ scorer.omega).std(axis=0))
-    return bool(scorer.p == 0.5 and np.median(scorer.scores("weight")) > _SWAMPING * spread)
+    return bool(scorer.p == 0.5 and np.median(scorer.scores("weight")) > _SATURATION_RATIO * spread)
 
 
 def _rank(analysis: Analysis, progress: Progress) -> RankingResult:

@@ -13,7 +13,7 @@ from omegalens.arrays import Floats, Ints
 from omegalens.posterior.bands import recurring
 from omegalens.progress import Progress
 
-_RESAMPLE_FOLDS = 3
+RESAMPLE_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def _stability(analysis: Analysis, progress: Progress) -> Stability:
     engine, search = fold_engine(analysis, banded.prepared), band_search(analysis)
     by_class = recipe.preparation.target_kind == "classes"
     # Parts without replacement: a bootstrap's copies would cross the folds that tune each fit.
-    folds = banded.prepared.folds(_RESAMPLE_FOLDS, recipe.bands.repeats, by_class=by_class)
+    folds = banded.prepared.folds(RESAMPLE_FOLDS, recipe.bands.repeats, by_class=by_class)
     tasks = [partial(_bands, search, engine, train) for train, _ in folds.splits()]
     found = [recurring(banded.bands, bands) for bands in run(tasks, analysis, progress)]
     is_given = recipe.source.is_given

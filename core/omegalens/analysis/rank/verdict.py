@@ -11,12 +11,14 @@ from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap
 from omegalens.wording import counted, listed
 
-_AS_WELL = 1.1  # of an RMSE
-_AS_ACCURATE = 0.03
-_BEYOND_NOISE = 2.0  # standard errors of a paired difference
+# Two models predict equally well within these tolerances.
+_RMSE_TOLERANCE = 1.1  # ratio of their RMSEs
+_ACCURACY_TOLERANCE = 0.03  # difference of their accuracies
+_STANDARD_ERRORS = 2.0  # of a paired difference
 # Of n independent samples, noise rarely explains more than _CHANCE_EXPLAINED / n when left out.
 _LEAST_EXPLAINED, _CHANCE_EXPLAINED = 0.1, 6.0
-_FEWEST_TO_OVERRULE = 12  # held-out units
+_FEWEST_TO_OVERRULE = 12  # independent held-out samples, to overrule the training rows
+_OVERRULING_STANDARD_ERRORS = 3.0
 _LEAST_FREQUENCY = 0.5
 
 
@@ -27,9 +29,11 @@ class SmallModel:
     Attributes
     ----------
     measure : "RMSE", "accuracy" or, without a target, "output error" relative to their spread.
-    frequency, carried : (k,) of each band; the latter is its share of the outputs' variance.
+    frequency : (k,) the share of the subsamples that use each band.
+    carried : (k,) each band's share of the outputs' variance.
     without : (k,) the measure when that band is dropped and the others are refitted.
     score, whole : the measure of this model, and on all channels. NaN if nothing is held out.
+    verdict, is_good : the sentence on the Rank page, and whether the bands can be relied on.
     """
 
     mapping: LinearMap
@@ -49,7 +53,7 @@ class SmallModel:
 
 
 class BandJudge:
-    """Scores forms of one mapping on the held-out rows."""
+    """Scores a mapping and its smaller models on the held-out rows, and words the verdict."""
 
     def __init__(self, mapped: MappingResult) -> None:
         self._mapped, self._prepared = mapped, mapped.prepared
@@ -81,8 +85,9 @@ class BandJudge:
     ) -> tuple[str, bool]:
         """The sentence, and whether the bands can be relied on.
 
-        `small` and `whole` are losses. `explained` is the share of the target's variance that all
-        channels predict on training rows left out.
+        `small` and `whole` are the `losses` of the models on the bands and on all channels.
+        `explained` is the share of the target's variance that all channels predict on training
+        rows left out.
         """
         prepared, target = self._prepared, self._prepared.target
         noun, unit, everything = "band", "channels", "the whole spectrum"
@@ -112,10 +117,10 @@ class BandJudge:
                 "spread. Without a target, that is all that can be tested."
             ), True
         if target.values is None:
-            worse, better = ours < theirs - _AS_ACCURATE, ours > theirs + _AS_ACCURATE
+            worse, better = ours < theirs - _ACCURACY_TOLERANCE, ours > theirs + _ACCURACY_TOLERANCE
             numbers = f"held-out accuracy {ours:.1%} against {theirs:.1%}"
         else:
-            worse, better = ours > _AS_WELL * theirs, _AS_WELL * ours < theirs
+            worse, better = ours > _RMSE_TOLERANCE * theirs, _RMSE_TOLERANCE * ours < theirs
             numbers = f"held-out RMSE {ours:.3g} against {theirs:.3g}"
         is_clear = self._is_clear(small - whole)
         how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
@@ -128,7 +133,11 @@ class BandJudge:
         )
 
     def _is_predictable(self, small: Floats, whole: Floats, explained: float) -> bool:
-        """By the training rows left out in turn, unless the held-out rows clearly say otherwise."""
+        """Whether either model predicts the target better than a constant guess.
+
+        A clear gain on enough held-out samples suffices. Otherwise `explained` must be above
+        chance, and the held-out rows must not favour the guess.
+        """
         given = self._mapped.mapping
         mean = given.project(self._prepared.X_train).mean(axis=0)
         guess = self.losses(LinearMap(0 * given.omega, mean))
@@ -139,13 +148,15 @@ class BandJudge:
         gains = [guess - losses for losses in (small, whole)]
         prepared = self._prepared
         training, held_out = (len(set(prepared.units[p])) for p in (prepared.train, prepared.test))
-        is_clear = any(self._is_clear(gain, 3.0) and gain.mean() > 0 for gain in gains)
+        is_clear = any(
+            self._is_clear(gain, _OVERRULING_STANDARD_ERRORS) and gain.mean() > 0 for gain in gains
+        )
         if is_clear and held_out >= _FEWEST_TO_OVERRULE:
             return True
         is_better = not len(guess) or bool(max(map(np.mean, gains)) > 0)
         return explained >= max(_LEAST_EXPLAINED, _CHANCE_EXPLAINED / training) and is_better
 
-    def _is_clear(self, differences: Floats, errors: float = _BEYOND_NOISE) -> bool:
+    def _is_clear(self, differences: Floats, errors: float = _STANDARD_ERRORS) -> bool:
         """Whether the mean over the held-out rows is beyond so many standard errors.
 
         The rows of one unit count as one observation.

@@ -11,7 +11,7 @@ from omegalens.figures.theme import GREY, VERMILION, Figure, Trace, axis, figure
 _MOST_POINTS = 3000
 _MOST_INTERVALS = 300
 _OUTSIDE = "outside model"
-_USUAL = 3.0  # root mean squares
+_USUAL = 3.0  # half width of a residual's usual range, in root mean squares
 
 
 def _named(part: pd.DataFrame, x: str, y: str, name: str, code: int) -> Trace:

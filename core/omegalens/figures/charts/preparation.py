@@ -37,7 +37,7 @@ def before(inspected: Inspection) -> Figure:
     traces, shown = spectra_by_class(prepared, X, whole, np.arange(X.shape[1]))
     at = positions(whole)
     traces += _flagged_curves(inspected, X, at, np.arange(len(at)))
-    # Plotly reports a box only if it holds a marker, so each channel gets an unseen one.
+    # Plotly reports a box only if it holds a marker, so each channel gets an invisible one.
     traces.append(
         {
             "type": "scatter",
@@ -81,7 +81,7 @@ def outlier_map(inspected: Inspection) -> Figure:
     usual = usual[evenly(len(usual), _MOST_POINTS)]
     flagged = flagged[:_MOST_POINTS]
     points = np.sqrt(np.column_stack([outliers.t2, outliers.q]))
-    labels = _apart(
+    labels = _spaced_labels(
         points[flagged[:_MOST_MARKED]] / np.maximum(points.max(axis=0), 1), prepared.rows[flagged]
     )
     marks = (("within the limits", usual, BLUE, "circle"), ("flagged", flagged, VERMILION, "x"))
@@ -114,7 +114,7 @@ def outlier_map(inspected: Inspection) -> Figure:
     )
 
 
-def _apart(points: Floats, rows: Ints) -> list[str]:
+def _spaced_labels(points: Floats, rows: Ints) -> list[str]:
     """The row numbers of points in the unit square, but none that would cover an earlier one."""
     labelled: list[int] = []
     for k, point in enumerate(points):
@@ -132,7 +132,7 @@ def _descriptions(prepared: Prepared, which: Ints) -> list[str]:
 
 
 def _flagged_curves(inspected: Inspection, X: Floats, at: Floats, kept: Ints) -> list[Trace]:
-    """The farthest few, which a sample of many spectra would miss."""
+    """The farthest outliers, which a subsample of the spectra could miss."""
     flagged = inspected.flagged[:_MOST_MARKED]
     if not len(flagged):
         return []
