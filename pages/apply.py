@@ -27,6 +27,9 @@ from ui.session.new_samples import NewSamples
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
+from ui.apply.safeguards import add_final_models, model_line, panel_control
+from ui.widgets import settings
+from omegalens.analysis.apply.final import FINAL_CLASSIFIER
 
 work = workspace()
 
@@ -50,17 +53,21 @@ with st.sidebar:
     upload.drop_zone("Upload new samples", help, take)
     if work.new_samples.data or work.new_samples.problem:
         st.button("Clear the samples", on_click=clear)
+    panel_control()
     saving.open_controls()
+    with st.expander("More about the model"):
+        settings.widget("final.all_rows")
 
-has_model = work.analysis.is_fresh(TRAINED) or work.analysis.is_fresh(REGULARIZED)
-if not work.opened and not has_model:
+if not work.opened and not add_final_models():
+    st.stop()
+if not work.opened and not predictor_of(work.analysis).has_model:
     is_measured = work.recipe.preparation.target_kind == "values"
     stage: Stage[Any] = REGULARIZED if is_measured else TRAINED
     results.result(stage, "Fitting the model", mark_stale=False)
     if not work.analysis.is_fresh(stage):
         st.stop()
 
-if not work.opened and work.analysis.is_fresh(TRAINED):
+if not work.opened and work.analysis.is_fresh(TRAINED) and not work.analysis.is_fresh(FINAL_CLASSIFIER):
     results.result(OUT_OF_FOLD, "Calibrating the probabilities", mark_stale=False)
 is_complete = bool(work.opened) or add_safeguards()
 
@@ -78,7 +85,7 @@ samples = work.new_samples.data or replace(
     work.data, name="its own samples, until you upload new ones"
 )
 table = predictor.predict(samples)
-st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}."))
+st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}. {model_line()}"))
 # The model's own samples would flatter it.
 scores = predictor.scores(samples, table) if work.new_samples.data else None
 said = [

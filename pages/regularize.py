@@ -18,6 +18,10 @@ from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display, settings
+from omegalens.analysis.apply.predictor import predictor_of
+from omegalens.analysis.mapping.projector import projector_of
+from omegalens.present.exports import exported
+from ui.apply.safeguards import add_final_models, model_line
 
 work = workspace(example="tecator")
 
@@ -51,9 +55,13 @@ def show_export(path: RegularizationPath) -> None:
     if not work.analysis.is_fresh(SLIDER):
         st.caption("The export is offered once the results are up to date.")
         return
-    correction = work.analysis[CORRECTED] if work.analysis.is_fresh(CORRECTED) else None
-    line = (correction.slope, correction.intercept) if correction else (1, 0)
-    export = coefficient_export(path.mapped, path.result.mapping, line)
+    if not add_final_models():
+        return
+    predictor, names = predictor_of(work.analysis), path.mapped.column_names
+    projector = predictor.projector or projector_of(path.mapped, path.result.mapping)
+    correction = predictor.correction
+    export = exported(projector, predictor.feature_names, names, correction)
+    st.caption(plain(model_line()))
     use = f"Output = intercept + the sum of coefficient × value, on the {export.space} data."
     if export.space != "raw":
         use += " A step of the preprocessing is not linear, so there are none for the raw data."
@@ -64,6 +72,7 @@ def show_export(path: RegularizationPath) -> None:
     st.caption(plain(use))
     display.table(export.table, "coefficients", 240)
     display.table(prediction_table(path.mapped, path.result.mapping), "predictions", 240)
+    st.caption("These predictions are those of the model of the split, without any correction.")
 
 
 def keep_control() -> None:

@@ -17,6 +17,8 @@ from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
+from ui.apply.safeguards import add_final_models
+from omegalens.present.steps import FOLLOWING
 
 work = workspace()
 
@@ -24,7 +26,7 @@ work = workspace()
 def show_steps(saved: Saved) -> None:
     is_measured = saved.recipe.preparation.target_kind == "values"
     offered = (step for step in STEPS if is_measured or step not in FOR_MEASUREMENTS)
-    absent = [step for step in offered if step not in saved.steps]
+    absent = [s for s in offered if s not in saved.steps and STAGES[s] not in FOLLOWING]
     stale = [step for step in absent if not work.opened and work.analysis.latest(STAGES[step])]
     states = {
         ":blue-badge[In the report]": saved.steps,
@@ -54,6 +56,7 @@ def show_results(saved: Saved) -> None:
             for label, value in headlines(saved).items()
         )
         st.markdown("\n\n".join(lines))
+        st.caption(plain(saved.model_in_use))
         if saved.data is None:
             st.caption("It was saved without its data, so it has tables but no figures.")
 
@@ -94,6 +97,7 @@ if not work.opened and set(fresh_steps(work.analysis)) <= {"prepare"}:
     results.result(STAGES[first], "Computing a first result", mark_stale=False)
 
 if not work.opened:
+    add_final_models()
     add_safeguards()
 saved = saving.current()
 

@@ -25,7 +25,7 @@ from omegalens.io.file import Source
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
-from omegalens.present.permutation import SHUFFLE_SETTINGS
+from omegalens.present.steps import FOLLOWING
 from omegalens.present.steps import STAGES
 from omegalens.progress import Progress, portion, silent
 from omegalens.report import summary
@@ -120,7 +120,9 @@ class Record:
     def _read(self, samples: SampleInput) -> Dataset:
         first = options_for(self._saved.predictor, self._saved.origin)
         if isinstance(samples, np.ndarray) and samples.dtype.kind in "fiu":
-            names = self._saved.predictor.feature_names
+            predictor = self._saved.predictor
+            is_short = samples.shape[1:] == (len(predictor.used_features),)
+            names = predictor.used_features if is_short else predictor.feature_names
             if samples.ndim != 2 or samples.shape[1] != len(names):
                 raise InputError(
                     f"The array has shape {samples.shape}. Give a row for each sample, with the "
@@ -231,10 +233,10 @@ def checked_workers(n_jobs: int, scheduler: str | None) -> Workers:
 
 def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> Analysis:
     recipe = analysis.recipe
-    stages = [STAGES[name] for name in steps if STAGES[name] not in SHUFFLE_SETTINGS]
-    for test, setting in SHUFFLE_SETTINGS.items():
-        if recipe.setting(setting) and test.needs(recipe)[0] in stages:
-            stages.append(test)
+    stages = [STAGES[name] for name in steps if STAGES[name] not in FOLLOWING]
+    for follower, setting in FOLLOWING.items():
+        if recipe.setting(setting) and follower.needs(recipe)[0] in stages:
+            stages.append(follower)
     analysis = analysis.computed(PREPARED) if stages else analysis
     if VALIDATED in stages:  # a wrong name is refused before the long work
         target = require_variation(analysis[PREPARED].for_cross_validation().target)

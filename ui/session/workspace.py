@@ -25,6 +25,7 @@ from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
 from ui.session.problems import problem_of
 from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
+from omegalens.analysis.apply.final import FINAL_CALIBRATION
 
 _KIND = "preparation.target_kind"
 
@@ -149,7 +150,13 @@ class Workspace:
         self.source, self.held_out_file, self.untouched = source, file, False
         self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
         if returned:
-            self.analysis = with_correction(self.analysis, correction)
+            is_final = FINAL_CALIBRATION.name in returned.steps
+            self.analysis = with_correction(self.analysis, correction, awaits_calibration=is_final)
+            if correction and is_final:
+                notices["opened"] = (
+                    "The saved correction belongs to the model on all rows. Both return when you "
+                    "validate again."
+                )
         elif is_same_data and replace(self.analysis, data=earlier.data).is_fresh(CORRECTED):
             # The data may have another name, which changes no model.
             self.analysis = with_correction(self.analysis, earlier.latest(CORRECTED))

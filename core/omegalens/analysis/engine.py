@@ -89,6 +89,9 @@ class Analysis:
         """The stage's result, fresh or stale."""
         return self.results[stage.name].value if stage.name in self.results else None
 
+    def if_fresh(self, stage: Stage[T]) -> T | None:
+        return self.latest(stage) if self.is_fresh(stage) else None
+
     def __getitem__(self, stage: Stage[T]) -> T:
         """The stage's fresh result, computed if need be."""
         return self.computed(stage).results[stage.name].value

@@ -328,6 +328,25 @@ class BandSettings(SettingsSection):
         return self.peaks or self.score != "automatic"
 
 
+class FinalSettings(SettingsSection):
+    all_rows: bool = setting(
+        True,
+        "Use all rows once validated",
+        "After a validation or calibration, new samples are predicted by the same procedure fitted "
+        "on all usable rows. Otherwise they are predicted by the model of the split.",
+        group=None,
+    )
+    panel: int | None = setting(
+        None,
+        "Panel",
+        "The final classifier uses only this many of the best markers, and asks for no others.",
+        bounds=(1, 10**7),
+        group=None,
+        flag="--panel",
+        empty="all features",
+    )
+
+
 class Recipe(SettingsSection):
     seed: int = setting(
         0,
@@ -344,6 +363,7 @@ class Recipe(SettingsSection):
     calibration: CalibrationSettings = field(default_factory=CalibrationSettings)
     ranking: RankingSettings = field(default_factory=RankingSettings)
     bands: BandSettings = field(default_factory=BandSettings)
+    final: FinalSettings = field(default_factory=FinalSettings)
 
     @property
     def source(self) -> MappingSource:

@@ -10,7 +10,7 @@ from omegalens.cli import analysing, inspecting, launcher, lessons
 from omegalens.cli.output import reporting_bad_input, spell_what_cannot_be_encoded
 
 _WITH_SETTINGS = {
-    "train": (analysing.train, ("preparation", "training", "validation")),
+    "train": (analysing.train, ("preparation", "training", "validation", "final")),
     "calibrate": (analysing.calibrate, ("preparation", "mapping", "regularization", "calibration")),
     "rank": (analysing.rank, ("preparation", "mapping", "regularization", "ranking", "bands")),
 }

@@ -70,6 +70,7 @@ def train(
     given = settings.get("validation", {})
     # These options are of use to the validation alone.
     validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
+    validate = validate or "final" in settings
     steps = ["train", *["probabilities"] * probabilities, *["validate"] * validate]
     output = (out, with_data, report, as_json)
     _analyse(files, options, steps, settings, test_file, output, workers=(jobs, scheduler))

@@ -139,7 +139,7 @@ def finish(
         printed.remove("bands")
         say(f"{verdict}\n\nBands\n{_as_text(tables['bands'])}\n")
     marked = [f"Caution: {caution}" for caution in cautions if caution != verdict]
-    say("\n".join([_headline(analysis, saved), *notes, *marked]))
+    say("\n".join([_headline(analysis, saved), *notes, saved.model_in_use, *marked]).strip())
     for name in printed:
         count = len(tables[name])
         more = f" (first {_MOST_ROWS} of {count})" if count > _MOST_ROWS else ""
@@ -159,7 +159,7 @@ def predict(
     predictor = model.predictor
     data = read_new_samples(files, options_for(predictor, model.origin), options)
     table = predictor.predict(data)
-    remarks = [*model.cautions_on_predictions(), predictor.gathered(data).note, on_limits(table)]
+    remarks = [model.model_in_use, *model.cautions_on_predictions(), predictor.gathered(data).note, on_limits(table)]
     if (scores := predictor.scores(data, table)) is not None:
         remarks.append(f"Against the file's reference values:\n{_as_text(scores)}")
         remarks.append(None if predictor.measurement else in_words(scores))

@@ -29,8 +29,9 @@ from omegalens.resampling.units import independent_units
 from omegalens.validation.scoring import balanced_accuracy, chance_limit
 from omegalens.validation.verdicts import beats_guessing
 from omegalens.wording import counted, joined, listed
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 
-OF_PREDICTIONS = (TRAINED, REGULARIZED)
+OF_PREDICTIONS = (TRAINED, REGULARIZED, FINAL_CLASSIFIER, FINAL_CALIBRATION)
 """The steps whose cautions hold for the predictions of new samples."""
 
 _LEAST_HELD_OUT_R2 = 0.1

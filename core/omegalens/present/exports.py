@@ -9,6 +9,7 @@ import pandas as pd
 from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.mapping import LinearMap
+from omegalens.analysis.apply.correction import Correction
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,22 +20,20 @@ class Coefficients:
     space: str
 
 
-def coefficient_export(
-    mapped: MappingResult, regularized: LinearMap, correction: tuple[float, float] = (1, 0)
-) -> Coefficients:
+def coefficient_export(mapped: MappingResult, regularized: LinearMap) -> Coefficients:
     names = mapped.prepared.source.feature_names
-    return exported(projector_of(mapped, regularized), names, mapped.column_names, correction)
+    return exported(projector_of(mapped, regularized), names, mapped.column_names)
 
 
 def exported(
     projector: Projector,
     feature_names: Sequence[str],
     column_names: Sequence[str],
-    correction: tuple[float, float],
+    correction: Correction | None = None,
 ) -> Coefficients:
     """In the units of the file as read, wherever every step of the preprocessing is linear.
 
-    The column that predicts a measurement has the `correction`, a slope and an intercept.
+    The column that predicts a measurement includes the `correction`.
     """
     fitted, titles = projector.preprocessing, list(column_names)
     rows = np.vstack([projector.mapping.offset, projector.mapping.omega])
@@ -43,8 +42,9 @@ def exported(
             rows = np.column_stack([rows, rows @ readout.omega])
             rows[0, -1] += readout.offset[0]
             titles.append(projector.measurement)
-        rows[:, -1] *= correction[0]
-        rows[0, -1] += correction[1]
+        if correction:
+            rows[:, -1] *= correction.slope
+            rows[0, -1] += correction.intercept
     mapping, space = LinearMap(rows[1:], rows[0]), projector.export_space
     if raw := fitted.to_raw(mapping):
         mapping = raw

@@ -78,4 +78,3 @@ SHUFFLE_SETTINGS = {
     VALIDATION_TEST: "validation.permutations",
     CALIBRATION_TEST: "calibration.permutations",
 }
-"""A test follows the step that it needs whenever its setting is above 0."""

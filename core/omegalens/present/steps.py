@@ -9,6 +9,7 @@ from omegalens.present import (
     bands,
     calibration,
     chains,
+    final,
     intervals,
     limits,
     mapping,
@@ -24,6 +25,8 @@ from omegalens.present import (
     validation,
 )
 from omegalens.present.step import Facts, Step, StepTable
+from omegalens.present.permutation import SHUFFLE_SETTINGS
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 
 _IN_ORDER: tuple[Step[Any], ...] = (
     preparation.STEP,
@@ -43,6 +46,8 @@ _IN_ORDER: tuple[Step[Any], ...] = (
     other_scores.STEP,
     limits.STEP,
     intervals.STEP,
+    final.OF_CLASSIFIER,
+    final.OF_CALIBRATION,
 )
 STEPS = {step.stage.name: step for step in _IN_ORDER}
 """The names are those of recipes and saved files, and so can never change."""
@@ -52,6 +57,7 @@ FOR_MEASUREMENTS = (
     "calibration permutation test",
     "compare preprocessing",
     "intervals",
+    "final calibration",
 )
 
 TABLES: dict[str, StepTable[Any]] = {n: t for step in _IN_ORDER for n, t in step.tables.items()}
@@ -75,3 +81,11 @@ def facts(analysis: Analysis) -> Facts:
     steps = map(STEPS.__getitem__, fresh_steps(analysis))
     each = (step.facts(analysis[step.stage], analysis) for step in steps)
     return {name: fact for found in each for name, fact in found.items()}
+
+
+FOLLOWING = {
+    **SHUFFLE_SETTINGS,
+    FINAL_CLASSIFIER: "final.all_rows",
+    FINAL_CALIBRATION: "final.all_rows",
+}
+"""Stages that are not asked for by name. Each follows the step that it needs, if a setting is on."""

@@ -60,6 +60,7 @@ def report_html(saved: Saved) -> str:
         headlines=headlines(saved),
         conclusion=conclusion(saved),
         cautions=saved.cautions(*saved.steps),
+        model=saved.model_in_use,
         methods=methods,
         sections=parts,
         views=views,

@@ -15,7 +15,7 @@ from omegalens.io.csv_export import csv_bytes
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import options_giving
 from omegalens.mapping import LinearMap
-from omegalens.present.permutation import SHUFFLE_SETTINGS
+from omegalens.present.steps import FOLLOWING
 from omegalens.report.methods import credit
 from omegalens.saving.recipes import differences
 from omegalens.saving.saved import Saved
@@ -88,7 +88,7 @@ def _read_options(saved: Saved) -> dict[str, Any]:
 
 def _steps(saved: Saved) -> list[str]:
     """The steps to name in the script, without those that `analyze` runs by itself."""
-    implied = ("prepare", "map", "limits", "intervals", *(test.name for test in SHUFFLE_SETTINGS))
+    implied = ("prepare", "map", "limits", "intervals", *(follower.name for follower in FOLLOWING))
     return [step for step in saved.steps if step not in implied] or [*saved.steps]
 
 

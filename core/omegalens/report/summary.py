@@ -10,6 +10,8 @@ from omegalens.saving.saved import Saved
 def _parts(saved: Saved) -> tuple[str, dict[str, str]]:
     rows = {"verdict": verdict} if (verdict := saved.all_facts().get("verdict")) else {}
     rows |= headlines(saved)
+    if saved.predictor.has_model:
+        rows["model"] = saved.model_in_use
     if cautions := [each for each in saved.cautions(*saved.steps) if each != verdict]:
         rows["caution"] = " ".join(cautions)
     rows["steps"] = ", ".join(STAGES[step].name for step in saved.steps)

@@ -21,6 +21,7 @@ from omegalens.present.permutation import SHUFFLE_SETTINGS
 from omegalens.present.predictions import on_safeguards
 from omegalens.present.step import Facts
 from omegalens.present.steps import STAGES, STEPS, facts, fresh_steps, tables
+from omegalens.present.final import model_in_use
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,7 @@ class Saved:
             titles = tables["coefficients"].titles[1:][: projector.mapping.omega.shape[1]]
             ending = f" ({projector.export_space} data)"
             outputs = [title.removesuffix(ending) for title in titles]
-            line = (correction.slope, correction.intercept) if correction else (1, 0)
-            export = exported(projector, predictor.feature_names, outputs, line)
+            export = exported(projector, predictor.feature_names, outputs, correction)
             tables["coefficients"] = _table(export.table)
         facts = self.facts | {"coefficients corrected": True}
         return replace(self, predictor=predictor, tables=tables, facts=facts)
@@ -108,6 +108,10 @@ class Saved:
             return cautions(analysis, *(STAGES[step] for step in steps))
         stored = self.facts.get("cautions", {})
         return list(dict.fromkeys(each for step in steps for each in stored.get(step, ())))
+
+    @property
+    def model_in_use(self) -> str:
+        return model_in_use(self.recipe, self.all_facts())
 
     def cautions_on_predictions(self) -> list[str]:
         own = self.cautions(*(step.name for step in OF_PREDICTIONS))

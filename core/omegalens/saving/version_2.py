@@ -5,6 +5,8 @@ from typing import Any
 from omegalens.saving.codec import Stored
 
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
+    "classifier": {"is_panel": False},
+    "projector": {"shown_outputs": None},
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "read options": {"as_given": True},
@@ -15,12 +17,13 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
 def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(preparation := settings.get("preparation", {}), dict):
         return settings
-    return settings | {"preparation": {"gaps": "median"} | preparation}
+    return settings | {"preparation": {"gaps": "median"} | preparation, "final": {"all_rows": False}}
 
 
 def migrate_analysis(objects: list[Stored]) -> None:
     for each in objects:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
+    objects[-1].recipe["final"] = {"all_rows": False}
     _separate_tests(objects[-1])
 
 

@@ -17,6 +17,8 @@ from omegalens.progress import Progress
 from omegalens.validation.quality import rms
 from omegalens.validation.regression import fit_line, half_width, line_left_out
 from omegalens.wording import counted, quoted
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, final_stages
+from omegalens.analysis.calibrate.calibration import CALIBRATED
 
 _FEWEST_VALUES = 5
 
@@ -109,11 +111,17 @@ CORRECTED: Stage[Correction] = Stage(
     title="Slope and bias correction",
     run=_refuse,
     needs=lambda recipe: (REGULARIZED, LIMITS),
+    inputs=lambda a: FINAL_CALIBRATION in final_stages(a) and a.key(FINAL_CALIBRATION),
 )
 """Never computed: `with_correction` sets its result, which goes stale with the model."""
 
 
-def with_correction(analysis: Analysis, correction: Correction | None) -> Analysis:
+def with_correction(
+    analysis: Analysis, correction: Correction | None, *, awaits_calibration: bool = False
+) -> Analysis:
+    """With this correction of the present model, or of the final one that a calibration gives."""
     results = {name: each for name, each in analysis.results.items() if name != CORRECTED.name}
-    own = {CORRECTED.name: Result(analysis.key(CORRECTED), correction)} if correction else {}
+    pending = {CALIBRATED.name: Result(analysis.key(CALIBRATED), None)} if awaits_calibration else {}
+    key = analysis.with_results(pending).key(CORRECTED)
+    own = {CORRECTED.name: Result(key, correction)} if correction else {}
     return replace(analysis, results=results | own)

@@ -9,6 +9,9 @@ from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.progress import Progress
 from omegalens.validation.regression import half_width
+import numpy as np
+from omegalens.arrays import Floats
+from omegalens.analysis.recipe import Recipe
 
 _FOLDS = 5
 
@@ -26,13 +29,17 @@ def _run(analysis: Analysis, progress: Progress) -> Interval:
     engine = calibration_engine(analysis, prepared)
     folds = prepared.folds(_FOLDS)
     tasks = [partial(engine.predict, [FoldModel(recipe)], *split) for split in folds.splits()]
-    residuals = gathered(folds, run(tasks, analysis, progress))[0, 0] - engine.y
+    return interval_from(gathered(folds, run(tasks, analysis, progress))[0] - engine.y, recipe)
+
+
+def interval_from(residuals: Floats, recipe: Recipe) -> Interval:
+    """From out-of-fold residuals (repeats, n)."""
     doubt = None
     if recipe.source.is_given:
         doubt = (
             "The intervals are too narrow if the given coefficients were fitted on these samples."
         )
-    return Interval(half_width(residuals), doubt)
+    return Interval(float(np.mean([half_width(each) for each in residuals])), doubt)
 
 
 INTERVALS = Stage(

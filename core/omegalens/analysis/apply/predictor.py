@@ -34,37 +34,14 @@ from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import checkpoint
 from omegalens.validation.quality import rms
 from omegalens.wording import listed, quoted
+from omegalens.analysis.apply.classifier import Classifier
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER, final_stages
 
-_MOST_DIRECTIONS = 3
 # How much missing values may change a prediction before its sample is marked.
 _MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
 _MOST_FLIPPED = 0.1  # share of a row's completions that get another class
 
 
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    preprocessing: Preprocessing
-    model: PrototypeModel
-    classes: tuple[str, ...]
-    warning: str | None = None
-    inverse_temperature: float | None = None
-    """Of the probabilities, if they have been calibrated out of fold."""
-
-    def columns(self, X: Floats) -> dict[str, Labels]:
-        """The class, how clearly it wins, and a global metric's leading directions."""
-        model, Z = self.model, self.preprocessing.apply(X)
-        scores = class_scores(model, Z, len(self.classes))
-        found = {
-            "predicted class": np.array(self.classes)[scores.argmax(axis=1)],
-            "margin": scores.max(axis=1),
-        }
-        if model.n_metrics == 1:
-            filled = np.where(np.isnan(Z), model.prototypes.mean(axis=0), Z)
-            projected = filled @ model.directions(0, _MOST_DIRECTIONS)
-            found |= {f"direction {k + 1}": column for k, column in enumerate(projected.T)}
-        if self.inverse_temperature is not None:
-            found["probability"] = probabilities(scores, self.inverse_temperature).max(axis=1)
-        return found | ({"warning": np.full(len(X), self.warning)} if self.warning else {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +76,10 @@ class Predictor:
     def measurement(self) -> str | None:
         """The title of the column of predicted values, if there is one."""
         return self.projector.measurement if self.projector else None
+
+    @property
+    def used_features(self) -> tuple[str, ...]:
+        return tuple(self.feature_names[index] for index in self._parts[0].preprocessing.kept)
 
     @property
     def limits_in_use(self) -> Limits | None:
@@ -198,7 +179,9 @@ class Predictor:
 
         Features that are cut are NaN. So are values without a logarithm, whose rows are marked.
         """
-        kept = self._parts[0].preprocessing.kept
+        # The other levels of an encoded column tell a known level from an unseen one.
+        columns = np.array([name.partition(" = ")[0] for name in self.feature_names])
+        kept = np.flatnonzero(np.isin(columns, columns[self._parts[0].preprocessing.kept]))
         names = [self.feature_names[index] for index in kept]
         axis = None if self.axis is None else self.axis[kept]
         found = gather(names, axis, self.axis_unit, "the model", data)
@@ -221,8 +204,10 @@ class Predictor:
     def _with_features(self, X: Floats) -> Dataset:
         """Rows of the features that are kept, named and placed for figures."""
         fitted = self._parts[0].preprocessing
-        names = tuple(self.feature_names[index] for index in fitted.kept)
+        names = self.used_features
         is_cut = len(names) < len(self.feature_names)
+        if self.classifier and self.classifier.is_panel:
+            return Dataset(X, names)
         axis = fitted.positions if is_cut or self.axis is not None else None
         return Dataset(X, names, axis=axis, axis_unit=self.axis_unit)
 
@@ -262,19 +247,23 @@ class Predictor:
 
 
 def predictor_of(analysis: Analysis) -> Predictor:
-    """The models that are fresh."""
+    """The fresh models. A final one takes the place of that of the split."""
+    fresh, data = analysis.if_fresh, analysis.data
     classifier = projector = None
-    if analysis.is_fresh(TRAINED):
-        trained = analysis[TRAINED]
-        classifier = Classifier(
-            trained.prepared.preprocessing, trained.model, trained.target.classes
-        )
-        if analysis.is_fresh(OUT_OF_FOLD):
-            factor = analysis[OUT_OF_FOLD].inverse_temperature
-            classifier = replace(classifier, inverse_temperature=factor)
-    if analysis.is_fresh(REGULARIZED):
-        projector = projector_of(analysis[MAPPED], analysis[REGULARIZED].mapping)
-    data = analysis.data
+    limits, interval = fresh(LIMITS), fresh(INTERVALS)
+    if trained := fresh(TRAINED):
+        out_of_fold = fresh(OUT_OF_FOLD)
+        factor = out_of_fold.inverse_temperature if out_of_fold else None
+        fitted, classes = trained.prepared.preprocessing, trained.target.classes
+        classifier = Classifier(fitted, trained.model, classes, inverse_temperature=factor)
+    if regularized := fresh(REGULARIZED):
+        projector = projector_of(analysis[MAPPED], regularized.mapping)
+    if calibration := fresh(FINAL_CALIBRATION):
+        projector, limits, interval = calibration.projector, calibration.limits, calibration.interval
+    if final := fresh(FINAL_CLASSIFIER):
+        classifier, limits = final.classifier, limits if calibration else final.limits
+        if final.panel:  # a mapping would ask for all columns
+            projector, limits, interval = None, final.limits, None
     return Predictor(
         data.feature_names,
         data.axis,
@@ -283,17 +272,18 @@ def predictor_of(analysis: Analysis) -> Predictor:
         projector,
         sample_id=data.understood.get("sample_id"),
         target_name=data.target_name,
-        limits=analysis[LIMITS] if analysis.is_fresh(LIMITS) else None,
-        interval=analysis[INTERVALS] if analysis.is_fresh(INTERVALS) else None,
-        correction=analysis[CORRECTED] if analysis.is_fresh(CORRECTED) else None,
+        limits=limits,
+        interval=interval,
+        correction=fresh(CORRECTED) if projector else None,
     )
 
 
 def safeguards(analysis: Analysis) -> list[Stage[Any]]:
-    """The stages that tell how far to trust the fresh models: limits, and perhaps intervals."""
-    has_mapping = analysis.is_fresh(REGULARIZED)
-    is_measured = (
-        analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
-    )
-    steps: list[Stage[Any]] = [LIMITS] if has_mapping or analysis.is_fresh(TRAINED) else []
-    return [*steps, INTERVALS] if has_mapping and is_measured else steps
+    """The steps that tell how far to trust the models of the split. Final models bring theirs."""
+    finals, has_mapping = final_stages(analysis), analysis.is_fresh(REGULARIZED)
+    is_measured = analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
+    needed: dict[Stage[Any], bool] = {
+        LIMITS: not finals and (has_mapping or analysis.is_fresh(TRAINED)),
+        INTERVALS: has_mapping and is_measured and FINAL_CALIBRATION not in finals,
+    }
+    return [stage for stage, is_needed in needed.items() if is_needed]

@@ -11,6 +11,8 @@ from omegalens.mapping import LinearMap
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.validation.quality import nearest_mean_rule
 
+_SHOWN_OUTPUTS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Projector:
@@ -21,6 +23,8 @@ class Projector:
     target_name: str | None
     readout: LinearMap | None
     classes: tuple[str, ...]
+    shown_outputs: int | None = None
+    """How many of the leading outputs a table of predictions has; None for all."""
 
     @property
     def measurement(self) -> str | None:
@@ -40,7 +44,8 @@ class Projector:
 
     def columns(self, X: Floats) -> dict[str, Labels]:
         outputs = self.mapping.project(self.preprocessing.apply(X, fill=True))
-        projected = {f"output {k + 1}": column for k, column in enumerate(outputs.T)}
+        shown = outputs.T[: self.shown_outputs]
+        projected = {f"output {k + 1}": column for k, column in enumerate(shown)}
         if self.target_name is None:
             return projected
         scores = outputs if self.readout is None else self.readout.project(outputs)
@@ -59,4 +64,5 @@ def projector_of(mapped: MappingResult, mapping: LinearMap) -> Projector:
     elif target is not None and target.values is not None and not mapped.predicts_target:
         readout = pseudoinverse(outputs, target.values[prepared.train, None])
     name = None if target is None else target.name
-    return Projector(prepared.preprocessing, mapping, name, readout, tuple(classes))
+    shown = None if target is None else _SHOWN_OUTPUTS  # without a target they are the result
+    return Projector(prepared.preprocessing, mapping, name, readout, tuple(classes), shown)
