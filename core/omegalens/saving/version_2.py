@@ -4,6 +4,12 @@ from typing import Any
 
 from omegalens.saving.codec import Stored
 
+# What a recipe that leaves a setting out asks for, where the default has changed since.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "preparation": {"gaps": "median"},
+    "training": {"mu": 0.0},
+    "final": {"all_rows": False},
+}
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "classifier": {"is_panel": False},
     "projector": {"shown_outputs": None},
@@ -15,15 +21,19 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
 
 
 def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(preparation := settings.get("preparation", {}), dict):
-        return settings
-    return settings | {"preparation": {"gaps": "median"} | preparation, "final": {"all_rows": False}}
+    return settings | {
+        section: defaults | given
+        for section, defaults in _DEFAULTS.items()
+        if isinstance(given := settings.get(section, {}), dict)
+    }
 
 
 def migrate_analysis(objects: list[Stored]) -> None:
     for each in objects:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
-    objects[-1].recipe["final"] = {"all_rows": False}
+        if each.kind == "trained":
+            each.mu = each.settings["mu"]
+    objects[-1].recipe["final"] = dict(_DEFAULTS["final"])
     _separate_tests(objects[-1])
 
 
