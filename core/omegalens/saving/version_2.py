@@ -7,8 +7,9 @@ from omegalens.saving.codec import Stored
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
+    "panels": {"inverse_temperatures": None},
     "read options": {"as_given": True},
-    "validation": {"order_features": ()},
+    "validation": {"order_features": (), "inverse_temperature": None},
 }
 
 

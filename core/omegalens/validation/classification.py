@@ -1,6 +1,6 @@
 """Repeated, nested cross-validation of a matrix LVQ classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from omegalens import memory
+from omegalens.arrays import Floats, Ints
 from omegalens.checks import check_progress, checked_count, generator
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
@@ -26,7 +27,13 @@ from omegalens.validation.markers import pooled_relevances
 from omegalens.validation.nested import FoldResult, NestedValidation
 from omegalens.validation.parallel import Task, run_tasks
 from omegalens.validation.results import MuCurve, Panels, PermutationTest, Validation
-from omegalens.validation.scoring import chance_limit, performance, rejection
+from omegalens.validation.scoring import (
+    chance_limit,
+    fold_scores,
+    inverse_temperature,
+    performance,
+    rejection,
+)
 from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
 from omegalens.validation.tuning import TIE
 from omegalens.validation.verdicts import marker_verdict, stable_markers
@@ -57,7 +64,7 @@ def validate(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Validation:
-    """SplitScore a model on rows that were not used in its preprocessing, tuning or training.
+    """Score a model on rows that were not used in its preprocessing, tuning or training.
 
     Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel and PLS-DA run on the same
     folds. The last two are tuned in each fold's inner folds.
@@ -163,6 +170,27 @@ def permutation_test(
     return _permutation_result(validation, scores)
 
 
+def searched_mu(
+    model: PrototypeClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    preprocessing: Any = None,
+    feature_names: Sequence[str] | None = None,
+    random_state: int = 0,
+    n_jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> float:
+    """The μ that the search of `validate(mus="auto")` chooses on all rows."""
+    seed = _seed(random_state)
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    mus = candidate_mus("auto", model, data)
+    nested = NestedValidation(data, _seeded(model, seed), mus, (), 0, seed)
+    return run_tasks([nested.final_mu], n_jobs=n_jobs, scheduler=scheduler, progress=progress)[0]
+
+
 def _require_memory(
     model: PrototypeClassifier, data: ValidationData, whole: FoldData, folds: int, scores: int
 ) -> None:
@@ -237,19 +265,28 @@ def _assembled(
         ),
         rejection=rejection(truths, scores["LVQ"]),
         relevances=pooled_relevances(data, whole, [result.metric for result in results]),
-        panels=Panels(
-            np.array(nested.panel_sizes, dtype=np.intp),
-            np.array([result.panel_scores for result in results]),
-            np.array([result.f_test_panel_scores for result in results]),
-        ),
+        panels=_panels(nested, truths, results),
         permutation=None,
         notes=_notes(nested, plan, results),
         chance_limit=chance_limit(data.codes, data.units),
         order_features=tuple(data.features[k] for k in suspects if data.features[k] in kept),
+        inverse_temperature=inverse_temperature(truths, scores["LVQ"], len(data.codes)),
     )
     cautions = [row_order_caution(validation.order_features)]
     cautions += [] if stable_markers(validation) else [marker_verdict(validation)]
     return replace(validation, notes=(*validation.notes, *filter(None, cautions)))
+
+
+def _panels(nested: NestedValidation, truths: list[Ints], results: list[FoldResult]) -> Panels:
+    def scores(by_size: Iterable[Sequence[Floats]]) -> Floats:
+        found = [fold_scores(truths, margins) for margins in by_size]
+        return np.reshape(found, (-1, len(truths))).T
+
+    ours = list(zip(*(result.panel_margins for result in results), strict=True))
+    by_f_test = zip(*(result.f_test_panel_margins for result in results), strict=True)
+    factors = [inverse_temperature(truths, margins, len(nested.data.codes)) for margins in ours]
+    sizes = np.array(nested.panel_sizes, dtype=np.intp)
+    return Panels(sizes, scores(ours), scores(by_f_test), np.array(factors))
 
 
 def _notes(nested: NestedValidation, plan: Folds, results: list[FoldResult]) -> tuple[str, ...]:

@@ -34,8 +34,9 @@ class FoldResult:
     """Each method's class scores (m, classes); LVQ's are relative margins."""
     mu: float
     mu_scores: list[float]
-    panel_scores: list[float]
-    f_test_panel_scores: list[float]
+    panel_margins: list[Floats]
+    """(m, classes) for each panel size."""
+    f_test_panel_margins: list[Floats]
     metric: FoldMetric
     had_gaps: bool
     had_inner_folds: bool
@@ -79,24 +80,25 @@ class NestedValidation:
             contributions.append(candidate.importances())
             if mu == chosen:
                 model = candidate
-        scores = {"LVQ": relative_margins(model.class_distances(usable.test))}
+        scores = {"LVQ": _margins(model, usable)}
         # With few samples the choice of μ is largely luck, so the ranking averages over every μ.
         metric = FoldMetric(usable.features, model, np.mean(contributions, axis=0))
 
         # Two rankings that agree on a panel share its fit.
-        panels = {tuple(range(len(usable.features))): mu_scores[self.mus.index(chosen)]}
+        panels = {tuple(range(len(usable.features))): scores["LVQ"]}
 
-        def panel_scores(merits: Floats) -> list[float]:
+        def panel_margins(merits: Floats) -> list[Floats]:
             ranking = np.argsort(-merits, kind="stable")
             wanted = [tuple(np.sort(ranking[:size]).tolist()) for size in self.panel_sizes]
             for columns in wanted:
                 if columns not in panels:
                     panel = usable.columns(np.array(columns))
-                    panels[columns] = self._scorer(self._panel_model, panel, step)(chosen)
+                    fitted = self._fits(self._panel_model, panel)(chosen, True, step())
+                    panels[columns] = _margins(fitted, panel)
             return [panels[columns] for columns in wanted]
 
-        by_contribution = panel_scores(metric.contributions)
-        by_f_test = panel_scores(anova_f(filled.train, filled.train_codes))
+        by_contribution = panel_margins(metric.contributions)
+        by_f_test = panel_margins(anova_f(filled.train, filled.train_codes))
         inner = [each.filled() for each in inner]
         for name, baseline in BASELINES.items():
             step()
@@ -123,6 +125,11 @@ class NestedValidation:
             usable = self._usable(data.fold(train, test))
             scores.append(_accuracy(self._fits(self.model, usable)(mu, False, step()), usable))
         return float(np.mean(scores))
+
+    def final_mu(self, progress: Progress) -> float:
+        """What a fold would choose if it had all rows to train on."""
+        inner = self._inner_folds(np.arange(len(self.data.codes)))
+        return self._chosen_mu(inner, _steps(progress, self._fits_to_choose))
 
     @property
     def _fits_to_choose(self) -> int:
@@ -163,6 +170,10 @@ class NestedValidation:
         usable = self._usable(fold)
         fit = self._fits(model, usable)
         return lambda mu: _accuracy(fit(mu, True, step()), usable)
+
+
+def _margins(model: PrototypeModel, fold: FoldData) -> Floats:
+    return relative_margins(model.class_distances(fold.test))
 
 
 def _accuracy(model: PrototypeModel, fold: FoldData) -> float:

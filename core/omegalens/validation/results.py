@@ -120,6 +120,8 @@ class Panels:
     """(S, P) held-out balanced accuracy of a model on the fold's best features."""
     f_test_scores: Floats | None
     """(S, P) the same, with the features of highest ANOVA F in the fold. Version 1 had none."""
+    inverse_temperatures: Floats | None
+    """(P,) as `Validation.inverse_temperature`, for the models behind `scores`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +158,8 @@ class Validation:
     """The balanced accuracy that guessing rarely exceeds on these samples. Version 1 had none."""
     order_features: tuple[str, ...]
     """Features that predict the classes only because they follow the order of the rows."""
+    inverse_temperature: float | None
+    """Turns LVQ's relative margins into probabilities; fitted out of fold. Older files had none."""
 
     @property
     def repeats(self) -> int:

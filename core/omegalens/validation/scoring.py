@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from omegalens.arrays import Floats, Ints
+from omegalens.lvq.probability import fit_inverse_temperature
 from omegalens.progress import checkpoint
 from omegalens.validation.results import Performance, Rejection
 
@@ -36,6 +37,19 @@ def performance(method: str, truths: Sequence[Ints], scores: Sequence[Floats]) -
             # Where the curve rises vertically, take its top, whichever way the grid was rounded.
             roc[fold, code] = np.interp(_FALSE_POSITIVE_RATES + 1e-12, false, true)
     return Performance(method, confusion, areas, _FALSE_POSITIVE_RATES.copy(), roc)
+
+
+def fold_scores(truths: Sequence[Ints], margins: Sequence[Floats]) -> list[float]:
+    """The balanced accuracy of each fold."""
+    pairs = zip(truths, margins, strict=True)
+    return [balanced_accuracy(codes, margin.argmax(axis=1)) for codes, margin in pairs]
+
+
+def inverse_temperature(truths: Sequence[Ints], margins: Sequence[Floats], n: int) -> float:
+    """For the margins of all folds. Each of the n rows counts once, however often it recurs."""
+    codes = np.concatenate(truths)
+    weights = np.full(len(codes), n / len(codes))
+    return float(fit_inverse_temperature(np.concatenate(margins), codes, weights))
 
 
 def chance_limit(codes: Ints, groups: Ints | None) -> float:

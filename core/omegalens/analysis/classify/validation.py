@@ -11,7 +11,7 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.target import require_variation
 from omegalens.progress import Progress
-from omegalens.validation.classification import permutation_test, validate
+from omegalens.validation.classification import permutation_test, searched_mu, validate
 from omegalens.validation.results import PermutationTest, Validation
 
 
@@ -49,6 +49,14 @@ def _run(analysis: Analysis, progress: Progress) -> ValidationResult:
         progress=progress,
     )
     return ValidationResult(prepared, validation)
+
+
+def final_mu(analysis: Analysis, progress: Progress) -> float | str:
+    """The setting of μ that the validated procedure takes on all of its rows."""
+    if not analysis.recipe.validation.choose_mu:
+        return analysis.recipe.training.mu
+    prepared = analysis[PREPARED].for_cross_validation()
+    return searched_mu(**_arguments(analysis, prepared), progress=progress)
 
 
 def _ignored(recipe: Recipe) -> tuple[str, ...]:
