@@ -15,8 +15,9 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "projector": {"shown_outputs": None},
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
+    "panels": {"inverse_temperatures": None},
     "read options": {"as_given": True},
-    "validation": {"order_features": ()},
+    "validation": {"order_features": (), "inverse_temperature": None},
 }
 
 
