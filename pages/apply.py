@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.apply.final import FINAL_CLASSIFIER
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
@@ -19,17 +20,14 @@ from omegalens.present.predictions import on_limits, on_safeguards
 from omegalens.record import options_for
 from omegalens.wording import quoted
 from ui.apply import views
-from ui.apply.safeguards import add_safeguards
+from ui.apply.safeguards import add_final_models, add_safeguards, model_line, panel_control
 from ui.data import upload
 from ui.report import saving
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display
-from ui.apply.safeguards import add_final_models, model_line, panel_control
-from ui.widgets import settings
-from omegalens.analysis.apply.final import FINAL_CLASSIFIER
+from ui.widgets import display, settings
 
 work = workspace()
 
@@ -67,7 +65,11 @@ if not work.opened and not predictor_of(work.analysis).has_model:
     if not work.analysis.is_fresh(stage):
         st.stop()
 
-if not work.opened and work.analysis.is_fresh(TRAINED) and not work.analysis.is_fresh(FINAL_CLASSIFIER):
+if (
+    not work.opened
+    and work.analysis.is_fresh(TRAINED)
+    and not work.analysis.is_fresh(FINAL_CLASSIFIER)
+):
     results.result(OUT_OF_FOLD, "Calibrating the probabilities", mark_stale=False)
 is_complete = bool(work.opened) or add_safeguards()
 

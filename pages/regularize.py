@@ -2,26 +2,24 @@
 
 import streamlit as st
 
-from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.apply.predictor import predictor_of
 from omegalens.analysis.mapping import audit
 from omegalens.analysis.mapping.band_search import SELECTED
+from omegalens.analysis.mapping.projector import projector_of
 from omegalens.analysis.mapping.slider import SLIDER, RegularizationPath
 from omegalens.figures.charts import coefficients as figures
 from omegalens.figures.scenes.selection import selection_scene
 from omegalens.figures.scenes.strength import strength_scene
 from omegalens.present.cautions import cautions
-from omegalens.present.exports import coefficient_export, prediction_table
+from omegalens.present.exports import exported, prediction_table
 from omegalens.present.regularization import rule
 from ui import live
+from ui.apply.safeguards import add_final_models, model_line
 from ui.regularize import mapping_choice
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display, settings
-from omegalens.analysis.apply.predictor import predictor_of
-from omegalens.analysis.mapping.projector import projector_of
-from omegalens.present.exports import exported
-from ui.apply.safeguards import add_final_models, model_line
 
 work = workspace(example="tecator")
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from omegalens.present.steps import FOR_MEASUREMENTS, STAGES, STEPS, TABLES, fresh_steps
+from omegalens.present.steps import FOLLOWING, FOR_MEASUREMENTS, STAGES, STEPS, TABLES, fresh_steps
 from omegalens.record import NO_MODEL
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
@@ -11,14 +11,12 @@ from omegalens.report.script import python_script, side_files
 from omegalens.report.sections import conclusion, headlines, leading_chart
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
-from ui.apply.safeguards import add_safeguards
+from ui.apply.safeguards import add_final_models, add_safeguards
 from ui.report import saving
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
-from ui.apply.safeguards import add_final_models
-from omegalens.present.steps import FOLLOWING
 
 work = workspace()
 

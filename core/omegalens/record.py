@@ -25,8 +25,7 @@ from omegalens.io.file import Source
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
-from omegalens.present.steps import FOLLOWING
-from omegalens.present.steps import STAGES
+from omegalens.present.steps import FOLLOWING, STAGES
 from omegalens.progress import Progress, portion, silent
 from omegalens.report import summary
 from omegalens.report.sections import sections

@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from omegalens.analysis.apply.predictor import safeguards
-from ui.session import results
-from ui.session.tabs import workspace
-from ui.widgets import display
 from omegalens.analysis.apply.final import final_stages, panel_sizes
+from omegalens.analysis.apply.predictor import safeguards
 from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.present.final import model_in_use
 from omegalens.present.steps import facts, fresh_steps
-from ui.widgets import settings
+from ui.session import results
+from ui.session.tabs import workspace
+from ui.widgets import display, settings
 
 
 def add_final_models() -> bool:
@@ -36,7 +35,9 @@ def panel_control() -> None:
         return
     sizes = panel_sizes(validated) if work.recipe.final.all_rows else []
     if work.recipe.final.panel not in (None, *sizes):
-        display.note(f"No panel of {work.recipe.final.panel} was validated, so all features are used.")
+        display.note(
+            f"No panel of {work.recipe.final.panel} was validated, so all features are used."
+        )
         work.change("final.panel", None)
     if sizes:
         options = {None: "All features"} | {size: f"The best {size}" for size in sizes}

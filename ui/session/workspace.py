@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from omegalens.analysis.apply.correction import CORRECTED, with_correction
+from omegalens.analysis.apply.final import FINAL_CALIBRATION
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
 from omegalens.analysis.prepare.held_out import joined
@@ -25,7 +26,6 @@ from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
 from ui.session.problems import problem_of
 from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
-from omegalens.analysis.apply.final import FINAL_CALIBRATION
 
 _KIND = "preparation.target_kind"
 

@@ -159,7 +159,12 @@ def predict(
     predictor = model.predictor
     data = read_new_samples(files, options_for(predictor, model.origin), options)
     table = predictor.predict(data)
-    remarks = [model.model_in_use, *model.cautions_on_predictions(), predictor.gathered(data).note, on_limits(table)]
+    remarks = [
+        model.model_in_use,
+        *model.cautions_on_predictions(),
+        predictor.gathered(data).note,
+        on_limits(table),
+    ]
     if (scores := predictor.scores(data, table)) is not None:
         remarks.append(f"Against the file's reference values:\n{_as_text(scores)}")
         remarks.append(None if predictor.measurement else in_words(scores))

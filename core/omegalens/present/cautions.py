@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
 from omegalens.analysis.calibrate.calibration import CALIBRATED, Calibration
 from omegalens.analysis.calibrate.comparison import CHAINS
@@ -29,7 +30,6 @@ from omegalens.resampling.units import independent_units
 from omegalens.validation.scoring import balanced_accuracy, chance_limit
 from omegalens.validation.verdicts import beats_guessing
 from omegalens.wording import counted, joined, listed
-from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 
 OF_PREDICTIONS = (TRAINED, REGULARIZED, FINAL_CLASSIFIER, FINAL_CALIBRATION)
 """The steps whose cautions hold for the predictions of new samples."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.apply.correction import Correction
 from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.mapping import LinearMap
-from omegalens.analysis.apply.correction import Correction
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,19 @@
 """What is said of the final models, and the line that says which model is in use."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER, FinalCalibration, FinalClassifier
+from omegalens.analysis.apply.final import (
+    FINAL_CALIBRATION,
+    FINAL_CLASSIFIER,
+    FinalCalibration,
+    FinalClassifier,
+)
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import Recipe
 from omegalens.present.exports import exported
 from omegalens.present.step import Facts, Step, StepTable
 from omegalens.validation.regression import COVERAGE
-from omegalens.wording import counted, listed, measured
+from omegalens.wording import counted, measured
 
 
 def model_in_use(recipe: Recipe, facts: Facts) -> str:
@@ -21,7 +24,8 @@ def model_in_use(recipe: Recipe, facts: Facts) -> str:
         panel = f" from a panel of {len(final['panel'])}" if final["panel"] else ""
         sentences.append(
             f"The classifier predicts{panel} after training on all {final['rows']:,} usable rows "
-            f"at μ = {final['mu']:.3g}; its cross-validated balanced accuracy is {mean:.3f} ± {sd:.3f}."
+            f"at μ = {final['mu']:.3g}; its cross-validated balanced accuracy is "
+            f"{mean:.3f} ± {sd:.3f}."
         )
     elif "train" in steps:
         accuracy = facts["training"].get("held-out accuracy")
@@ -85,7 +89,9 @@ def _calibration_methods(recipe: Recipe, facts: Facts) -> list[str]:
 
 OF_CLASSIFIER = Step(
     stage=FINAL_CLASSIFIER,
-    tables={"panel": StepTable("The features of the final classifier.", _panel_table, printed=True)},
+    tables={
+        "panel": StepTable("The features of the final classifier.", _panel_table, printed=True)
+    },
     facts=_classifier_facts,
     methods=_classifier_methods,
 )
@@ -97,6 +103,9 @@ OF_CALIBRATION = Step(
             _coefficients,
         )
     },
-    facts=lambda final, _: {"final rows": final.rows, "final half width": final.interval.half_width},
+    facts=lambda final, _: {
+        "final rows": final.rows,
+        "final half width": final.interval.half_width,
+    },
     methods=_calibration_methods,
 )

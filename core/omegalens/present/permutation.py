@@ -10,6 +10,8 @@ from omegalens.figures.charts.validation import permutation
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.validation.results import PermutationTest, p_in_words
 from omegalens.wording import counted
+from typing import Any
+from omegalens.analysis.engine import Stage
 
 
 def _numbers(test: PermutationTest, score: str) -> dict[str, float]:
@@ -74,7 +76,7 @@ OF_CALIBRATION = Step(
         "permutation p of the regression": _headline(facts["calibration test"])
     },
 )
-SHUFFLE_SETTINGS = {
+SHUFFLE_SETTINGS: dict[Stage[Any], str] = {
     VALIDATION_TEST: "validation.permutations",
     CALIBRATION_TEST: "calibration.permutations",
 }

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 from omegalens.analysis.engine import Analysis
 from omegalens.present import (
     bands,
@@ -24,9 +25,9 @@ from omegalens.present import (
     training,
     validation,
 )
-from omegalens.present.step import Facts, Step, StepTable
 from omegalens.present.permutation import SHUFFLE_SETTINGS
-from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
+from omegalens.present.step import Facts, Step, StepTable
+from omegalens.analysis.engine import Stage
 
 _IN_ORDER: tuple[Step[Any], ...] = (
     preparation.STEP,
@@ -83,9 +84,9 @@ def facts(analysis: Analysis) -> Facts:
     return {name: fact for found in each for name, fact in found.items()}
 
 
-FOLLOWING = {
+FOLLOWING: dict[Stage[Any], str] = {
     **SHUFFLE_SETTINGS,
     FINAL_CLASSIFIER: "final.all_rows",
     FINAL_CALIBRATION: "final.all_rows",
 }
-"""Stages that are not asked for by name. Each follows the step that it needs, if a setting is on."""
+"""These are not asked for by name. Each follows the step that it needs, if its setting is on."""

@@ -17,11 +17,11 @@ from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
 from omegalens.present.cautions import OF_PREDICTIONS, cautions
 from omegalens.present.exports import exported
+from omegalens.present.final import model_in_use
 from omegalens.present.permutation import SHUFFLE_SETTINGS
 from omegalens.present.predictions import on_safeguards
 from omegalens.present.step import Facts
 from omegalens.present.steps import STAGES, STEPS, facts, fresh_steps, tables
-from omegalens.present.final import model_in_use
 
 
 @dataclass(frozen=True)

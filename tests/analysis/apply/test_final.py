@@ -23,7 +23,9 @@ def validated():
 def test_the_final_classifier_is_the_estimator_on_all_rows_and_says_so(validated, tmp_path):
     Z = StandardScaler().fit_transform(WINE.X)
     literal = ol.GMLVQ(random_state=0).fit(Z, WINE.y)
-    np.testing.assert_allclose(validated._saved.predictor.classifier.model.prototypes, literal.prototypes_, atol=1e-6)
+    np.testing.assert_allclose(
+        validated._saved.predictor.classifier.model.prototypes, literal.prototypes_, atol=1e-6
+    )
     validated.save(tmp_path / "m.omegalens", with_data=False)
     opened = ol.load(tmp_path / "m.omegalens")
     pd.testing.assert_frame_equal(opened.predict(WINE), validated.predict(WINE))
@@ -53,14 +55,16 @@ def test_a_panel_asks_only_for_its_columns_and_quotes_its_own_score():
     assert np.mean(predicted["predicted class"] == WINE.y) > 0.9
     score = record.tables["panels"].set_index("size")["mean"][3]
     assert f"balanced accuracy is {score:.3f}" in repr(record)
-    with pytest.raises(ol.InputError, match="No panel of 4 .* Choose from 1, 2, 3, 5 and 10"):
+    with pytest.raises(ol.InputError, match=r"No panel of 4 .* Choose from 1, 2, 3, 5 and 10"):
         ol.analyze(WINE, "validate", QUICK | {"final": {"panel": 4}})
 
 
 def test_a_panel_with_one_level_of_an_encoded_column_knows_the_other_levels():
     random = np.random.default_rng(0)
     sex = random.choice(["F", "M"], 60)
-    table = pd.DataFrame(random.normal(size=(60, 3)), columns=list("abc")).assign(sex=sex, state=sex)
+    table = pd.DataFrame(random.normal(size=(60, 3)), columns=list("abc")).assign(
+        sex=sex, state=sex
+    )
     data = ol.read(table, target="state", encode="sex")
     predicted = ol.analyze(data, "validate", QUICK | {"final": {"panel": 1}}).predict(table)
     assert predicted["predicted class"].tolist() == list(sex)
@@ -75,7 +79,11 @@ def test_a_calibration_uses_all_rows_but_no_held_out_file_and_exports_that_model
     beside = ol.analyze(SPECTRA, "calibrate", settings, held_out=replace(other, y=9 * other.y))
     predicted = record.predict(other)
     b = record.tables["coefficients"].iloc[:, 1].to_numpy()
-    for same in (whole.predict(other).iloc[:, 1], beside.predict(other).iloc[:, 1], b[0] + other.X @ b[1:]):
+    for same in (
+        whole.predict(other).iloc[:, 1],
+        beside.predict(other).iloc[:, 1],
+        b[0] + other.X @ b[1:],
+    ):
         np.testing.assert_allclose(predicted.iloc[:, 1], same, atol=1e-9)
     scores = record._saved.results["calibrate"].scores
     residuals = np.sort(np.abs(scores.predicted[0, 0] - scores.measured))

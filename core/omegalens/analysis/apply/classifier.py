@@ -1,33 +1,14 @@
 """A trained LVQ model with its preprocessing, for new samples."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+
 import numpy as np
-import pandas as pd
-from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
-from omegalens.analysis.apply.intervals import INTERVALS, Interval
-from omegalens.analysis.apply.limits import LIMITS, Limits, verdicts
-from omegalens.analysis.apply.references import confusion, measured_scores, reference_column, reference_values
-from omegalens.analysis.classify.decision import Decision, class_scores, decision
-from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
-from omegalens.analysis.classify.training import TRAINED
-from omegalens.analysis.engine import Analysis, Stage
-from omegalens.analysis.mapping.mapped import MAPPED
-from omegalens.analysis.mapping.projector import Projector, projector_of
-from omegalens.analysis.mapping.regularization import REGULARIZED
-from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
-from omegalens.analysis.target import class_names, known
+
+from omegalens.analysis.classify.decision import class_scores
 from omegalens.arrays import Floats, Labels
-from omegalens.checks import check_magnitude
-from omegalens.dataset import Dataset
-from omegalens.errors import InputError
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import probabilities
 from omegalens.preprocessing.fitted import Preprocessing
-from omegalens.progress import checkpoint
-from omegalens.validation.quality import rms
-from omegalens.wording import listed, quoted
-
 
 _MOST_DIRECTIONS = 3
 

@@ -6,8 +6,10 @@ from typing import NoReturn
 
 import numpy as np
 
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, final_stages
 from omegalens.analysis.apply.intervals import Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.calibrate.calibration import CALIBRATED
 from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.projector import Projector
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -17,8 +19,6 @@ from omegalens.progress import Progress
 from omegalens.validation.quality import rms
 from omegalens.validation.regression import fit_line, half_width, line_left_out
 from omegalens.wording import counted, quoted
-from omegalens.analysis.apply.final import FINAL_CALIBRATION, final_stages
-from omegalens.analysis.calibrate.calibration import CALIBRATED
 
 _FEWEST_VALUES = 5
 
@@ -121,7 +121,9 @@ def with_correction(
 ) -> Analysis:
     """With this correction of the present model, or of the final one that a calibration gives."""
     results = {name: each for name, each in analysis.results.items() if name != CORRECTED.name}
-    pending = {CALIBRATED.name: Result(analysis.key(CALIBRATED), None)} if awaits_calibration else {}
+    pending = (
+        {CALIBRATED.name: Result(analysis.key(CALIBRATED), None)} if awaits_calibration else {}
+    )
     key = analysis.with_results(pending).key(CORRECTED)
     own = {CORRECTED.name: Result(key, correction)} if correction else {}
     return replace(analysis, results=results | own)

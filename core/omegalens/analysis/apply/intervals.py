@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.folds import FoldModel, calibration_engine, gathered, run
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.prepare.preparation import PREPARED
+from omegalens.analysis.recipe import Recipe
+from omegalens.arrays import Floats
 from omegalens.progress import Progress
 from omegalens.validation.regression import half_width
-import numpy as np
-from omegalens.arrays import Floats
-from omegalens.analysis.recipe import Recipe
 
 _FOLDS = 5
 

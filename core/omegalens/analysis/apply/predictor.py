@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omegalens.analysis.apply.classifier import Classifier
 from omegalens.analysis.apply.correction import CORRECTED, Correction, digest_of, fit_correction
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER, final_stages
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits, verdicts
 from omegalens.analysis.apply.references import (
@@ -15,7 +17,7 @@ from omegalens.analysis.apply.references import (
     reference_column,
     reference_values,
 )
-from omegalens.analysis.classify.decision import Decision, class_scores, decision
+from omegalens.analysis.classify.decision import Decision, decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis, Stage
@@ -28,20 +30,13 @@ from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.lvq.model import PrototypeModel
-from omegalens.lvq.probability import probabilities
-from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import checkpoint
 from omegalens.validation.quality import rms
 from omegalens.wording import listed, quoted
-from omegalens.analysis.apply.classifier import Classifier
-from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER, final_stages
 
 # How much missing values may change a prediction before its sample is marked.
 _MOST_MOVED = 0.25  # of an interval's half width; it then still holds 92% of Gaussian errors
 _MOST_FLIPPED = 0.1  # share of a row's completions that get another class
-
-
 
 
 @dataclass(frozen=True, eq=False)
@@ -259,7 +254,11 @@ def predictor_of(analysis: Analysis) -> Predictor:
     if regularized := fresh(REGULARIZED):
         projector = projector_of(analysis[MAPPED], regularized.mapping)
     if calibration := fresh(FINAL_CALIBRATION):
-        projector, limits, interval = calibration.projector, calibration.limits, calibration.interval
+        projector, limits, interval = (
+            calibration.projector,
+            calibration.limits,
+            calibration.interval,
+        )
     if final := fresh(FINAL_CLASSIFIER):
         classifier, limits = final.classifier, limits if calibration else final.limits
         if final.panel:  # a mapping would ask for all columns
@@ -281,7 +280,9 @@ def predictor_of(analysis: Analysis) -> Predictor:
 def safeguards(analysis: Analysis) -> list[Stage[Any]]:
     """The steps that tell how far to trust the models of the split. Final models bring theirs."""
     finals, has_mapping = final_stages(analysis), analysis.is_fresh(REGULARIZED)
-    is_measured = analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
+    is_measured = (
+        analysis.data.y is not None and analysis.recipe.preparation.target_kind == "values"
+    )
     needed: dict[Stage[Any], bool] = {
         LIMITS: not finals and (has_mapping or analysis.is_fresh(TRAINED)),
         INTERVALS: has_mapping and is_measured and FINAL_CALIBRATION not in finals,
