@@ -1,9 +1,9 @@
-"""Bands beside PLS, CARS and forward iPLS: held-out RMSE over that of PLS, and the time of a fit.
+"""Regularized mappings beside PLS: held-out RMSE over that of PLS, and the time of a fit.
 
-    python benchmarks/bands.py FOLDER [SPLITS]
+    python -m benchmarks.bands FOLDER [SPLITS] [--selectors]
 
-FOLDER holds corn_m5.csv, corn_mp5.csv, gasoline.csv, tecator.csv, and the _train.csv and _test.csv
-of wine_spectra and orange_juice. Each split holds out a random quarter of the distinct rows.
+FOLDER holds a CSV file for each name in `TARGETS`, or its _train.csv and _test.csv. Each split holds
+out a random quarter of the distinct rows. `--selectors` adds the lasso, CARS and forward iPLS.
 """
 
 import resource
@@ -18,6 +18,8 @@ from sklearn.model_selection import KFold
 
 import omegalens as ol
 from omegalens import synthetic
+from functools import partial
+from scipy.signal import savgol_filter
 
 TARGETS = {
     "corn_m5": ("moisture", "protein"),
@@ -26,6 +28,13 @@ TARGETS = {
     "tecator": ("fat", "water", "protein"),
     "wine_spectra": ("alcohol",),
     "orange_juice": ("saccharose",),
+    "fermentation": ("glucose", "ethanol"),
+    "cookie": ("fat", "sucrose", "water"),
+    "soil": ("nitrogen", "carbon", "cec"),
+    "emulsions_raman": ("pufa", "pufa_in_fat"),
+    "plums": ("brix",),
+    "peach": ("brix",),
+    "dust": ("incombustible",),
 }
 ABSORPTIONS = {
     "corn_m5 moisture": (1908, 2108),
@@ -44,10 +53,11 @@ def tasks(folder: Path) -> Iterator[tuple[str, Array, Array, Array | None]]:
         parts = [folder / f"{name}{end}.csv" for end in ("", "_train", "_test")]
         table = pd.concat([pd.read_csv(part) for part in parts if part.exists()], ignore_index=True)
         table = table.drop(WINE_OUTLIERS if name == "wine_spectra" else []).drop_duplicates()
-        X = table.drop(columns=list(targets))
+        X = table.drop(columns=[*targets, "dry_flour"], errors="ignore")
         axis = None if X.columns[0].startswith("ch") else X.columns.to_numpy(float)
         for target in targets:
-            yield f"{name} {target}", X.to_numpy(float), table[target].to_numpy(float), axis
+            y = table[target].dropna()
+            yield f"{name} {target}", X.loc[y.index].to_numpy(float), y.to_numpy(float), axis
 
 
 def pls_path(X: Array, y: Array) -> Array:
@@ -105,29 +115,47 @@ def ipls(X: Array, y: Array, intervals: int = 20) -> Array:
     return pls(X, y, kept)
 
 
+def _snv(X: Array) -> Array:
+    return (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True)
+
+
+def _msc(X: Array, mean: Array) -> Array:
+    slope, offset = np.polyfit(mean, X.T, 1)
+    return (X - offset[:, None]) / slope[:, None]
+
+
+def best_chain(X: Array, y: Array, train: Array) -> Array:
+    """All rows after the one of six usual chains with which PLS cross-validates best."""
+    first, second = (partial(savgol_filter, window_length=11, polyorder=2, deriv=d) for d in (1, 2))
+    chains = (X, _snv(X), _msc(X, X[train].mean(axis=0)), first(X), second(X), first(_snv(X)))
+    return min(chains, key=lambda chain: cross_validated(chain[train], y[train])[0])
+
+
 def models(X: Array, y: Array, axis: Array | None) -> dict[str, Array]:
     """The dashboard's default mapping is the pseudoinverse."""
     given = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean())[0]
-    return {
+    found = {
         "PLS": pls(X, y),
-        "BandRegressor": ol.BandRegressor().fit(X, y, axis=axis).coef_,
+        "learned": ol.regularize(X, given, method="learned", y=y, axis=axis).omega,
+        "paper": ol.regularize(X, given, y=y).omega,
         "bands": ol.regularize(X, given, method="bands", y=y, axis=axis).omega,
-        "channels": ol.regularize(X, given, method="channels", y=y).omega,
-        "all channels": ol.regularize(X, given, y=y).omega,
-        "CARS": cars(X, y),
-        "iPLS": ipls(X, y),
     }
+    if "--selectors" in sys.argv:
+        found["channels"] = ol.regularize(X, given, method="channels", y=y).omega
+        found |= {"CARS": cars(X, y), "iPLS": ipls(X, y)}
+    return found
 
 
 def accuracy(folder: Path, splits: int) -> None:
     rows = []
     for task, X, y, axis in tasks(folder):
         for split in range(splits):
-            train, test = np.split(
-                np.random.default_rng(split).permutation(len(y)), [len(y) * 3 // 4]
-            )
-            for model, b in models(X[train], y[train], axis).items():
-                predicted = (X[test] - X[train].mean(axis=0)) @ b + y[train].mean()
+            order = np.random.default_rng(split).permutation(len(y))
+            train, test = np.split(order, [len(y) * 3 // 4])
+            chain = best_chain(X, y, train)
+            fits = [(model, X, b) for model, b in models(X[train], y[train], axis).items()]
+            for model, Z, b in (*fits, ("best chain", chain, pls(chain[train], y[train]))):
+                predicted = (Z[test] - Z[train].mean(axis=0)) @ b + y[train].mean()
                 rmse = np.sqrt(np.mean((predicted - y[test]) ** 2))
                 ranges = np.sum(np.diff(b != 0, prepend=False) & (b != 0))
                 near = [np.abs(axis[b != 0] - at).min() <= 10 for at in ABSORPTIONS.get(task, ())]
@@ -139,24 +167,24 @@ def accuracy(folder: Path, splits: int) -> None:
     ratios = ratios.div(ratios.pop("PLS"), axis=0)
     sizes = found.groupby("model")[["kept", "ranges"]].mean().T[ratios.columns]
     print(pd.concat([ratios, ratios.agg(["median", "max"]), sizes]).round(3).to_string())
-    each = found.pivot_table("RMSE", ["task", "split"], "model")
-    typical = each.div(each.pop("PLS"), axis=0).groupby("task").median()
-    print(f"\nThe median split\n{typical.round(2).to_string()}")
+    over_chain = ratios["learned"] / ratios["best chain"]
+    print(f"\nLearned over PLS with the best chain: median {over_chain.median():.3f}")
     print(f"\nSplits of {splits} in which the known absorptions lie within 10 nm of a channel kept")
     print(found.pivot_table("found", "task", "model", "sum").loc[list(ABSORPTIONS)].to_string())
 
 
 def speed() -> None:
     for samples, channels in ((60, 700), (1000, 2000)):
-        data, seconds = synthetic.spectra(samples=samples, channels=channels), []
-        for _ in range(3):
-            start = time.perf_counter()
-            ol.BandRegressor().fit(data.X, data.y)
-            seconds.append(time.perf_counter() - start)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{samples} × {channels}: {np.median(seconds):.2f} s, process peak {peak:.0f} MB")
+        data = synthetic.spectra(samples=samples, channels=channels)
+        given = np.linalg.lstsq(data.X - data.X.mean(axis=0), data.y - data.y.mean())[0]
+        for method in ("bands", "learned"):
+            start = time.process_time()
+            ol.regularize(data.X, given, method=method, y=data.y)
+            seconds = time.process_time() - start
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"{method}, {samples} × {channels}: {seconds:.2f} s, process peak {peak:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
     speed()
-    accuracy(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 10)
+    accuracy(Path(sys.argv[1]), next((int(each) for each in sys.argv[2:] if each.isdigit()), 4))

@@ -20,6 +20,7 @@ from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display, settings
+from ui.regularize import prior_views
 
 work = workspace(example="tecator")
 
@@ -75,22 +76,23 @@ def show_export(path: RegularizationPath) -> None:
 
 def keep_control() -> None:
     options = {
-        "svd": "All channels (the paper)",
+        "learned": "All channels, learned prior",
+        "svd": "All channels, as in the paper",
         "bands": "A few bands",
         "channels": "A few channels",
     }
     method = work.recipe.regularization.method
     if not work.data.looks_like_spectra:
         few = method if method in SELECTED else "bands"
-        options = {"svd": "All features (the paper)", few: "A few features"}
+        options = {"svd": "All features, as in the paper", few: "A few features"}
     if method == "lagrange":
-        options = {"lagrange": options.pop("svd"), **options}
+        options = {method if key == "svd" else key: label for key, label in options.items()}
     settings.widget("regularization.method", options, kind=st.radio)
 
 
 def lagrange_control() -> None:
     method, key = work.recipe.regularization.method, "lagrange search"
-    if method not in SELECTED:
+    if method in ("svd", "lagrange"):
         st.session_state[key] = method == "lagrange"
         other = "svd" if method == "lagrange" else "lagrange"
         help = "The paper's own search is slower, and finds a strength of its own."
@@ -110,16 +112,18 @@ with st.sidebar:
 mapping_choice.require(problem)
 if path := results.result(SLIDER, "Regularizing"):
     automatic = path.values[path.automatic_place]
-    setting = "regularization.keep" if path.noun else "regularization.strength"
+    setting = "keep" if path.noun else "factor" if path.result.priors else "strength"
 
     def release(value: float) -> None:
-        work.change(setting, None if value == automatic else value)
+        work.change(f"regularization.{setting}", None if value == automatic else value)
 
     with st.container(gap="xsmall"):
         display.data_line(path.mapped.prepared)
         display.cautions(cautions(work.analysis, SLIDER))
         mapping_choice.offer_correction(path.mapped)
-        if not path.searched:
+        if path.result.priors:
+            prior_views.show(path.result)
+        elif not path.searched:
             chosen = rule(work.recipe, work.data.target_name)
             by_hand = "Choosing another by its held-out score makes that score too good."
             st.caption(plain(f"“Automatic” is the place that best {chosen}. {by_hand}"))
@@ -127,6 +131,8 @@ if path := results.result(SLIDER, "Regularizing"):
     live.show(
         (selection_scene if path.noun else strength_scene)(path), "strength", release, height=height
     )
+    if path.result.priors and work.analysis.is_fresh(SLIDER):
+        prior_views.offer_snv()
     views = {
         "Audit": show_audit,
         "Standardized columns": show_columns,

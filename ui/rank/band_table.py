@@ -17,6 +17,7 @@ from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
+from omegalens.present.bands import on_raw_channels
 
 _PLOT, _MENU, _RANGE = "bands", "held-out band", "held-out range"
 _QUICK_CELLS = 300_000
@@ -160,8 +161,17 @@ def _table(banded: BandResult) -> None:
     table = banded.table(found.shares if found else None)
     with place:
         shown = _short_table(banded, table) if small else None
-        height = 290 if len(table) > 7 else None
-        display.table(table, "best features" if banded.gaps is None else "bands", height, shown)
+        count = len(table)
+        if small and small.leading is not None and small.leading.any() and banded.gaps is not None:
+            count = int(np.flatnonzero(small.leading)[-1]) + 1
+        first = None if shown is None else shown[:count]
+        name_of_table = "best features" if banded.gaps is None else "bands"
+        display.table(table, name_of_table, 290 if count > 7 else None, first)
+        if shown is not None and count < len(table):
+            with st.expander(f"{len(table) - count} more, each rarely found and replaceable"):
+                st.dataframe(shown[count:], hide_index=True)
+    if raw := on_raw_channels(banded):
+        st.caption(raw)
     if small:
         without = "Hold rows out on Prepare to see which are needed."
         if len(banded.prepared.test):

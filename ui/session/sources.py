@@ -64,9 +64,7 @@ class ExampleSource(Source):
         X = self.load().X
         repeated = np.setdiff1d(range(len(X)), np.unique(X, axis=0, return_index=True)[1])
         recipe = recipe.changed("preparation.excluded", repeated.tolist())
-        return recipe.updated(
-            {"preparation": {"scatter": "snv"}, "regularization": {"method": "bands"}}
-        )
+        return recipe.changed("preparation.scatter", "snv")
 
     def is_like(self, other: Source) -> bool:
         return isinstance(other, ExampleSource) and other.key == self.key

@@ -236,10 +236,11 @@ class RegularizationSettings(SettingsSection):
     method: str = setting(
         "svd",
         "Keep",
-        "All channels smooths the coefficients, as the paper does, in closed form or by its slower "
-        "Lagrange search. The others give a small model with nearly the same outputs.",
+        "The learned prior suits spectra, and is their default. The paper's method treats every "
+        "channel alike. A few bands or channels give a small model with nearly the same outputs.",
         options={
-            "svd": "All channels",
+            "learned": "All channels, with a learned prior",
+            "svd": "All channels, as in the paper",
             "bands": "A few bands",
             "channels": "A few channels",
             "lagrange": "All channels, by the Lagrange search",
@@ -250,10 +251,18 @@ class RegularizationSettings(SettingsSection):
     strength: float | None = setting(
         None,
         "Strength γ",
-        "On all channels. In squared units of the prepared data; more gives smoother coefficients.",
+        "Of the paper's method, in squared units of the prepared data. More gives smoother "
+        "coefficients.",
         bounds=(0, 1e300),
         group=None,
         flag="--strength",
+    )
+    factor: float | None = setting(
+        None,
+        "Strength of the learned prior",
+        "A multiple of the strength that predicts best. 0 leaves the mapping as it is.",
+        bounds=(0, 1e300),
+        group=None,
     )
     keep: float | None = setting(
         None,
@@ -397,7 +406,12 @@ def default_recipe(data: Dataset) -> Recipe:
         gaps="neighbours" if data.looks_like_spectra else "median",
     )
     source = default_source(preparation.target_kind)
-    return Recipe(preparation=preparation, mapping=MappingSettings(source=source))
+    method = "learned" if data.looks_like_spectra else "svd"
+    return Recipe(
+        preparation=preparation,
+        mapping=MappingSettings(source=source),
+        regularization=RegularizationSettings(method=method),
+    )
 
 
 def default_source(target_kind: str) -> str:

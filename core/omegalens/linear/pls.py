@@ -17,7 +17,7 @@ from omegalens.mapping import LinearMap
 from omegalens.progress import Progress, checkpoint, silent
 from omegalens.wording import counted
 
-MOST_COMPONENTS = 20
+_FIRST_COMPONENTS = 20
 _RMSE_TOLERANCE = 1.02  # a smaller model wins if its RMSE is within this factor of the best
 _ROUNDING = 1e-12
 
@@ -120,7 +120,19 @@ def choose_components(
     X: Floats, targets: Floats, splits: Sequence[tuple[Ints, Ints]], progress: Progress = silent
 ) -> int:
     """The fewest components whose cross-validated RMSE is as good as the best."""
-    most = max(1, min(MOST_COMPONENTS, *(len(train) - 1 for train, _ in splits)))
+    limit, most = max(1, min(X.shape[1], *(len(train) - 1 for train, _ in splits))), _FIRST_COMPONENTS
+    while True:
+        rmse = _cross_validated(X, targets, splits, min(most, limit), progress)
+        best = 1 + int(np.argmax(rmse <= _RMSE_TOLERANCE * rmse.min()))
+        if most >= limit or best <= 0.75 * most:  # or else the error may still be falling
+            return best
+        most *= 2
+
+
+def _cross_validated(
+    X: Floats, targets: Floats, splits: Sequence[tuple[Ints, Ints]], most: int, progress: Progress
+) -> Floats:
+    """(most,) the root of the summed squared errors, for each number of components."""
     memory.require(
         3 * most * max(len(test) for _, test in splits) * targets.shape[1],
         f"Cross-validating PLS of {targets.shape[1]:,} outputs",
@@ -131,5 +143,4 @@ def choose_components(
         progress(done / len(splits))
         model = partial_least_squares(X[train], targets[train], most)
         errors += np.sum((model.predictions(X[test], most) - targets[test]) ** 2, axis=(1, 2))
-    rmse = np.sqrt(errors)
-    return 1 + int(np.argmax(rmse <= _RMSE_TOLERANCE * rmse.min()))
+    return np.sqrt(errors)

@@ -57,27 +57,29 @@ class LeaveOneOut:
 
     def error(self, strength: float) -> float:
         """The mean squared error of a row at γ = `strength`, which must be above 0."""
-        return float(np.mean(self._distances(*self._filters(strength)) ** 2))
+        return float(np.sum(self.residuals(strength) ** 2) / len(self._left))
 
-    def cost(self, strength: float) -> float:
+    def cost(self, strength: float, with_evidence: bool = True) -> float:
         """The criterion for choosing γ when there is a target, as the logarithm of an error.
 
         One outlier can decide a squared error, and few rows make any error noisy. So this takes
         the absolute error and, where the rows are independent, averages it with the evidence.
         """
-        removed, unused = self._filters(strength)
-        cost = np.log(self._distances(removed, unused).mean() + _TINY)
-        if self._blocks[-1][0].shape[1] > 1:
+        unused = self._filters(strength)[1]
+        cost = np.log(np.linalg.norm(self.residuals(strength), axis=1).mean() + _TINY)
+        if not with_evidence or self._blocks[-1][0].shape[1] > 1:
             return float(cost)
         misfit = np.log(self._outside + unused @ self._sizes + _TINY)
         evidence = misfit - np.log(unused).sum() / max(len(self._left) - 1, 1)
         return float(cost + evidence / 2) / 2
 
-    def best_strength(self, may_be_zero: bool = True) -> float:
+    def best_strength(self, may_be_zero: bool = True, with_evidence: bool = True) -> float:
         """The best γ up to the largest s². A higher one would mainly scale the mapping down."""
 
         def criterion(strength: float) -> float:
-            return float(np.exp(self.cost(strength))) if self._has_target else self.error(strength)
+            if not self._has_target:
+                return self.error(strength)
+            return float(np.exp(self.cost(strength, with_evidence)))
 
         def first_minimum(strengths: Floats) -> int:
             errors = np.array([criterion(strength) for strength in strengths])
@@ -97,16 +99,17 @@ class LeaveOneOut:
         removed = relative / (self._squares + relative)
         return removed, 1 - self._fitted_share + self._fitted_share * removed
 
-    def _distances(self, removed: Floats, unused: Floats) -> Floats:
-        """(n,) from each row's target to its prediction when its group is left out."""
+    def residuals(self, strength: float) -> Floats:
+        """(n, c) each row's target, less its prediction when its unit is left out."""
         checkpoint()
+        removed, unused = self._filters(strength)
         residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
         for rows, axes, loadings, slack in self._blocks:
             # I − H_gg differs from I only along `axes`.
             along = axes.mT @ residuals[rows]
             left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
             residuals[rows] += axes @ (left_out - along)
-        return np.linalg.norm(residuals, axis=1)
+        return residuals
 
 
 def _by_size(units: Ints) -> list[Ints]:

@@ -26,6 +26,10 @@ from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.selection import BandSelection, ChannelSelection
 from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
 from omegalens.progress import Progress, silent, with_checkpoints
+from omegalens.mapping import LinearMap
+from omegalens.posterior.learned import LearnedPrior
+from omegalens.posterior.priors import operators
+from omegalens.posterior.selection import band_variances
 
 _SELECTING_METHODS = ("bands", "channels")
 """The methods that leave channels out."""
@@ -60,7 +64,8 @@ def regularize(
         leaving rows out.
     center : work on X less its mean, and move the offset so that the mean prediction is kept.
         The paper does not centre. With False the offset is returned as it was given.
-    method : "svd", the closed form on all channels; "bands" or "channels", which reproduce the
+    method : "svd", the closed form on all channels; "learned", for spectra, which averages
+        plain, smooth, baseline-blind and banded priors by how well each predicts; "bands" or "channels", which reproduce the
         projections from a few of either; or "lagrange", the search of Strickert eq. 1–4, whose
         end depends on `alpha` and on the units of X and ω.
     offset : the mapping's intercept, one number or (u,).
@@ -69,8 +74,8 @@ def regularize(
     y : (n,) or (n, c) measurements, or (n,) classes as text. Automatic choices then aim to
         predict these. Without them, they aim to reproduce the projections.
     groups : (n,) the specimen of each row. Its rows are left out together.
-    axis : (F,) the channels' positions, for "bands". No band crosses a gap in it.
-    random_state : draws the subsamples and folds of "bands" and "channels".
+    axis : (F,) the channels' positions, for "learned" and "bands". Neither reaches across a gap.
+    random_state : draws the subsamples and folds of "learned", "bands" and "channels".
     progress : called with the share of the work done.
     """
     if is_model(omega):
@@ -85,17 +90,22 @@ def regularize(
     reference = checked_reference(y, groups, len(data))
 
     progress(0.0)
+    if method in (*_SELECTING_METHODS, "learned") and len(data) < 3:
+        raise InputError(f'X has shape {data.shape}, but method="{method}" needs 3 rows or more.')
     if method in _SELECTING_METHODS:
-        if len(data) < 3:
-            raise InputError(
-                f"X has shape {data.shape}, but {method} are sought in 3 rows or more."
-            )
         Z = data @ columns + checked_offsets(offset, columns.shape[1])
         seed = int(generator(random_state).integers(2**31))
         if method == "bands":
             result = band_selection(data, Z, reference, axis, seed, progress).regularized(keep)
         else:
             result = ChannelSelection(data, Z, reference, seed, progress).regularized(keep)
+    elif method == "learned":
+        mapping = LinearMap(columns, checked_offsets(offset, columns.shape[1]))
+        at, seed = _positions(axis, data), int(generator(random_state).integers(2**31))
+        gaps = axis_gaps(at)
+        variances = band_variances(data, data @ columns, reference, at, gaps, seed)
+        priors = operators(at, gaps, variances)
+        result = LearnedPrior(data, mapping, reference, priors, progress).regularized()
     else:
         shrinkage = Shrinkage(data, columns, center, offset)
         given = None if automatic else cast(float, strength)
@@ -114,12 +124,17 @@ def band_selection(
     seed: int,
     progress: Progress = silent,
 ) -> BandSelection:
+    at = _positions(axis, X)
+    return BandSelection(X, Z, reference, at, axis_gaps(at), seed, progress)
+
+
+def _positions(axis: ArrayLike | None, X: Floats) -> Floats:
     at = np.arange(float(X.shape[1])) if axis is None else finite_array(axis, "axis")
     if at.shape != X.shape[1:]:
         raise InputError(
             f"axis has shape {at.shape}, but X has {X.shape[1]} channels. Give one position each."
         )
-    return BandSelection(X, Z, reference, at, axis_gaps(at), seed, progress)
+    return at
 
 
 def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) -> TargetAndGroups:
@@ -145,7 +160,7 @@ def checked_reference(y: ArrayLike | None, groups: ArrayLike | None, rows: int) 
 def _check_options(
     method: str, center: object, strength: list[object] | None, alpha: float | None, keep: object
 ) -> None:
-    check_choice(method, "method", ("svd", "lagrange", *_SELECTING_METHODS))
+    check_choice(method, "method", ("svd", "learned", "lagrange", *_SELECTING_METHODS))
     if not isinstance(center, int | np.bool_):
         raise InputError(f"center is {center!r:.60}. Give True or False.")
     if strength and strength[0] is None:
@@ -164,5 +179,5 @@ def _check_options(
                 f'{name} is {value!r}, but method="{method}" has no use for it. '
                 f'Leave {name} out, or use method="{methods[0]}".'
             )
-    if method in _SELECTING_METHODS and not center:
+    if method in (*_SELECTING_METHODS, "learned") and not center:
         raise InputError(f'method="{method}" always fits an intercept. Leave center out.')

@@ -26,10 +26,14 @@ from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
 from omegalens.progress import Progress, checkpoint, portion, silent
 from omegalens.resampling.folds import subsample, tuning_folds
+from omegalens.posterior.priors import FILTERS, OFFSET, gaussian_filter
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
+USUAL_FREQUENCY = 0.5
 
+_NEEDED_LOSS = 1.1
+_PRIOR_SUBSAMPLES = 4  # a prior needs no frequencies, so fewer do
 _SUBSAMPLE_SHARE = 0.75
 _MOST_SUBSAMPLE_ROWS = 128
 # Outputs hold no noise, so every channel would help to reproduce them. This share of their
@@ -74,11 +78,16 @@ class Selection(ABC):
         """The model with at most the share `keep` of the channels, but with one at least."""
         count = self.count(keep)
         model = self.on(self.bands(count), count)
-        carried, frequency = self.carried(model), self.band_frequency(model.bands)
-        # A band that only cancels a baseline is found often, but adds little to the outputs.
-        return replace(
-            model, bands=model.bands[np.argsort(-frequency * abs(carried), kind="stable")]
-        )
+        return replace(model, bands=model.bands[self._best_first(model, count)])
+
+    def _best_first(self, model: Regularized, count: int) -> Ints:
+        # A channel that only cancels a baseline is found often, but adds little to the outputs.
+        merits = self.band_frequency(model.bands) * abs(self.carried(model))
+        return np.argsort(-merits, kind="stable")
+
+    def leading(self, bands: Ints, count: int) -> Bools:
+        """(k,) which bands deserve a reader's attention. The others are one of several choices."""
+        return self.band_frequency(bands) >= USUAL_FREQUENCY
 
     def band_frequency(self, bands: Ints) -> Floats:
         """(k,) the highest `frequency` in each band."""
@@ -96,7 +105,7 @@ class Selection(ABC):
         if not (len(singular) and self._target.any()):
             return 0.0
         left_out = LeaveOneOut(left, singular, left.T @ self._target, self._target, self._units)
-        error = left_out.error(left_out.best_strength(may_be_zero=False))
+        error = left_out.error(left_out.best_strength(may_be_zero=False, with_evidence=False))
         return float(1 - error * len(left) / np.sum(self._target**2))
 
     def count(self, keep: float | None) -> int:
@@ -127,21 +136,25 @@ class Selection(ABC):
             if strength is None:
                 fit = left.T @ self._predicted
                 left_out = LeaveOneOut(left, singular, fit, self._target, self._units)
-                strength = left_out.best_strength(may_be_zero=False)
-                cost = left_out.cost(strength)
+                strength = left_out.best_strength(may_be_zero=False, with_evidence=False)
+                cost = left_out.cost(strength, with_evidence=False)
             shrunk = (singular / (singular**2 + strength))[:, None] * (left.T @ self._Z)
             omega[kept] = scales[:, None] * (right.T @ shrunk)
         return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, cost
 
-    def _subsamples(self, progress: Progress) -> Iterator[tuple[Ints, np.random.Generator]]:
+    def _subsamples(self, progress: Progress, count: int = SUBSAMPLES) -> Iterator[tuple[Ints, np.random.Generator]]:
         """The rows of each subsample, which has three quarters of the units, and a generator."""
-        for done, random in enumerate(np.random.default_rng(self._seed).spawn(SUBSAMPLES)):
-            progress(done / SUBSAMPLES)
+        for done, random in enumerate(np.random.default_rng(self._seed).spawn(count)):
+            checkpoint()
+            progress(done / count)
             yield subsample(self._units, _SUBSAMPLE_SHARE, random), random
 
 
 class BandSelection(Selection):
-    """Bands of channels at `positions` (F,). No band crosses a step marked in `gaps`."""
+    """Bands of channels at `positions` (F,). No band crosses a step marked in `gaps`.
+
+    `variances` (F,) is the prior that the subsamples have learned.
+    """
 
     def __init__(
         self,
@@ -152,25 +165,35 @@ class BandSelection(Selection):
         gaps: Bools,
         seed: int = 0,
         progress: Progress = silent,
+        subsamples: int = SUBSAMPLES,
     ) -> None:
         super().__init__(X, Z, reference, seed)
-        leading, shares, self._gaps = leading_components(self._Z), [], gaps
-        # A single fit varies much with the rows, so several are averaged. Each has its own grid, so
-        # that band edges do not depend on one grid.
-        finenesses = np.geomspace(1, 2, SUBSAMPLES)
-        for (rows, random), fineness in zip(self._subsamples(progress), finenesses, strict=True):
-            windows = triangular_windows(positions, gaps, fineness, random.random())
-            rows = rows[:_MOST_SUBSAMPLE_ROWS]
-            variances = prior_variances(self._X[rows], leading[rows], windows, self._noise)
-            shares.append(variances / (variances.sum() or 1.0))
-        self._shares = np.array(shares)
+        leading, self._gaps = leading_components(self._Z), gaps
+
+        def search(spectra: Floats) -> Floats:
+            # A single fit varies much with the rows, so several are averaged. Each has its own
+            # grid, so that band edges do not depend on one grid.
+            shares, drawn = [], self._subsamples(progress, subsamples)
+            for (rows, random), fineness in zip(drawn, np.geomspace(1, 2, subsamples), strict=True):
+                windows = triangular_windows(positions, gaps, fineness, random.random())
+                rows = rows[:_MOST_SUBSAMPLE_ROWS]
+                variances = prior_variances(spectra[rows], leading[rows], windows, self._noise)
+                shares.append(variances / (variances.sum() or 1.0))
+            return np.array(shares)
+
+        self._shares = search(self._X)
+        if np.mean(self._shares.any(axis=1)) < 0.5:
+            # Large offsets between the spectra can hide every band, and a derivative removes them.
+            slopes = self._X @ gaussian_filter(positions, gaps, *FILTERS[OFFSET])
+            found = search(slopes)
+            self._shares = max(self._shares, found, key=lambda shares: shares.any(axis=1).sum())
         self.frequency = np.mean(self._shares > 0, axis=0)
         # The square root damps the very large variances that single fits can give.
-        self._variances = np.sqrt(self._shares.mean(axis=0))
+        self.variances = np.sqrt(self._shares.mean(axis=0))
         # A strong absorption needs only small coefficients, so channels are also ranked by their
         # covariance with the outputs.
-        carried = self._variances * np.linalg.norm(self._X.T @ leading, axis=1)
-        prior, carried = (each / (each.sum() or 1.0) for each in (self._variances, carried))
+        carried = self.variances * np.linalg.norm(self._X.T @ leading, axis=1)
+        prior, carried = (each / (each.sum() or 1.0) for each in (self.variances, carried))
         self._order = np.argsort(-np.maximum(prior, carried / 2), kind="stable")
         self.counts = np.arange(1, max(int(np.count_nonzero(self.frequency)), 1) + 1)
 
@@ -181,13 +204,34 @@ class BandSelection(Selection):
         counts = sorted({max(round(most * part), 1) for part in (0.25, 0.5, 0.75, 1)})
         return min(counts, key=lambda count: self._fit(*self._prior(count))[2])
 
+    def leading(self, bands: Ints, count: int) -> Bools:
+        return super().leading(bands, count) | (self._losses(bands, count) > _NEEDED_LOSS)
+
+    def _best_first(self, model: Regularized, count: int) -> Ints:
+        losses = self._losses(model.bands, count)
+        return np.lexsort((-losses, ~(super().leading(model.bands, count) | (losses > _NEEDED_LOSS))))
+
+    def _losses(self, bands: Ints, count: int) -> Floats:
+        """(k,) the factor by which the error on training rows left out grows without each band."""
+        variances = self._prior(count)[0] * covered(bands, len(self.variances))
+        without = [variances * ~covered(band[None], len(variances)) for band in bands]
+        costs = np.array([self._fit(each, None)[2] for each in (variances, *without)])
+        return np.exp(costs[1:] - costs[0]) if len(bands) else np.zeros(0)
+
     def bands(self, count: int) -> Ints:
         return runs(self._prior(count)[0] > 0, self._gaps)
 
     def _prior(self, count: int) -> tuple[Floats, None]:
-        variances = np.zeros_like(self._variances)
-        variances[self._order[:count]] = self._variances[self._order[:count]]
+        variances = np.zeros_like(self.variances)
+        variances[self._order[:count]] = self.variances[self._order[:count]]
         return variances, None
+
+
+def band_variances(
+    X: Floats, Z: Floats, reference: TargetAndGroups, positions: Floats, gaps: Bools, seed: int
+) -> Floats:
+    """(F,) the prior variances of the bands, for `priors.operators`."""
+    return BandSelection(X, Z, reference, positions, gaps, seed, silent, _PRIOR_SUBSAMPLES).variances
 
 
 class ChannelSelection(Selection):

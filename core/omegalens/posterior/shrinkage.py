@@ -22,6 +22,7 @@ from omegalens.posterior.lagrange import SearchOutcome, lagrange_search
 from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import TargetAndGroups, target_from_outputs
 from omegalens.progress import Progress, portion, silent
+from collections.abc import Mapping
 
 _EPSILON = np.finfo(float).eps
 _FIRST_VISIBLE_CHANGE = 0.01
@@ -37,8 +38,10 @@ class Regularized:
     omega : (F,) or (F, u), shaped as it was given.
     offset : a float for a vector ω, else (u,).
     strength : the γ that was applied or, after a Lagrange search, the γ that gives the same norm.
+        With a learned prior, the factor on each prior's own γ.
     searches : how the Lagrange search stopped, one entry an output; else empty.
     bands : (k, 2) the columns [first, stop) that it uses, the best range first.
+    priors : the weight of each prior, if the prior was learned; else empty.
     """
 
     omega: Floats
@@ -46,6 +49,7 @@ class Regularized:
     strength: float
     searches: tuple[SearchOutcome, ...] = ()
     bands: Ints = field(kw_only=True)
+    priors: Mapping[str, float] = field(default_factory=dict, kw_only=True)
 
     @property
     def mapping(self) -> LinearMap:

@@ -13,6 +13,24 @@ from omegalens.present.exports import coefficient_export
 from omegalens.present.regularization import search_in_words
 from omegalens.present.sensitivity import subsample, which_mapping
 from omegalens.present.step import Chart, Facts, Step, StepTable
+import numpy as np
+
+
+def on_raw_channels(banded: BandResult) -> str | None:
+    """Steps that mix channels make a model need more of the raw spectrum than its bands."""
+    fitted, total = banded.prepared.preprocessing, banded.prepared.X.shape[1]
+    if not banded.small or banded.gaps is None or not len(banded.bands):
+        return None
+    steps, used = fitted.steps, int(np.diff(banded.bands).sum())
+    if (steps.baseline, steps.scatter) != ("none", "none"):
+        return f"The bands have {used:,} channels, but the preprocessing needs all {total:,}."
+    if steps.filter == "none":
+        return None
+    omega = steps.step("filter").transposed(banded.small.mapping.omega, fitted)  # type: ignore[misc]
+    return (
+        f"The bands have {used:,} channels after the filter. Of the raw spectra they need "
+        f"{np.count_nonzero(omega.any(axis=1)):,} of {total:,}, since the filter reaches beyond them."
+    )
 
 
 def _facts(banded: BandResult, analysis: Analysis) -> Facts:
@@ -68,6 +86,7 @@ STEP = Step(
     charts=lambda banded, _: [
         Chart("bands", charts.bands(banded), f"The chosen {banded.noun}s are orange.")
     ],
+    notes=lambda banded: [on_raw_channels(banded)],
     facts=_facts,
     conclusion=lambda banded, _: banded.small.verdict if banded.small else None,
     methods=_methods,

@@ -159,14 +159,15 @@ def _of_calibration(calibration: Calibration, analysis: Analysis) -> Cautions:
         if compared.chains[compared.winner] == recipe.preparation:
             yield (
                 "This preprocessing won a comparison on these samples, which can flatter its "
-                f"scores. On all channels, its nested RMSECV is {nested_score(compared)}."
+                f"scores. By the paper's method, its nested RMSECV is {nested_score(compared)}."
             )
 
 
 def _on_settings_by_hand(recipe: Recipe) -> str | None:
     settings, mapping = recipe.regularization, recipe.mapping
     by_hand = {
-        "strength γ": settings.method != "lagrange" and settings.strength is not None,
+        "strength γ": settings.method not in ("lagrange", "learned") and settings.strength is not None,
+        "strength": settings.method == "learned" and settings.factor is not None,
         "share kept": settings.keep is not None,
         "number of components": recipe.source.has_components and mapping.components,
     }

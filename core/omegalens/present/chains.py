@@ -27,7 +27,7 @@ def nested_score(compared: ChainComparison) -> str:
 def verdict(compared: ChainComparison, own: PreparationSettings) -> str:
     names, winner = compared.scores.models, compared.winner
     quote = (
-        f"For its model on all channels, quote the nested RMSECV, {nested_score(compared)}, for "
+        f"For its model by the paper's method, quote the nested RMSECV, {nested_score(compared)}, for "
         "which the best was chosen anew inside each fold."
     )
     if own not in compared.chains or len(compared.chains) == 1:
@@ -61,7 +61,7 @@ def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
 
 def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     name, score = facts["best chain"]
-    return {f"RMSECV of the best preprocessing ({name}), nested, all channels": score}
+    return {f"RMSECV of the best preprocessing ({name}), nested, by the paper's method": score}
 
 
 STEP = Step(

@@ -16,8 +16,36 @@ from omegalens.posterior.shrinkage import Regularized
 from omegalens.present.exports import coefficient_export
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.wording import counted, measured
+from omegalens.posterior import priors
 
 _UNCHANGED = 1e-6
+
+
+_PRIORS_IN_WORDS = {
+    priors.PLAIN: "treat every channel alike",
+    priors.SMOOTH: "are smooth",
+    priors.OFFSET: "ignore a baseline's offset, as after a first derivative",
+    priors.SLOPE: "ignore a baseline's slope, as after a second derivative",
+    priors.BANDS: "lie in a few bands",
+}
+_NAMED_WEIGHT = 0.2
+_KEPT = (
+    "The mapping is left as it is: on training rows left out, it predicts better than any "
+    "regularized form of it."
+)
+
+
+def on_priors(result: Regularized) -> str | None:
+    """Which priors the data chose, if they were learned."""
+    if not result.priors:
+        return None
+    if priors.UNCHANGED in result.priors:
+        return _KEPT
+    ranked = sorted(result.priors.items(), key=lambda pair: -pair[1])
+    named = [f"{_PRIORS_IN_WORDS[name]} ({weight:.0%})" for name, weight in ranked if weight >= _NAMED_WEIGHT]
+    if ranked[0][1] < 1.25 / len(ranked) and len(ranked) > 1:
+        return "The data favour no kind of coefficients, so all kinds are averaged about equally."
+    return f"The data favour coefficients that {', or '.join(named)}."
 
 
 def rule(recipe: Recipe, target: str | None) -> str:
@@ -73,6 +101,7 @@ def _facts(result: Regularized, analysis: Analysis) -> Facts:
     noun = noun_of(analysis[MAPPED].prepared, analysis.recipe.regularization.method)
     return {
         "strength": result.strength,
+        "priors": dict(result.priors),
         "before and after": _changes(result, analysis),
         "kept": (noun, len(result.bands), int(np.diff(result.bands).sum())),
     }
@@ -86,6 +115,8 @@ def _methods(recipe: Recipe, facts: Facts) -> list[str]:
         size = f"as many as {chosen}" if settings.keep is None else "a share set by the analyst"
         kept = f"{counted(count, noun)}" + (f" ({channels:,} channels)" if noun == "band" else "")
         return [f"Its outputs were reproduced from {kept}, {size}, by {search_in_words(noun)}."]
+    if settings.method == "learned":
+        return [_learned_methods(recipe, facts)]
     if settings.method == "lagrange":
         how = "a BFGS search on the Lagrangian, stopped when its objective levelled off"
     else:
@@ -100,6 +131,20 @@ def _methods(recipe: Recipe, facts: Facts) -> list[str]:
         f"It was regularized after fitting (Strickert and Seifert) on the {rows} training "
         f"rows, by {how}{kept}."
     ]
+
+
+def _learned_methods(recipe: Recipe, facts: Facts) -> str:
+    factor, by_hand = facts["strength"], recipe.regularization.factor is not None
+    if factor == 0:
+        return "It was not regularized." if by_hand else _KEPT.replace(" is left", " was left")
+    weights = ", ".join(f"{name} {weight:.0%}" for name, weight in facts["priors"].items())
+    scaled = f" The analyst then multiplied each strength by {factor:.3g}." if by_hand else ""
+    return (
+        "It was regularized after fitting (after Strickert and Seifert): its training outputs were "
+        "fitted by ridge regression under each of several priors, at the strength that best "
+        f"{rule(recipe, facts['target'])}, and the fits were averaged with weights that fall with "
+        f"that error ({weights}).{scaled}"
+    )
 
 
 def _conclusion(result: Regularized, analysis: Analysis) -> str:
@@ -136,6 +181,7 @@ STEP = Step(
         ),
     },
     charts=_charts,
+    notes=lambda result: [on_priors(result)],
     facts=_facts,
     methods=_methods,
     conclusion=_conclusion,

@@ -70,7 +70,7 @@ def _strength(analysis: Analysis) -> Live:
         return Live(strength_scene(path), "The one result of the Lagrange search.")
     norm = path.candidates.squared_norm[path.place]
     same = np.isclose(norm, path.result.mapping.squared_norm, rtol=_TOLERANCE, atol=0)
-    what = f"to keep more or fewer {path.noun}s" if path.noun else "the strength γ"
+    what = f"to keep more or fewer {path.noun}s" if path.noun else "the strength"
     caption = f"Drag {what}. The slider opens at the report's own setting."
     scene = (selection_scene if path.noun else strength_scene)(path)
     return Live(scene, caption + ("" if same else _DIFFERS_FROM_SAVED))

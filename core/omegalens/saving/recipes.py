@@ -89,7 +89,10 @@ def recipe_for(data: Dataset, settings: object) -> Recipe:
         raise InputError(f"The data has shape {data.X.shape}. Give samples with features.")
     defaults = default_recipe(data)
     # The default mapping follows the kind of target, which the settings may change.
-    kind = defaults.updated(settings).preparation.target_kind
+    asked = defaults.updated(settings)
+    kind = asked.preparation.target_kind
+    if asked.regularization.strength is not None or not asked.mapping.center:
+        defaults = defaults.changed("regularization.method", "svd")  # whose settings these are
     retargeted = defaults.changed("preparation.target_kind", kind)
     return following_target(retargeted, defaults).updated(settings)
 

@@ -8,10 +8,13 @@ from omegalens.saving.codec import Stored
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "preparation": {"gaps": "median"},
     "training": {"mu": 0.0},
+    "regularization": {"method": "svd"},
     "final": {"all_rows": False},
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "classifier": {"is_panel": False},
+    "regularized": {"priors": {}},
+    "small model": {"leading": None},
     "projector": {"shown_outputs": None},
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},

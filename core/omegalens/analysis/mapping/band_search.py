@@ -5,6 +5,9 @@ from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.posterior.selection import BandSelection, ChannelSelection, Selection
 from omegalens.progress import Progress
 
+SLIDER_SETTINGS = tuple(f"regularization.{n}" for n in ("method", "strength", "factor", "keep"))
+"""These only choose among the results of a search."""
+
 
 def _stage(method: str) -> Stage[Selection]:
     def run(analysis: Analysis, progress: Progress) -> Selection:
@@ -22,7 +25,7 @@ def _stage(method: str) -> Stage[Selection]:
         title=f"The search for {method}",
         run=run,
         sections=("regularization",),
-        ignores=lambda recipe: tuple(f"regularization.{n}" for n in ("method", "strength", "keep")),
+        ignores=lambda recipe: SLIDER_SETTINGS,
         needs=lambda recipe: (MAPPED,),
         effort=2.0,
     )

@@ -9,30 +9,45 @@ from omegalens.mapping import LinearMap
 from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.shrinkage import Regularized, Shrinkage
 from omegalens.progress import Progress, silent
+from typing import Any
+from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.mapping.learned_prior import LEARNED
 
 
-def on_all_channels(
-    shrinkage: Shrinkage,
-    reference: TargetAndGroups,
-    settings: RegularizationSettings,
-    progress: Progress = silent,
-) -> Regularized:
-    return shrinkage.regularized(settings.method, settings.strength, reference, progress=progress)
+def _learns_prior(recipe: Recipe) -> bool:
+    """Beside a few bands or channels, the mapping on all channels is the default for spectra."""
+    settings = recipe.regularization
+    is_default = settings.method in SELECTED and settings.strength is None
+    return settings.method == "learned" or (is_default and settings.against_target)
+
+
+def _on_all_channels(analysis: Analysis, progress: Progress = silent) -> Regularized:
+    mapped, settings = analysis[MAPPED], analysis.recipe.regularization
+    if settings.method == "learned":
+        return analysis[LEARNED].regularized(settings.factor)
+    if _learns_prior(analysis.recipe) and mapped.prepared.gaps is not None:
+        return analysis[LEARNED].regularized()
+    reference = mapped.reference(analysis.recipe)
+    return mapped.shrinkage.regularized(settings.method, settings.strength, reference, None, progress)
 
 
 def whole_mapping(analysis: Analysis) -> LinearMap:
     """The regularized mapping on all channels, also where the recipe keeps only a few."""
-    mapped, settings = analysis[MAPPED], analysis.recipe.regularization
-    if settings.method not in SELECTED:
-        return analysis[REGULARIZED].mapping
-    return on_all_channels(mapped.shrinkage, mapped.reference(analysis.recipe), settings).mapping
+    if analysis.recipe.regularization.method in SELECTED:
+        return _on_all_channels(analysis).mapping
+    return analysis[REGULARIZED].mapping
 
 
 def _run(analysis: Analysis, progress: Progress) -> Regularized:
-    mapped, settings = analysis[MAPPED], analysis.recipe.regularization
+    settings = analysis.recipe.regularization
     if settings.method in SELECTED:
         return analysis[SELECTED[settings.method]].regularized(settings.keep)
-    return on_all_channels(mapped.shrinkage, mapped.reference(analysis.recipe), settings, progress)
+    return _on_all_channels(analysis, progress)
+
+
+def _needs(recipe: Recipe) -> tuple[Stage[Any], ...]:
+    search = SELECTED.get(recipe.regularization.method, MAPPED)
+    return (search, LEARNED) if _learns_prior(recipe) else (search,)
 
 
 def noun_of(prepared: Prepared, method: str) -> str:
@@ -45,6 +60,6 @@ REGULARIZED = Stage(
     title="Regularization",
     run=_run,
     sections=("regularization",),
-    needs=lambda recipe: (SELECTED.get(recipe.regularization.method, MAPPED),),
+    needs=_needs,
     effort=0.3,
 )

@@ -17,8 +17,10 @@ from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.shrinkage import Regularized
 from omegalens.progress import Progress
 from omegalens.validation.quality import SplitScore
+from omegalens.analysis.mapping.learned_prior import LEARNED
 
 _STRENGTHS, _SHARES = 48, 40
+_FACTORS = (0.0, *10 ** (np.arange(-24, 25) / 6))
 _MOST_OUTPUTS = 3
 _MOST_ROWS = 500
 
@@ -54,7 +56,7 @@ class RegularizationPath:
 
     Attributes
     ----------
-    values : (T,) γ, or the share of the channels kept.
+    values : (T,) γ, the factor on a learned prior's, or the share of the channels kept.
     place, automatic_place : the indices in `values` of `result`, and of the automatic choice.
     rows : the prepared rows that `Candidates.shown` holds.
     searched : the one result of a Lagrange search, if that was the method.
@@ -126,6 +128,14 @@ def _run(analysis: Analysis, progress: Progress) -> RegularizationPath:
         for done, value in enumerate(values):
             progress(done / len(values))
             yield value
+
+    if settings.method == "learned":
+        prior = analysis[LEARNED]
+        factors = np.unique([*_FACTORS, result.strength])
+        mappings = (prior.regularized(each).mapping for each in reporting(factors))
+        places = np.searchsorted(factors, [result.strength, prior.automatic]).tolist()
+        found = _candidates(mapped, mappings, rows)
+        return RegularizationPath(mapped, result, factors, places[0], places[1], rows, found)
 
     if settings.method not in SELECTED:
         shrinkage, present = mapped.shrinkage, 0 if result.searches else result.strength

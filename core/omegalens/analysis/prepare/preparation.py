@@ -179,7 +179,7 @@ class Prepared:
         """The same rows without gaps, for methods that cannot work around them."""
         if self.settings.gaps != "keep" or not np.isnan(self.X).any():
             return self
-        return self._with(replace(self.settings, gaps="median"))
+        return self.with_settings(replace(self.settings, gaps="median"))
 
     def raw(self) -> "Prepared":
         """The same rows, split and cuts, with the gaps filled and no other step."""
@@ -191,7 +191,7 @@ class Prepared:
             filter="none",
             scaling="none",
         )
-        return self._with(steps).filled()
+        return self.with_settings(steps).filled()
 
     def for_cross_validation(self) -> "Prepared":
         """The rows that folds divide: they replace the split, but a second file stays out."""
@@ -207,7 +207,7 @@ class Prepared:
         fitted = fit_preprocessing(self.unprocessed[train], self.settings, self.source.axis)
         return replace(self, train=train, X=fitted.apply(self.unprocessed), preprocessing=fitted)
 
-    def _with(self, settings: PreparationSettings) -> "Prepared":
+    def with_settings(self, settings: PreparationSettings) -> "Prepared":
         if settings == self.settings:
             return self
         rows, gaps = self.unprocessed, int(np.isnan(self.data.X[self.rows]).sum())

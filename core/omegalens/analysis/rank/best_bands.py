@@ -151,7 +151,8 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
     verdict = judge.verdict(bands, frequency, small, whole, selection.explained())
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
-    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict)
+    leading = selection.leading(bands, count)
+    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict, leading)
 
 
 def _run(analysis: Analysis, progress: Progress) -> BandResult:

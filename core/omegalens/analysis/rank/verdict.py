@@ -10,6 +10,8 @@ from omegalens.analysis.mapping.mapped import MappingResult
 from omegalens.arrays import Floats, Ints
 from omegalens.mapping import LinearMap
 from omegalens.wording import counted, listed
+from omegalens.arrays import Bools
+from omegalens.posterior.selection import USUAL_FREQUENCY
 
 # Two models predict equally well within these tolerances.
 _RMSE_TOLERANCE = 1.1  # ratio of their RMSEs
@@ -19,7 +21,6 @@ _STANDARD_ERRORS = 2.0  # of a paired difference
 _LEAST_EXPLAINED, _CHANCE_EXPLAINED = 0.1, 6.0
 _FEWEST_TO_OVERRULE = 12  # independent held-out samples, to overrule the training rows
 _OVERRULING_STANDARD_ERRORS = 3.0
-_LEAST_FREQUENCY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,8 @@ class SmallModel:
     whole: float
     verdict: str
     is_good: bool
+    leading: Bools | None
+    """(k,) the bands that are needed, or used by half of the subsamples. They come first."""
 
     def table(self) -> pd.DataFrame:
         used, name = self.mapping.omega.any(axis=1), f"held-out {self.measure}"
@@ -103,7 +106,7 @@ class BandJudge:
                 f"No {noun} can be relied on: on rows left out, even the mapping on {everything} "
                 f"is not shown to predict {target.name} better than a guess."
             ), False
-        if not len(bands) or frequency.max() < _LEAST_FREQUENCY:
+        if not len(bands) or frequency.max() < USUAL_FREQUENCY:
             return f"No {noun} stands out: none is used in half of the subsamples.", False
         share = np.diff(bands).sum() / prepared.X.shape[1]
         subject = f"{counted(len(bands), noun)}, {max(share, 0.01):.0%} of the {unit},"

@@ -11,6 +11,8 @@ from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, Figure, Trace, axis, colour, figure
 from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.standardization import standardize
+from collections.abc import Mapping
+from omegalens.figures.theme import colour
 
 _MOST_COLUMNS = 4
 
@@ -58,3 +60,24 @@ def distances(mapped: MappingResult, mapping: LinearMap) -> Figure:
     ]
     x, y = axis("Distance before (output units)"), axis("Distance after (output units)")
     return figure("Distances between random pairs of training samples", traces, x, y)
+
+
+def prior_weights(weights: Mapping[str, float]) -> Figure:
+    """One bar, divided among the priors. It is small enough to stand beside a sentence."""
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": [weight],
+            "marker": {"color": colour(k)},
+            "text": name if weight > 0.03 * len(name) ** 0.8 else "",
+            "insidetextanchor": "middle",
+            "textposition": "inside",
+            "hovertext": f"{name}: {weight:.0%}",
+            "hoverinfo": "text",
+        }
+        for k, (name, weight) in enumerate(weights.items())
+    ]
+    hidden = {"visible": False, "fixedrange": True}
+    layout = {"barmode": "stack", "bargap": 0, "showlegend": False, "xaxis": hidden | {"range": [0, 1]}, "yaxis": hidden}
+    return {"data": traces, "layout": layout | {"margin": dict.fromkeys("lrtb", 0)}}

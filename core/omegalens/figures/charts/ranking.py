@@ -15,6 +15,7 @@ from omegalens.figures import theme
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace, axis, figure
 from omegalens.posterior.bands import covered
+_LABEL_HEIGHTS, _LABEL_WIDTH = (0.9, 0.8), 0.04
 
 
 def bands(banded: BandResult, held_out: Bools | None = None) -> Figure:
@@ -36,10 +37,13 @@ def bands(banded: BandResult, held_out: Bools | None = None) -> Figure:
         score |= {"mode": "lines+markers", "selected": hidden, "unselected": hidden, **hidden}
         score["name"] = f"{name}, smoothed" if banded.is_smoothed else name
         title, traces = "The bands that matter most", [score, _mean_spectrum(prepared, layout)]
-        for rank, (low, high) in enumerate(banded.limits(), 1):
+        ends = banded.limits()
+        heights = _label_heights(ends.mean(axis=1) / (np.ptp(positions(data)) or 1.0))
+        for rank, ((low, high), height) in enumerate(zip(ends, heights, strict=True), 1):
             # The number stands above its band, which may be narrower than a digit.
-            label = {"text": f"<b>{rank}</b>", "textposition": "top center", "yanchor": "bottom"}
-            above = {"y1": 0.9, "label": label | {"padding": 1}}
+            words = f"<b>{rank}</b>" if height else ""
+            label = {"text": words, "textposition": "top center", "yanchor": "bottom", "padding": 1}
+            above = {"y1": height or _LABEL_HEIGHTS[0], "label": label}
             layout["shapes"].append(_shade(low, high, "rgba(230, 159, 0, 0.3)") | above)
     if held_out is not None and held_out.any():
         at, margin = positions(data)[held_out], 0.5 if banded.gaps is None else 0.0
@@ -47,6 +51,18 @@ def bands(banded: BandResult, held_out: Bools | None = None) -> Figure:
         shade = _shade(at.min() - margin, at.max() + margin, "rgba(140, 140, 140, 0.15)")
         layout["shapes"].append(shade | outline)
     return figure(title, traces, feature_axis(data), y, **layout)
+
+
+def _label_heights(centres: Floats) -> list[float | None]:
+    """For each band the first height that is free, or None. `centres` are shares of the axis."""
+    taken: dict[float, list[float]] = {height: [] for height in _LABEL_HEIGHTS}
+    found = []
+    for at in centres:
+        free = (h for h, near in taken.items() if all(abs(at - x) > _LABEL_WIDTH for x in near))
+        found.append(height := next(free, None))
+        if height:
+            taken[height].append(at)
+    return found
 
 
 def sensitivities(ranked: RankingResult, banded: BandResult | None = None) -> Figure:

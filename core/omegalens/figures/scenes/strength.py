@@ -22,7 +22,8 @@ def strength_scene(path: RegularizationPath) -> Scene:
     if path.searched:
         slider = scene.slider("γ", np.zeros(1), 0) | {"labels": ["search"]}
     else:
-        slider = scene.slider("γ", path.values, path.place, (path.automatic_place, "automatic"))
+        name = "Strength" if path.result.priors else "γ"
+        slider = scene.slider(name, path.values, path.place, (path.automatic_place, "automatic"))
     panels = [
         coefficient_panel(path, given, "before", f"Before: {path.mapped.fit.description}"),
         _path(path),
@@ -81,7 +82,8 @@ def _path(path: RegularizationPath) -> Part:
     ]
     top = min(max(1.0, *(values.max() for values, _ in curves.values())), 2.0)
     y_axis = scene.scale("Relative size", fixed([-0.04, 1.05 * top]))
-    x_axis = scene.log_scale("Strength γ (logarithmic)", path.values)
+    name = "Strength, as a multiple of the best" if path.result.priors else "Strength γ"
+    x_axis = scene.log_scale(f"{name} (logarithmic)", path.values)
     return scene.panel("strength-path", "The cost of a smaller norm", x_axis, y_axis, marks, legend)
 
 
@@ -166,10 +168,13 @@ def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
     given = path.mapped.mapping.squared_norm or 1.0
     before = next(iter(path.mapped.scores(path.mapped.mapping)), None)
     sentences = []
-    for norm, moved, held_out in zip(
-        shown.squared_norm, shown.reconstruction, shown.held_out, strict=True
+    for value, norm, moved, held_out in zip(
+        path.values, shown.squared_norm, shown.reconstruction, shown.held_out, strict=True
     ):
-        if abs(norm / given - 1) < _NORM_TOLERANCE:
+        if path.result.priors and value == 0:
+            sentences.append("At strength 0 the mapping is left as it is.")
+            continue
+        if abs(norm / given - 1) < _NORM_TOLERANCE and not path.result.priors:
             sentences.append(
                 "Before and after look the same: this mapping already has the least norm that "
                 "gives its training outputs, to within 0.1%. Raise γ to smooth it."
@@ -181,7 +186,8 @@ def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
             else f"move by {moved:.1%} of their spread"
         )
         sentences.append(
-            f"The norm falls to {np.sqrt(norm / given):.1%}, and the training outputs {outputs}."
+            f"The norm {'falls' if norm < given else 'rises'} to {np.sqrt(norm / given):.1%}, and "
+            f"the training outputs {outputs}."
             + _held_out(before, held_out)
         )
     return sentences
