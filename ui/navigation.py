@@ -1,8 +1,10 @@
-"""The pages in their groups, and what stands around each: the mark of an example, the next step."""
+"""The pages in their groups, with the badge for example data and the links to the next step."""
 
 from pathlib import Path
 
 import streamlit as st
+
+from ui import streamlit_internals
 
 _PAGES = Path(__file__).resolve().parents[1] / "pages"
 GROUPS = {
@@ -24,22 +26,18 @@ _NEXT = {
     "apply": {"report": "keep all this in one file"},
     "report": {"data": "begin with other data"},
 }
-# Why a visitor who has chosen nothing sees other data from one page to the next.
-_SUITED = {
+# Until a visitor chooses data, these pages show an example that suits them, and say so.
+_KIND_OF_EXAMPLE = {
     "train": "with classes",
     **dict.fromkeys(("prepare", "regularize", "rank"), "with spectra"),
 }
-# On a wide screen the mark goes into the top bar, where it takes no height from the pictures.
-_MARK_IN_THE_BAR = """<style>@media (min-width: 1340px) {
-div:has(> .st-key-example) { position: fixed; top: 13px; right: 3rem; z-index: 999991; width: auto }
-}</style>"""
 
 
 def chosen_page() -> tuple[str, st.Page]:
     """Draw the menu, and return the page that is asked for with its name."""
     first, *rest = (name for names in GROUPS.values() for name in names)
     pages = {name: st.Page(_file(name), title=name.title()) for name in rest}
-    # The first page lives at the root, and answers to its name too.
+    # The first page is served at the root, and also under its name.
     pages[first] = st.Page(_file(first), title=first.title(), url_path="home", default=True)
     menu = {group: [pages[name] for name in names] for group, names in GROUPS.items()}
     alias = st.Page(_file(first), title=first.title(), url_path=first, visibility="hidden")
@@ -50,18 +48,21 @@ def chosen_page() -> tuple[str, st.Page]:
 
 def mark_example(name: str = "") -> None:
     """Say so if the data on the page of that name is not the visitor's own."""
-    from ui.session.sources import SavedSource, UploadSource
     from ui.session.tabs import workspace
 
     if name in ("playground", "theory", "data"):
         return
     work = workspace()
-    if isinstance(work.source, SavedSource | UploadSource):
+    if not work.source.is_built_in:
         return
     if work.opened and name in ("apply", "report"):  # the others cannot show it without its data
         return
-    why = f" {_SUITED[name]}, for this page" if work.untouched and name in _SUITED else ""
-    st.html(_MARK_IN_THE_BAR)
+    why = (
+        f" {_KIND_OF_EXAMPLE[name]}, for this page"
+        if work.untouched and name in _KIND_OF_EXAMPLE
+        else ""
+    )
+    st.html(streamlit_internals.in_top_bar("example"))  # where it takes no height from the pictures
     with st.container(key="example", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(f":orange-badge[An example{why}]", width="content")
         st.page_link(_file("data"), label="**Use my data**")

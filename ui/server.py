@@ -1,4 +1,4 @@
-"""What happens once a server, and around every page.
+"""Starting the server, cleaning up while it runs, and running each page.
 
 Whatever brings SciPy or scikit-learn along is imported late, so that the server answers at once.
 """
@@ -12,10 +12,10 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit.runtime import get_instance
 from threadpoolctl import threadpool_limits
 
 from omegalens import memory
+from ui import streamlit_internals
 from ui.session import limits
 from ui.session.cookie import BrowserCookie
 from ui.session.problems import problem_of
@@ -26,22 +26,20 @@ MIDDLEWARE = [Middleware(BrowserCookie), Middleware(TabScript)]
 
 _DOWNLOAD_SECONDS = 15
 
-# Held while the libraries load, since two threads must not import one package at once.
-_loading = threading.Lock()
 ready = threading.Event()
-"""Set once the libraries are loaded and the opening picture is trained."""
+"""Set once the libraries are loaded and the opening picture is trained.
+
+Other threads wait for it before they import, since two must not import one package at once.
+"""
 # Importing holds the GIL, and would keep the first picture from a browser that is waiting.
 _HEAD_START_SECONDS = 1.0
-
-# The theme has no option for the side margins, which would take a sixth of a laptop's width.
-_NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw) }</style>"
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     memory.budget()  # a bad setting stops the server now, and not a visitor later
     tasks = [asyncio.create_task(each) for each in (_sweep(), _sweep_downloads())]
-    threading.Thread(target=_start, daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     stop = threading.Event()
     writer = threading.Thread(target=_write_work, args=(stop,), daemon=True)
     if limits.WORK_FOLDER:
@@ -57,10 +55,11 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     """Load the libraries and train the opening picture while the first browser loads the page."""
-    with _loading:
+    try:
         time.sleep(_HEAD_START_SECONDS)
         gc.disable()  # imports make many objects, and little garbage
         from omegalens.lessons import views  # noqa: F401
+        from ui.playground import opening
         from ui.session import sweep  # noqa: F401  (and with it every library)
 
         # Visitors run side by side; a BLAS thread pool for each only makes them wait.
@@ -68,35 +67,23 @@ def _warm_up() -> None:
         # Once frozen, the libraries are not searched for garbage again.
         gc.freeze()
         gc.enable()
-    from ui.playground import opening
-
-    opening.store()
-
-
-def _start() -> None:
-    try:
-        _warm_up()
+        opening.store()
     finally:
         ready.set()
 
 
 def _write_work(stop: threading.Event) -> None:
-    with _loading:
-        from ui.session.autosave import keep_writing
-        from ui.session.folder import FOLDER
+    ready.wait()
+    from ui.session.autosave import keep_writing
+    from ui.session.folder import FOLDER
+
     assert FOLDER
     keep_writing(FOLDER, stop)
 
 
 async def _sweep_downloads() -> None:
-    """Remove prepared downloads by the clock.
-
-    Streamlit removes one after two runs of anyone's script, and progress bars can make those
-    before the browser has fetched it.
-    """
-    files = get_instance().media_file_mgr
-    remove = files.remove_orphaned_files
-    files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    """Remove prepared downloads at fixed intervals, so that each lasts until it is fetched."""
+    remove = streamlit_internals.take_over_download_cleanup()
     while True:
         await asyncio.sleep(_DOWNLOAD_SECONDS)
         remove()
@@ -105,19 +92,19 @@ async def _sweep_downloads() -> None:
 async def _sweep() -> None:
     while True:
         await asyncio.sleep(min(20, limits.ABANDONED_SECONDS / 2))
-        if not _loading.locked():
+        if ready.is_set():
             from ui.session.sweep import close_departed, forget_absent
 
-            close_departed(get_instance())
+            close_departed()
             forget_absent()
             gc.collect()
 
 
 def run(page: st.Page) -> None:
     """Run a page, with a message in place of any traceback."""
-    with _loading:
-        from ui.session import tabs
-    st.html(_NARROW_MARGINS)
+    from ui.session import tabs
+
+    st.html(streamlit_internals.NARROW_MARGINS)
     tabs.describe_work()
     tabs.show_notices()
     try:

@@ -1,4 +1,4 @@
-"""Keeping users' words as words wherever Streamlit reads Markdown."""
+"""Escaping users' text wherever Streamlit reads Markdown."""
 
 import re
 

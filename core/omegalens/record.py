@@ -21,7 +21,7 @@ from omegalens.arrays import Floats
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.file import Source
+from omegalens.io.file import FileOrPath
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
@@ -209,12 +209,12 @@ def analyze(
     return Record(saved_of(with_safeguards(analysis, portion(progress, 0.9, 1)), origin))
 
 
-def load(path: Source) -> Record:
+def load(path: FileOrPath) -> Record:
     """Open a `.omegalens` file."""
     return Record(load_saved(path))
 
 
-def load_saved(path: Source) -> Saved:
+def load_saved(path: FileOrPath) -> Saved:
     return container.read(path)
 
 

@@ -58,7 +58,7 @@ def script(page):
 
 @pytest.mark.parametrize("name", FILES)
 def test_no_page_faults(name, monkeypatch, caplog):
-    monkeypatch.setattr(results, "_PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("odd.csv", FILES[name].encode()),)))

@@ -22,7 +22,7 @@ PAGE = Path(__file__).resolve().parents[2] / "pages" / "data.py"
 
 @pytest.mark.parametrize(("answer", "samples"), [(0, 7), (1, 6)])
 def test_an_answer_settles_the_question_and_keeps_the_target(answer, samples, monkeypatch):
-    monkeypatch.setattr(results, "_PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("a.csv", (SMALL / "last_row.csv").read_bytes()),)))
@@ -40,7 +40,7 @@ def test_an_answer_settles_the_question_and_keeps_the_target(answer, samples, mo
 
 
 def test_the_guessed_group_and_bookkeeping_can_be_answered_otherwise(monkeypatch):
-    monkeypatch.setattr(results, "_PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     frame = visits(patient=CODES, Idx=range(90), Batch=WHO % 2, plate=WHO % 3)
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))

@@ -13,9 +13,9 @@ from ui.data import generators
 from ui.data.generators import CLUSTERS, SPECTRA
 from ui.session.sources import (
     ClusterSource,
+    DataSource,
     ExampleSource,
     SavedSource,
-    Source,
     SpectraSource,
     UploadSource,
 )
@@ -23,7 +23,7 @@ from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets.binding import bound
 
-_BUILT_IN: dict[str, Source] = {
+_BUILT_IN: dict[str, DataSource] = {
     **{example.title: ExampleSource(key) for key, example in EXAMPLES.items()},
     "Synthetic clusters": ClusterSource(generators.defaults(synthetic.clusters, CLUSTERS)),
     "Synthetic spectra": SpectraSource(generators.defaults(synthetic.spectra, SPECTRA)),

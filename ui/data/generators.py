@@ -51,5 +51,5 @@ def widget(control: Setting, key: str, value: float, take: Callable[[Any], objec
 
 
 def defaults(generator: Any, controls: dict[str, Setting]) -> dict[str, float]:
-    """Those of the generator's own signature."""
+    """The default of each control, from the generator's signature."""
     return {name: generator.__kwdefaults__[name] for name in controls}

@@ -1,19 +1,20 @@
-"""Uploading files, and settling how they are read."""
+"""Uploading files, and choosing how they are read."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from omegalens.dataset import Question
 from omegalens.errors import InputError
 from omegalens.io import limits
+from omegalens.io.account import SEPARATOR_NAMES
 from omegalens.io.file import File, by_name, load_files
 from omegalens.io.options import Ambiguous
 from omegalens.io.targets import target_candidates
 from omegalens.saving import container
+from ui import streamlit_internals
 from ui.session.sources import UploadSource
 from ui.session.tabs import workspace
 from ui.text import plain
@@ -24,10 +25,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
         "Samples lie in",
         {"rows": "Rows", "columns": "Columns", "long": "One line a point"},
     ),
-    "separator": (
-        "Separator",
-        {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
-    ),
+    "separator": ("Separator", {sign: name.title() for sign, name in SEPARATOR_NAMES.items()}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "encoding": (
         "Encoding",
@@ -54,10 +52,8 @@ def drop_zone(
     def hand_over() -> None:
         if files := tuple(File(each.name, each.getvalue()) for each in st.session_state[key]):
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            # Streamlit would hold them for as long as the tab lives.
-            if context := get_script_run_ctx():
-                for each in st.session_state[key]:
-                    context.uploaded_file_mgr.remove_file(context.session_id, each.file_id)  # type: ignore[attr-defined]
+            for each in st.session_state[key]:
+                streamlit_internals.free_upload(each)
             take(tuple(by_name(files)))
 
     st.file_uploader(
@@ -76,7 +72,7 @@ def uploader() -> None:
         work.ask_for(None)
         try:
             if not files[0].name.endswith(".omegalens"):
-                files = tuple(load_files(files))  # which keeps none too large
+                files = tuple(load_files(files))  # which checks their sizes
                 work.ask_for(UploadSource.of(files, work.awaited.origin if work.awaited else None))
                 return
             work.open(container.from_bytes(files[0]))
@@ -130,7 +126,7 @@ def _bound(widget: Any, label: str, option: str, key: str = "", /, **more: Any) 
 
 
 def problem() -> None:
-    """Say why the data that was asked for could not be taken, with a control if one settles it."""
+    """Say why the data that was asked for could not be taken, and offer any option that helps."""
     work = workspace()
     with st.container():
         if work.problem is None:

@@ -1,7 +1,7 @@
-"""A slider whose pictures follow the hand.
+"""A slider whose pictures change while it is dragged.
 
 Streamlit's own slider reports only on release, and Plotly repaints too slowly to be dragged. So
-every frame is computed ahead and drawn on a canvas, and Python hears the value on release.
+every frame is computed ahead and drawn on a canvas, and Python gets the value on release.
 
 This module loads no numerical library, so that a cold server can draw its first picture with it.
 """

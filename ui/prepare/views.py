@@ -16,12 +16,8 @@ _HEIGHT = 285
 
 
 def _selection(figure: Figure, name: str, inspected: Inspection) -> Any:
-    config = {
-        "displaylogo": False,
-        "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "sendChartToCloud"],
-        "toImageButtonOptions": {"format": "svg", "filename": f"omegalens-{name}"},
-    }
-    # A selection lives as long as its key, and must end with the preparation that it was made on.
+    config = display.toolbar(name)
+    # A new key clears the selection, which must not outlast the preparation that it was made on.
     key = f"{name}-{hash(inspected.prepared.origin):x}"
     with st.container(key=name):
         return st.plotly_chart(

@@ -13,15 +13,15 @@ from ui.session.workspace import Workspace
 
 _EVERY_SECONDS = 0.5
 _PRUNE_SECONDS = 3600
-_REST = 4  # times as long as the writing took, so that large data leaves the server its time
+_PAUSE_FACTOR = 4  # times as long as the writing took, so that large data does not slow the server
 _UNWRITABLE = "The server cannot write to its folder."
 
 
 def keep_writing(folder: WorkFolder, stop: threading.Event) -> None:
-    """Until `stop`, and once more then."""
+    """Write changes until `stop` is set, and then one last time."""
     pruned, took = -float("inf"), 0.0
     while not stop.is_set():
-        stop.wait(max(_EVERY_SECONDS, _REST * took))
+        stop.wait(max(_EVERY_SECONDS, _PAUSE_FACTOR * took))
         began = time.monotonic()
         write_changed(folder)
         if began - pruned > _PRUNE_SECONDS:
@@ -41,11 +41,11 @@ def write_changed(folder: WorkFolder) -> None:
         try:
             _write_if_changed(folder, tab, own)
         except InputError as error:
-            tab.unwritten = str(error)
+            tab.write_problem = str(error)
         except Exception as error:
-            if tab.unwritten != _UNWRITABLE:
+            if tab.write_problem != _UNWRITABLE:
                 logging.getLogger("omegalens").exception("Work was not written to the work folder")
-            tab.unwritten = _UNWRITABLE  # the error would name the server's paths
+            tab.write_problem = _UNWRITABLE  # the error would name the server's paths
             if isinstance(error, OSError):
                 tab.written = None  # a full disk may have room again
 
@@ -57,13 +57,13 @@ def _write_if_changed(folder: WorkFolder, tab: Tab, own: Workspace) -> None:
         folder.write(tab.browser, tab.key, work, summary)
         if tab.work is None:  # it was deleted meanwhile
             folder.delete(tab.browser, tab.key)
-        tab.unwritten = None
-    elif not (tab.unwritten or folder.holds(tab.browser, tab.key)):
-        # Written again at once, it would only push out another.
-        tab.unwritten = "The server's folder gave it up, for its age or to make room."
+        tab.write_problem = None
+    elif not (tab.write_problem or folder.holds(tab.browser, tab.key)):
+        # It was pruned. Writing it again would only push out another file.
+        tab.write_problem = "It was removed from the server's folder, for its age or to make room."
 
 
 def _state(work: Workspace) -> object:
-    """All that the file is made from, whole, so that nothing new can be overlooked."""
+    """What the file is made from. Every field is compared, so a new one cannot be missed."""
     analysis = [getattr(work.analysis, each.name) for each in fields(work.analysis)]
     return analysis, work.source.origin, work.opened, work.awaited

@@ -25,8 +25,8 @@ from ui.session.summary import Summary
 from ui.session.workspace import Workspace, on_example
 
 # Nothing else in the folder is ever read or removed.
-_WHOLE = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}\.omegalens")
-_PART = re.compile(r"\.[0-9a-f]{32}-[0-9a-f]{7}\.[0-9a-f]{8}\.part")
+_FINISHED_FILE = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}\.omegalens")
+_PARTIAL_FILE = re.compile(r"\.[0-9a-f]{32}-[0-9a-f]{7}\.[0-9a-f]{8}\.part")
 _OWNER_ONLY = 0o600
 _SUMMARY, _MODEL = "summary.json", "model.omegalens"
 
@@ -38,7 +38,7 @@ class WorkFolder:
     path: Path
 
     def write(self, browser: str, tab: str, work: Workspace, summary: Summary) -> None:
-        """`InputError` is for work past a limit. After an `OSError` the earlier file stays."""
+        """Work that is too large raises `InputError`. After an `OSError` the earlier file stays."""
         file = self._file(browser, tab)
         try:
             content = _packed(work, summary)
@@ -79,13 +79,15 @@ class WorkFolder:
         """Remove what is too old, and then the oldest work of whichever browser holds most."""
         sizes = self._files()
         for file in self.path.iterdir():
-            if _PART.fullmatch(file.name) or (_WHOLE.fullmatch(file.name) and file not in sizes):
+            if _PARTIAL_FILE.fullmatch(file.name) or (
+                _FINISHED_FILE.fullmatch(file.name) and file not in sizes
+            ):
                 file.unlink(missing_ok=True)
         held = Counter[str]()
         for file, size in sizes.items():
             held[file.name[:32]] += size
         while held.total() > limits.WORK_FOLDER_MB * MEGABYTE:
-            # The newest stays: it fits, and its owner is at work.
+            # The newest file stays: it fits by itself, and its owner is still working.
             file = max(list(sizes)[:-1] or sizes, key=lambda each: held[each.name[:32]])
             held[file.name[:32]] -= sizes.pop(file)
             file.unlink(missing_ok=True)
@@ -95,7 +97,10 @@ class WorkFolder:
         found, oldest = [], time.time() - 86_400 * limits.WORK_FOLDER_DAYS
         for file in self.path.glob("*.omegalens"):
             with suppress(FileNotFoundError):
-                if _WHOLE.fullmatch(file.name) and (status := file.stat()).st_mtime >= oldest:
+                if (
+                    _FINISHED_FILE.fullmatch(file.name)
+                    and (status := file.stat()).st_mtime >= oldest
+                ):
                     found.append((status.st_mtime, file, status.st_size))
         return {file: size for _, file, size in sorted(found)}
 

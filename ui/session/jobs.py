@@ -24,10 +24,10 @@ _QUICK_SECONDS = 3.0
 _TURN_SECONDS = 0.5
 _TURNS_A_ROUND = 4
 _UNNOTICED_WAIT_SECONDS = 2.0
-_SMALL_SHARE = 0.01  # of the memory budget, up to which a job never waits for others
+_UNRESERVED_SHARE = 0.01  # of the memory budget, up to which a job never waits for others
 
 _changed = threading.Condition()
-_unended: list["Status"] = []
+_active: list["Status"] = []
 _queue: list["Status"] = []
 _turns = 0
 
@@ -38,17 +38,17 @@ class _Cancelled(Exception):
 
 @dataclass(eq=False)
 class Status:
-    """The worker's side of a job. It must not hold the `Job`, which would then never be let go."""
+    """The worker's side of a job. It must not refer to the `Job`, or that would never be freed."""
 
     browser: str = ""
     title: str = ""
     done: float = 0.0
     waiting: str | None = None
-    """What it has been waiting for, if that has lasted."""
+    """What it is waiting for, once the wait is long enough to notice."""
     value: Any = None
     error: str | None = None
     is_final: bool = False
-    """Whether the error would only come again."""
+    """Whether starting again would give the same error."""
     paused_at: float | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
@@ -78,7 +78,7 @@ class Status:
             self.error, self.is_final = str(problem), not isinstance(problem, TransientError)
         finally:
             with _changed:
-                _unended.remove(self)
+                _active.remove(self)
                 _changed.notify_all()
             self.ended.set()
 
@@ -96,8 +96,8 @@ class Status:
         global _turns
 
         def is_next() -> bool:
-            is_free = sum(each._has_turn for each in _unended) < limits.LONG_JOBS
-            return is_free and min(_queue, key=Status._rank) is self
+            is_free = sum(each._has_turn for each in _active) < limits.LONG_JOBS
+            return is_free and min(_queue, key=Status._queue_order) is self
 
         with _changed:
             _queue.append(self)
@@ -109,10 +109,10 @@ class Status:
             _turns += 1
             self._has_turn, self._turn_began = True, time.monotonic()
             self._turn_ends = self._turn_began + _TURN_SECONDS
-        _give_way()
+        _lower_priority()
 
-    def _rank(self) -> tuple[float, float]:
-        """The job with the least time left goes first, since equal shares end all jobs late.
+    def _queue_order(self) -> tuple[float, float]:
+        """The job with the least time left goes first, since with equal shares all would end late.
 
         One turn of each round goes to the browser that has waited longest, so that none starves.
         """
@@ -123,11 +123,11 @@ class Status:
     def _reserve(self, size: float) -> None:
         """All jobs together stay within the budget. Each holds the most that it has asked for."""
         budget = memory.budget()
-        if size <= max(self._reserved, _SMALL_SHARE * budget):
+        if size <= max(self._reserved, _UNRESERVED_SHARE * budget):
             return
 
         def has_room() -> bool:
-            return size + sum(each._reserved for each in _unended) <= budget
+            return size + sum(each._reserved for each in _active) <= budget
 
         with _changed:
             self._reserved = 0.0  # or two jobs could wait for each other
@@ -159,7 +159,7 @@ class Status:
 class Job:
     """Starts `work` at once. A job that nobody holds any more is cancelled.
 
-    An `essential` one has a place beyond the limits, so that everyone can see their data.
+    An `essential` job may exceed the limits on jobs, so that everyone can see their data.
     """
 
     def __init__(
@@ -182,11 +182,11 @@ class Job:
                 )
             if len(_of(browser)) >= most:
                 _cancel_paused(browser)
-            if len(_unended) >= limits.JOBS * (1 + essential):
+            if len(_active) >= limits.JOBS * (1 + essential):
                 raise InputError(
                     "The server has as many jobs as it can take. Try again in a minute."
                 )
-            _unended.append(self.status)
+            _active.append(self.status)
         weakref.finalize(self, self.status.cancelled.set)
         threading.Thread(target=self.status.run, args=(work, most), daemon=True).start()
 
@@ -199,7 +199,7 @@ class Job:
         self.status.cancelled.set()
 
     def pause(self) -> None:
-        """Unless it is resumed soon, or if its place is needed, it is cancelled."""
+        """A paused job is cancelled after `PAUSE_SECONDS`, or sooner if another needs its place."""
         self.status.paused_at = self.status.paused_at or time.monotonic()
 
     def resume(self) -> None:
@@ -207,13 +207,13 @@ class Job:
 
 
 def titles_of(browser: str) -> list[str]:
-    """Those of the browser's jobs that are neither cancelled nor paused."""
+    """The titles of the browser's jobs that are neither cancelled nor paused."""
     return [s.title for s in _of(browser) if not s.cancelled.is_set() and s.paused_at is None]
 
 
 def _of(browser: str) -> list[Status]:
     with _changed:
-        return [status for status in _unended if status.browser == browser]
+        return [status for status in _active if status.browser == browser]
 
 
 def _cancel_paused(browser: str) -> None:
@@ -222,7 +222,7 @@ def _cancel_paused(browser: str) -> None:
             status.cancelled.set()
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """Let other visitors' reruns go first. Only on Linux has each thread a priority of its own."""
     if sys.platform == "linux":
         with suppress(OSError):

@@ -12,7 +12,7 @@ from ui.session.tabs import TABS, Tab
 
 @dataclass
 class KeptWork:
-    """`keys` are those of the tabs that left it alike, the latest first."""
+    """`keys` name the tabs that left this same work, the latest first."""
 
     title: str
     age_seconds: float
@@ -51,6 +51,11 @@ def delete_kept(browser: str, kept: KeptWork) -> None:
                 continue
             if work := tab.own_work:
                 work.cancel_jobs()
-                tab.work, tab.lost, tab.written, tab.unwritten = None, title_of(work), None, None
+                tab.work, tab.lost, tab.written, tab.write_problem = (
+                    None,
+                    title_of(work),
+                    None,
+                    None,
+                )
         if folder.FOLDER:
             folder.FOLDER.delete(browser, key)

@@ -27,5 +27,5 @@ WORK_FOLDER_MB = _setting("WORK_FOLDER_MB", 2000)
 WORK_FOLDER_DAYS = _setting("WORK_FOLDER_DAYS", 14)
 
 FOLD_PROCESSES = _setting("FOLD_PROCESSES", 1)
-# The scheduler is the deployer's to name: a visitor must not make the server call other hosts.
+# Only the server's owner sets this: a visitor must not make the server call other hosts.
 SCHEDULER = os.environ.get("OMEGALENS_SCHEDULER") or None

@@ -16,7 +16,7 @@ class NewSamples:
     """Why the last upload was refused."""
     files: tuple[File, ...] = ()
     options: ReadOptions | None = None
-    """Those of the model that the files were read for."""
+    """The reading options of the model that the files were read for."""
 
     def replaced_by(self, files: tuple[File, ...], options: ReadOptions) -> "NewSamples":
         try:

@@ -17,23 +17,23 @@ from ui.text import plain
 
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 1.0
+_WAIT_BEFORE_PROGRESS_SECONDS = 1.0
 
 
 def result(stage: Stage[T], doing: str, *, start: bool = True, mark_stale: bool = True) -> T | None:
     """The stage's latest result, under a notice if it is stale; None while there is none.
 
-    With `start`, stale work is redone unasked, unless the visitor cancelled just this work.
+    With `start`, a stale result is computed again, unless the visitor cancelled that very job.
     `doing` labels the progress bar.
     """
     work = workspace()
     if start and stage.name not in work.jobs and not work.analysis.is_fresh(stage):
-        begin(stage).status.ended.wait(_PATIENCE_SECONDS)
+        begin(stage).status.ended.wait(_WAIT_BEFORE_PROGRESS_SECONDS)
         work.collect()
 
     with st.container():  # always there, so that what follows keeps its place on the page
         if job := work.jobs.get(stage.name):
-            _report(job, stage, doing)
+            _show_job(job, stage, doing)
         elif stage.name in work.paused:
             st.caption(
                 "The job for the earlier settings is paused. It goes on if you change them back "
@@ -46,7 +46,7 @@ def result(stage: Stage[T], doing: str, *, start: bool = True, mark_stale: bool 
 
 
 def meanwhile(stage: Stage[Any], *, start: bool = True) -> None:
-    """Work on a stage that the page can do without: never waited for, and only if there is room."""
+    """Compute a stage that the page can do without, if a job is free. The page does not wait."""
     work = workspace()
     job = work.jobs.get(stage.name)
     # One place stays free for what the visitor asks for.
@@ -55,7 +55,7 @@ def meanwhile(stage: Stage[Any], *, start: bool = True) -> None:
         with suppress(InputError):  # the server is full
             job = begin(stage)
     if job:
-        _report(job, stage, stage.title)
+        _show_job(job, stage, stage.title)
 
 
 def begin(stage: Stage[Any]) -> Job:
@@ -77,7 +77,7 @@ def begin(stage: Stage[Any]) -> Job:
     return job
 
 
-def _report(job: Job, stage: Stage[Any], doing: str) -> None:
+def _show_job(job: Job, stage: Stage[Any], doing: str) -> None:
     if not job.status.ended.is_set() or job.status.value is not None:
         _progress(stage.name, doing)
         return

@@ -1,6 +1,5 @@
 """Where a visitor's data comes from. A source can be loaded again, with another target."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -10,29 +9,28 @@ import numpy as np
 from omegalens import synthetic
 from omegalens.analysis.recipe import Recipe
 from omegalens.dataset import Dataset
-from omegalens.errors import InputError
 from omegalens.examples import load_example
 from omegalens.io.collection import with_roles
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
-from omegalens.io.reader import read_with
+from omegalens.io.reader import read_with, read_with_first_that_fits
 from omegalens.io.targets import suggest_target
 from omegalens.saving.saved import Origin
 
 _shared_example = lru_cache(maxsize=16)(load_example)
 
 
-class Source:
+class DataSource:
     is_built_in = True
 
     def load(self) -> Dataset:
         raise NotImplementedError
 
-    def settle(self) -> tuple["Source", Dataset]:
-        """The data, and this source with whatever it guessed written down."""
+    def load_with_guesses(self) -> tuple["DataSource", Dataset]:
+        """This source with its guesses, such as the target, as options; and its data."""
         return self, self.load()
 
-    def adapt(self, recipe: Recipe) -> Recipe:
+    def starting_recipe(self, recipe: Recipe) -> Recipe:
         """The settings to start from."""
         return recipe
 
@@ -41,13 +39,13 @@ class Source:
         """What a recipe needs to read the data again; nothing for data that is no file."""
         return Origin()
 
-    def is_like(self, other: "Source") -> bool:
-        """Whether this goes on from `other` with other options, so that the settings can stay."""
+    def is_like(self, other: "DataSource") -> bool:
+        """Whether this is `other` with other options, so that the settings can stay."""
         return type(other) is type(self)
 
 
 @dataclass(frozen=True)
-class ExampleSource(Source):
+class ExampleSource(DataSource):
     key: str
     target: str | None = None
 
@@ -57,10 +55,10 @@ class ExampleSource(Source):
     def changed(self, option: str, value: Any) -> "ExampleSource":
         return replace(self, **{option: value})
 
-    def adapt(self, recipe: Recipe) -> Recipe:
+    def starting_recipe(self, recipe: Recipe) -> Recipe:
         if self.key != "tecator":
             return recipe
-        # Some rows occur twice, and a twin among the training rows would flatter a held-out one.
+        # Some rows occur twice, and a held-out row with a copy in training would score too well.
         X = self.load().X
         repeated = np.setdiff1d(range(len(X)), np.unique(X, axis=0, return_index=True)[1])
         recipe = recipe.changed("preparation.excluded", repeated.tolist())
@@ -68,23 +66,23 @@ class ExampleSource(Source):
             {"preparation": {"scatter": "snv"}, "regularization": {"method": "bands"}}
         )
 
-    def is_like(self, other: Source) -> bool:
+    def is_like(self, other: DataSource) -> bool:
         return isinstance(other, ExampleSource) and other.key == self.key
 
 
 @dataclass(frozen=True)
-class UploadSource(Source):
+class UploadSource(DataSource):
     is_built_in = False
 
     files: tuple[File, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
     guess_target: bool = True
     has_new_layout: bool = False
-    """Then the columns that `options` names may be gone."""
+    """After a change of layout, the columns that `options` names may be gone."""
 
     @classmethod
     def of(cls, files: tuple[File, ...], awaited: Origin | None) -> "UploadSource":
-        """In the order in which the awaited analysis read them, or it would not know its data."""
+        """Orders the files as an awaited analysis read them, so that it recognises its data."""
         names = awaited.files if awaited and awaited.options.as_given else ()
         if len(files) == 1 or any(file.name not in names for file in files):
             return cls(files)
@@ -94,7 +92,7 @@ class UploadSource(Source):
     def load(self) -> Dataset:
         return read_with(self.files, self.options)
 
-    def settle(self) -> tuple[Source, Dataset]:
+    def load_with_guesses(self) -> tuple[DataSource, Dataset]:
         data, options = self._read_with_remaining_roles()
         if self.guess_target and data.y is None and (target := suggest_target(data)):
             options = replace(options, target=target)
@@ -110,11 +108,7 @@ class UploadSource(Source):
                 for target in (own.target, None)
                 for group in (own.group, no_column)
             ]
-        *hopeful, last = dict.fromkeys(attempts)
-        for options in hopeful:
-            with suppress(InputError):
-                return replace(self, options=options).load(), options
-        return replace(self, options=last).load(), last
+        return read_with_first_that_fits(self.files, attempts)
 
     @property
     def origin(self) -> Origin:
@@ -127,13 +121,13 @@ class UploadSource(Source):
             return replace(self, options=options)
         return UploadSource(self.files, options, has_new_layout=True)
 
-    def is_like(self, other: Source) -> bool:
+    def is_like(self, other: DataSource) -> bool:
         """Files may have been added, such as reference values."""
         return isinstance(other, UploadSource) and other.files == self.files[: len(other.files)]
 
 
 @dataclass(frozen=True)
-class SavedSource(Source):
+class SavedSource(DataSource):
     """The data of a saved analysis. Its files are gone, but target and group can be changed."""
 
     is_built_in = False
@@ -165,23 +159,23 @@ class SavedSource(Source):
             return replace(self, target=value, group="")
         return replace(self, **{option: value})
 
-    def is_like(self, other: Source) -> bool:
+    def is_like(self, other: DataSource) -> bool:
         return isinstance(other, SavedSource) and other.data is self.data
 
 
 @dataclass(frozen=True)
-class ClusterSource(Source):
+class ClusterSource(DataSource):
     settings: dict[str, Any]
 
     def load(self) -> Dataset:
         return synthetic.clusters(**self.settings)
 
-    def adapt(self, recipe: Recipe) -> Recipe:
+    def starting_recipe(self, recipe: Recipe) -> Recipe:
         return recipe.changed("preparation.scaling", "none")
 
 
 @dataclass(frozen=True)
-class SpectraSource(Source):
+class SpectraSource(DataSource):
     settings: dict[str, Any]
 
     def load(self) -> Dataset:

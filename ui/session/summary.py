@@ -18,7 +18,7 @@ class Summary:
     digest : equal for the copies that new tabs make, until one of them changes.
     is_open : whether the analysis without data is open, or only awaits its data.
     example : the key of the example that the data is, if any.
-    notices : those that the work has when it comes back from the folder.
+    notices : what to tell the visitor when the work is restored from the folder.
     """
 
     title: str

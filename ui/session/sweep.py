@@ -7,9 +7,8 @@ upload would stay in memory, and its jobs would hold their slots to the end.
 import time
 from collections import Counter
 
-from streamlit.runtime import Runtime
-
 from omegalens import memory
+from ui import streamlit_internals
 from ui.session import limits
 from ui.session.tab_key import known_sessions
 from ui.session.tabs import TABS, Tab
@@ -20,16 +19,16 @@ _COPIES = 4  # of the data, as read, prepared and in results
 _absent_since: dict[str, float] = {}
 
 
-def close_departed(runtime: Runtime) -> None:
+def close_departed() -> None:
     """End the sessions that have stayed disconnected, and their tabs' jobs."""
     now, closed = time.monotonic(), set()
     for session in list(known_sessions):
-        if runtime.is_active_session(session):
+        if streamlit_internals.is_connected(session):
             _absent_since.pop(session, None)
         elif now - _absent_since.setdefault(session, now) >= limits.ABANDONED_SECONDS:
             known_sessions.remove(session)
             del _absent_since[session]
-            runtime.close_session(session)
+            streamlit_internals.close_session(session)
             closed.add(session)
     for tab in list(TABS.values()):
         if tab.session in closed:

@@ -1,4 +1,4 @@
-// Runs before Streamlit does. See tab_key.py.
+// Runs before Streamlit does. See tab_key.py; `addSubprotocol` is in streamlit_internals.py.
 (() => {
   const ITEM = `omegalens tab ${BASE_PATH}`;
   const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -21,10 +21,8 @@
   addEventListener("pagehide", () => store(false));
   addEventListener("blur", () => store(true)); // a tab in the background may be discarded unasked
 
-  window.WebSocket = class extends WebSocket {
-    constructor(url, [name, token, session = "none"]) {
-      super(url, [name, token, session, `omegalens.${tab.key}.${tab.earlier}.${tab.work}`]);
-      this.addEventListener("close", (event) => event.code === SESSION_GONE && location.reload());
-    }
-  };
+  addSubprotocol(
+    () => `omegalens.${tab.key}.${tab.earlier}.${tab.work}`,
+    (event) => event.code === SESSION_GONE && location.reload(),
+  );
 })();

@@ -16,10 +16,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from ui import streamlit_internals
 from ui.session.cookie import asks_for_page
 
-_SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
-_SAID = re.compile(r"omegalens\.([0-9a-f]{32})\.([0-9a-f]{32})?\.((?:[0-9a-f]{2})*)$")
+_SCRIPT = streamlit_internals.SOCKET_SCRIPT + Path(__file__).with_suffix(".js").read_text("utf-8")
+_TAB_SUBPROTOCOL = re.compile(r"omegalens\.([0-9a-f]{32})\.([0-9a-f]{32})?\.((?:[0-9a-f]{2})*)$")
 _SESSION_GONE = 4410
 _LONGEST_DESCRIPTION = 300
 
@@ -29,24 +30,24 @@ known_sessions: set[str] = set()
 
 @dataclass(frozen=True)
 class TabKey:
-    """`earlier` is the key whose work it wants: its own, or that of the tab that it duplicates."""
+    """`earlier` is the tab's key before this load, or the key of the tab that it duplicates."""
 
     key: str
     earlier: str | None = None
     work: str = ""
-    """What `remember` last told it."""
+    """The description that `remember` last stored in the tab."""
 
 
 def tab_key() -> TabKey:
-    """What this tab says of itself. One that says nothing is a new tab."""
-    said = _SAID.search(st.context.headers.get("sec-websocket-protocol", ""))
-    if said is None:
+    """The key that this tab sent. A tab that sent none is new."""
+    sent = _TAB_SUBPROTOCOL.search(st.context.headers.get("sec-websocket-protocol", ""))
+    if sent is None:
         return TabKey(secrets.token_hex(16))
-    return TabKey(said[1], said[2], bytes.fromhex(said[3]).decode(errors="replace"))
+    return TabKey(sent[1], sent[2], bytes.fromhex(sent[3]).decode(errors="replace"))
 
 
 def remember(work: str) -> None:
-    """Have the tab keep a description of its work, since it outlasts the server."""
+    """Store a description of the work in the tab, where it survives a restart of the server."""
     encoded = work[:_LONGEST_DESCRIPTION].encode(errors="replace").hex()
     st.html(f'<style>:root {{ --omegalens-work: "{encoded}" }}</style>')  # a style takes no room
 
@@ -65,17 +66,16 @@ class TabScript:
             await self.app(scope, receive, _adding_script(send))
         elif scope["type"] == "websocket" and _has_lost_its_session(scope):
             socket = WebSocket(scope, receive, send)
-            await socket.accept("streamlit")
+            await socket.accept(streamlit_internals.SUBPROTOCOL)
             await socket.close(_SESSION_GONE)
         else:
             await self.app(scope, receive, send)
 
 
 def _has_lost_its_session(scope: Scope) -> bool:
-    match MutableHeaders(scope=scope).get("sec-websocket-protocol", "").replace(" ", "").split(","):
-        case [_, _, session, said] if _SAID.match(said):
-            return session != "none" and session not in known_sessions
-    return False
+    header = MutableHeaders(scope=scope).get("sec-websocket-protocol", "")
+    session = streamlit_internals.returning_session(header.replace(" ", "").split(","))
+    return session is not None and session not in known_sessions
 
 
 def _adding_script(send: Send) -> Send:

@@ -1,4 +1,4 @@
-"""Each tab's work: found again after a reload or a restart, or else named as lost."""
+"""Each tab's work: found again after a reload or a restart, or else reported as lost."""
 
 import time
 from collections.abc import Callable
@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import get_instance
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from ui import streamlit_internals
 from ui.session import folder
 from ui.session.cookie import browser_key
 from ui.session.sources import ExampleSource
@@ -27,7 +26,7 @@ class Tab:
     session : None once the tab has stayed away and its session was closed.
     used, seen : when it last ran a page, and when it was last connected.
     lost : the description of work that the server no longer has.
-    written, unwritten : what the work folder has of it, and why it has nothing.
+    written, write_problem : the state last written to the work folder, and why writing failed.
     """
 
     browser: str
@@ -39,7 +38,7 @@ class Tab:
     seen: float = field(default_factory=time.monotonic)
     lost: str = ""
     written: object = None
-    unwritten: str | None = None
+    write_problem: str | None = None
 
     @property
     def own_work(self) -> Workspace | None:
@@ -48,7 +47,7 @@ class Tab:
 
     @property
     def is_connected(self) -> bool:
-        return self.session is not None and get_instance().is_active_session(self.session)
+        return self.session is not None and streamlit_internals.is_connected(self.session)
 
 
 TABS: dict[tuple[str, str], Tab] = {}
@@ -58,32 +57,31 @@ TABS: dict[tuple[str, str], Tab] = {}
 def this_tab() -> Tab:
     """The tab whose page is running. A session's first call finds its work."""
     if "tab" not in st.session_state:
-        context = get_script_run_ctx()
-        assert context
-        known_sessions.add(context.session_id)
-        tab = arrived(browser_key(), tab_key(), context.session_id)
+        session = streamlit_internals.session_id()
+        known_sessions.add(session)
+        tab = tab_for(browser_key(), tab_key(), session)
         tab.work = st.session_state.get("workspace", tab.work)  # a test of a page gives its own
         st.session_state["tab"] = tab
     return st.session_state["tab"]
 
 
-def arrived(browser: str | None, said: TabKey, session: str) -> Tab:
+def tab_for(browser: str | None, sent: TabKey, session: str) -> Tab:
     """A reloaded tab goes on with its work. A new one takes a copy of its browser's latest."""
-    if tab := TABS.get((browser or session, said.key)):
+    if tab := TABS.get((browser or session, sent.key)):
         tab.session, tab.seen = session, time.monotonic()
         return tab
-    tab = Tab(browser or session, said.key, session, has_cookie=browser is not None)
+    tab = Tab(browser or session, sent.key, session, has_cookie=browser is not None)
     working = (each for each in tabs_of(tab.browser) if each.own_work)
     latest = max(working, key=lambda each: each.used, default=None)
-    tab.work = copy_of_work(tab.browser, said.earlier or (latest.key if latest else None))
+    tab.work = copy_of_work(tab.browser, sent.earlier or (latest.key if latest else None))
     if tab.own_work is None:
-        tab.lost = said.work
+        tab.lost = sent.work
     TABS[tab.browser, tab.key] = tab
     return tab
 
 
 def copy_of_work(browser: str, key: str | None) -> Workspace | None:
-    """That of one of the browser's tabs or, for no key, its latest in the work folder."""
+    """A copy of the work of the tab with this key. Without a key, of the browser's latest file."""
     if key and (other := TABS.get((browser, key))) and other.work:
         work = other.work.copy()
         if not other.is_connected:  # nobody else could see its jobs, or cancel them
@@ -105,7 +103,7 @@ def cancel_jobs_of_closed_tabs(browser: str) -> None:
 
 
 def describe_work() -> None:
-    """Tell the tab what it holds, so that it can later tell the server what was lost."""
+    """Store the work's title in the tab, so that the server can later say what was lost."""
     tab = this_tab()
     tab.used = time.monotonic()
     remember(title_of(work) if (work := tab.own_work) else tab.lost)
@@ -116,7 +114,7 @@ def show_notices() -> None:
     if tab.own_work:
         tab.lost = ""
     notices = tab.work.notices if tab.work else {}
-    if tab.lost or tab.unwritten or "not back" in notices:
+    if tab.lost or tab.write_problem or "not back" in notices:
         st.session_state["has notices"] = True
     if not st.session_state.get("has notices"):
         return
@@ -130,8 +128,8 @@ def show_notices() -> None:
             )
         if "not back" in notices:
             _dismissible(notices["not back"], lambda: notices.pop("not back", None))
-        if tab.unwritten:
-            notice = f"Your latest work will not outlast a restart. {tab.unwritten}"
+        if tab.write_problem:
+            notice = f"Your latest work will not outlast a restart. {tab.write_problem}"
             st.warning(plain(f"{notice} Save it on the Report page."))
 
 
@@ -142,7 +140,7 @@ def _dismissible(warning: str, dismiss: Callable[[], Any]) -> None:
 
 
 def workspace(example: str | None = None) -> Workspace:
-    """This tab's workspace, which `ui.session.tabs` keeps through reloads.
+    """This tab's workspace, which survives reloads.
 
     `example` is what the calling page shows to a visitor who has not begun any work.
     """

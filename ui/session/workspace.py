@@ -24,24 +24,24 @@ from omegalens.wording import quoted
 from ui.session.jobs import Job
 from ui.session.new_samples import NewSamples
 from ui.session.problems import problem_of
-from ui.session.sources import ExampleSource, SavedSource, Source, UploadSource
+from ui.session.sources import DataSource, ExampleSource, SavedSource, UploadSource
 
 _KIND = "preparation.target_kind"
 
 
 @dataclass
 class Workspace:
-    source: Source
+    source: DataSource
     analysis: Analysis
     untouched: bool = True
     """Until the visitor changes something, each page shows the example that suits it."""
-    wanted: Source | None = None
+    wanted: DataSource | None = None
     """Data that was asked for but is not in use: still to be read, or refused with `problem`."""
     problem: InputError | None = None
     opened: Saved | None = None
     """An analysis that was opened without its data. Apply and Report are about it."""
     awaited: Saved | None = None
-    """The same, once other data has closed it. The settings of either return with their data."""
+    """What was `opened` before other data was loaded. Loading its data restores its settings."""
     new_samples: NewSamples = field(default_factory=NewSamples)
     coefficient_file: File | None = None
     coefficients_from: tuple[File, str] | None = None
@@ -75,28 +75,33 @@ class Workspace:
             analysis = analysis.with_late_results(results)
         return replace(self, analysis=analysis, jobs={}, paused={}, notices=dict(self.notices))
 
-    def ask_for(self, source: Source | None) -> None:
+    def ask_for(self, source: DataSource | None) -> None:
         self.wanted, self.problem = source, None
         self.untouched = self.untouched and source is None
 
     def load_wanted(self) -> None:
-        """A run that another has replaced reads on, and must not undo what was asked for since."""
+        """Read the `wanted` data. If other data is asked for meanwhile, this one is discarded."""
         if (wanted := self.wanted) is None or self.problem is not None:
             return
         try:
-            source, data = wanted.settle()
+            source, data = wanted.load_with_guesses()
             if self.wanted is wanted:
                 self._switch_to(source, data)
-        except Exception as error:  # or the Data page would end here each time, before its controls
+        except (
+            Exception
+        ) as error:  # or the Data page would stop here on every run, with no controls
             if self.wanted is wanted:
                 self.problem = problem_of(error, "Try the data in another format.")
 
-    def load(self, source: Source) -> None:
+    def load(self, source: DataSource) -> None:
         """Switch to other data. If it cannot be read, nothing changes."""
-        self._switch_to(*source.settle())
+        self._switch_to(*source.load_with_guesses())
 
-    def _switch_to(self, source: Source, data: Dataset) -> None:
-        recipe, shared = source.adapt(default_recipe(data)), _shared_columns(self.data, data)
+    def _switch_to(self, source: DataSource, data: Dataset) -> None:
+        recipe, shared = (
+            source.starting_recipe(default_recipe(data)),
+            _shared_columns(self.data, data),
+        )
         # Files that are read another way, such as transposed, can be other data altogether.
         alike = source.is_like(self.source) and bool(shared or not isinstance(source, UploadSource))
         earlier, is_same_data = self.analysis, data.content_digest == self.data.content_digest
@@ -182,7 +187,7 @@ class Workspace:
         return saved_of(self.analysis, origin)
 
     def stale_titles(self) -> list[str]:
-        """The results that `saved` leaves out, but for the preparation, which returns unasked."""
+        """The results that `saved` leaves out, except the preparation, which is always redone."""
         stages = (stage for stage in (*STAGES.values(), CORRECTED) if stage is not PREPARED)
         analysis = self.analysis
         return [s.title for s in stages if s.name in analysis.results and not analysis.is_fresh(s)]
@@ -202,7 +207,7 @@ class Workspace:
         if path == _KIND:
             recipe = following_target(recipe, self.recipe)
         if path == "regularization.method" and recipe != self.recipe:
-            recipe = recipe.changed("regularization.keep", None)  # it was a place on another slider
+            recipe = recipe.changed("regularization.keep", None)  # its scale differs by method
         if path == "regularization.strength":
             self.notices.pop("strength", None)
         elif recipe != self.recipe and _alters_strength(path):
@@ -214,7 +219,7 @@ class Workspace:
         self.analysis = replace(self.analysis, recipe=recipe, coefficients=given)
 
     def read_coefficients(self) -> None:
-        """Take in `coefficient_file`, once: read after another cut, its rows could shift."""
+        """Read `coefficient_file` only once: after another cut, its rows could match otherwise."""
         file, intercept = self.coefficient_file, self.recipe.mapping.file_intercept
         if file is None or self.coefficients_from == (file, intercept):
             return
@@ -277,7 +282,7 @@ def _with_automatic_strength(recipe: Recipe, notices: dict[str, str], cause: str
     return recipe.changed("regularization.strength", None)
 
 
-def _read_like(second: File | Dataset, data: Dataset, source: Source) -> Dataset:
+def _read_like(second: File | Dataset, data: Dataset, source: DataSource) -> Dataset:
     """A held-out file, or the samples saved from one, with the roles of the columns of `data`."""
     roles = ReadOptions(target=data.target_name, group=data.stated_group)
     try:
@@ -295,4 +300,4 @@ def _read_like(second: File | Dataset, data: Dataset, source: Source) -> Dataset
 def on_example(key: str) -> Workspace:
     source = ExampleSource(key)
     data = source.load()
-    return Workspace(source, Analysis(data, source.adapt(default_recipe(data))))
+    return Workspace(source, Analysis(data, source.starting_recipe(default_recipe(data))))

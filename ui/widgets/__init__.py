@@ -1,1 +1,1 @@
-"""What all pages draw alike."""
+"""Widgets that all pages share."""

@@ -1,4 +1,4 @@
-"""Widgets that hold nothing themselves."""
+"""Widgets that keep no state: their value is set on every run."""
 
 from collections.abc import Callable
 from typing import Any

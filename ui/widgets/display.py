@@ -1,7 +1,7 @@
 """Figures, tables and the line about the data, alike on every page."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,12 +21,16 @@ _LONGEST_CELL = 36  # characters
 
 
 def chart(figure: Figure, key: str, height: int = 300) -> None:
-    config = {
+    st.plotly_chart(figure, key=key, height=height, config=toolbar(key, "select2d"))
+
+
+def toolbar(name: str, *hidden: str) -> dict[str, Any]:
+    """Plotly's `config`, without the `hidden` buttons. `name` is that of the downloaded picture."""
+    return {
         "displaylogo": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"],
-        "toImageButtonOptions": {"format": "svg", "filename": f"omegalens-{key}"},
+        "modeBarButtonsToRemove": [*hidden, "lasso2d", "autoScale2d", "sendChartToCloud"],
+        "toImageButtonOptions": {"format": "svg", "filename": f"omegalens-{name}"},
     }
-    st.plotly_chart(figure, key=key, height=height, config=config)
 
 
 def table(

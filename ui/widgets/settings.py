@@ -10,6 +10,7 @@ import streamlit as st
 
 from omegalens.analysis.recipe import Recipe
 from ui.session.tabs import workspace
+from ui.widgets.binding import bound
 
 _DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
 _EMPTY = "(none)"
@@ -17,7 +18,7 @@ _LONGEST_IN_VIEW = 24  # characters, of all options' labels together
 
 
 def show(section: str, group: str = "more") -> None:
-    """The settings of a section's group that matter at present."""
+    """The settings in this group of a section, except those that now have no effect."""
     for path, (declared, _) in _DECLARED.items():
         is_here = path.startswith(f"{section}.") and declared.group == group
         if is_here and declared.when(workspace().recipe):
@@ -35,31 +36,32 @@ def widget(
     if offered and None in offered:  # a widget takes None for no choice at all
         offered = {_EMPTY if key is None else key: words for key, words in offered.items()}
         value = _EMPTY if value is None else value
-    st.session_state[path] = value
 
-    def store() -> None:
-        chosen = st.session_state[path]
+    def store(chosen: Any) -> None:
         workspace().change(path, None if chosen == _EMPTY else chosen)
 
-    common: dict[str, Any] = {"key": path, "help": declared.help, "on_change": store}
-    common["label"] = label or declared.label
+    def draw(kind: Any, **more: Any) -> None:
+        bound(kind, label or declared.label, path, value, store, help=declared.help, **more)
+
     # A saved analysis may come from a command or a script, which allow more than is offered here.
     if offered:
         offered = {**offered, value: offered.get(value, str(value))}
-        common |= {"options": list(offered), "format_func": offered.get}
+        choices = {"options": list(offered), "format_func": offered.get}
         if kind:
-            kind(**common)
+            draw(kind, **choices)
         elif options or len("".join(offered.values())) > _LONGEST_IN_VIEW:
-            st.selectbox(**common)
+            draw(st.selectbox, **choices)
         else:
-            st.segmented_control(**common, required=True, width="stretch")
+            draw(st.segmented_control, **choices, required=True, width="stretch")
     elif declared.slider:
         low, high, step = declared.slider
-        st.slider(**common, min_value=min(low, value), max_value=max(high, value), step=step)
+        draw(st.slider, min_value=min(low, value), max_value=max(high, value), step=step)
     elif declared.bounds is None:
-        st.toggle(**common)
+        draw(st.toggle)
     else:
         low, high = map(float if isinstance(default, float) else int, declared.bounds)
-        common |= {"value": None, "placeholder": declared.empty} if default is None else {}
-        common |= {"format": "%g"} if isinstance(default, float) else {}
-        st.number_input(**common, min_value=low, max_value=high)
+        more: dict[str, Any] = (
+            {"value": None, "placeholder": declared.empty} if default is None else {}
+        )
+        more |= {"format": "%g"} if isinstance(default, float) else {}
+        draw(st.number_input, **more, min_value=low, max_value=high)

@@ -5,14 +5,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from omegalens.cli.destinations import check_destinations
+from omegalens.cli.destinations import Outputs, check_destinations, with_output_options
 from omegalens.cli.reading import AsJson, Files, with_reading_options
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
 
-Out = Annotated[Path | None, Option(help="Save the analysis to this .omegalens file.")]
-WithData = Annotated[bool, Option("--data/--no-data", help="Whether --out includes the data.")]
-Report = Annotated[Path | None, Option(help="Write the report to this HTML file.")]
 Jobs = Annotated[int, Option(help="Processes for the folds of a validation; -1 for all cores.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler for the folds.")]
 Coefficients = Annotated[
@@ -27,7 +24,7 @@ def _analyse(
     steps: list[str],
     settings: dict[str, Any],
     test_file: Path | None,
-    output: tuple[Path | None, bool, Path | None, bool],
+    outputs: Outputs,
     coefficients: Path | None = None,
     workers: tuple[int, str | None] = (1, None),
 ) -> None:
@@ -36,19 +33,20 @@ def _analyse(
 
     if options.target is None and coefficients is None:
         raise InputError("No target is chosen. Name its column with --target; inspect lists them.")
-    out, _, report, _ = output
-    check_destinations({"--out": out, "--report": report}, [*files, test_file, coefficients])
+    check_destinations(outputs.files, [*files, test_file, coefficients])
     second = None if test_file is None else str(test_file)
     instructions = Instructions(read=options, held_out_file=second, settings=settings)
     analysis, origin = running.from_files(instructions, files, coefficients)
-    running.finish(running.run_steps(analysis, steps, *workers), origin, *output)
+    running.finish(running.run_steps(analysis, steps, *workers), origin, outputs)
 
 
 @with_reading_options
+@with_output_options
 def train(
     files: Files,
     options: ReadOptions,
     settings: dict[str, Any],
+    outputs: Outputs,
     validate: Annotated[
         bool, Option("--validate", help="Add repeated folds, with μ chosen inside them.")
     ] = False,
@@ -58,28 +56,25 @@ def train(
     test_file: TestFile = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    out: Out = None,
-    with_data: WithData = True,
-    report: Report = None,
-    as_json: AsJson = False,
 ) -> None:
     """Train matrix LVQ, and print its accuracy and what its metric uses.
 
     Example: omegalens train wine.csv --target cultivar --validate --out wine.omegalens
     """
     given = settings.get("validation", {})
-    # These options are of use to the validation alone.
+    # These options only make sense with a validation, so they imply one.
     validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
     steps = ["train", *["probabilities"] * probabilities, *["validate"] * validate]
-    output = (out, with_data, report, as_json)
-    _analyse(files, options, steps, settings, test_file, output, workers=(jobs, scheduler))
+    _analyse(files, options, steps, settings, test_file, outputs, workers=(jobs, scheduler))
 
 
 @with_reading_options
+@with_output_options
 def calibrate(
     files: Files,
     options: ReadOptions,
     settings: dict[str, Any],
+    outputs: Outputs,
     compare: Annotated[
         bool, Option("--compare-preprocessing", help="Add the usual chains, and a nested score.")
     ] = False,
@@ -87,10 +82,6 @@ def calibrate(
     test_file: TestFile = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    out: Out = None,
-    with_data: WithData = True,
-    report: Report = None,
-    as_json: AsJson = False,
 ) -> None:
     """Cross-validate the prediction of a measurement, beside PLS, ridge and a few bands.
 
@@ -98,32 +89,28 @@ def calibrate(
     """
     settings.setdefault("preparation", {})["target_kind"] = "values"
     steps = ["calibrate", *["compare preprocessing"] * compare]
-    output = (out, with_data, report, as_json)
-    _analyse(files, options, steps, settings, test_file, output, coefficients, (jobs, scheduler))
+    _analyse(files, options, steps, settings, test_file, outputs, coefficients, (jobs, scheduler))
 
 
 @with_reading_options
+@with_output_options
 def rank(
     files: Files,
     options: ReadOptions,
     settings: dict[str, Any],
+    outputs: Outputs,
     coefficients: Coefficients = None,
     refit: Annotated[
         bool, Option("--refit", help="Add the bands' stability, and a refit on them.")
     ] = False,
     test_file: TestFile = None,
-    out: Out = None,
-    with_data: WithData = True,
-    report: Report = None,
-    as_json: AsJson = False,
 ) -> None:
     """Find the few bands that carry a linear mapping, and rank its attributes.
 
     Example: omegalens rank spectra.csv --target fat --mapping pls --report fat.html
     """
     steps = ["rank", "bands", *(["stability", "refit"] if refit else [])]
-    output = (out, with_data, report, as_json)
-    _analyse(files, options, steps, settings, test_file, output, coefficients)
+    _analyse(files, options, steps, settings, test_file, outputs, coefficients)
 
 
 @with_reading_options
@@ -148,17 +135,15 @@ def predict(
     running.predict(saved, files, options, out, correct, as_json)
 
 
+@with_output_options
 def run(
     recipe: Annotated[Path, Argument(metavar="RECIPE", help="A JSON recipe or a .omegalens file.")],
+    outputs: Outputs,
     files: Annotated[
         list[Path] | None, Argument(metavar="[FILE]...", help="Data in place of the recipe's.")
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    out: Out = None,
-    with_data: WithData = True,
-    report: Report = None,
-    as_json: AsJson = False,
 ) -> None:
     """Run a recipe or a saved analysis again, with every setting of the dashboard.
 
@@ -166,6 +151,5 @@ def run(
     """
     from omegalens.cli import running
 
-    analysis, origin, steps = running.from_recipe(recipe, files or [], out, report)
-    done = running.run_steps(analysis, steps, jobs, scheduler)
-    running.finish(done, origin, out, with_data, report, as_json)
+    analysis, origin, steps = running.from_recipe(recipe, files or [], outputs)
+    running.finish(running.run_steps(analysis, steps, jobs, scheduler), origin, outputs)

@@ -1,12 +1,38 @@
-"""Whether a command may write where it is told to."""
+"""Where a command's results go, and whether it may write there."""
 
+import inspect
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
+from typer import Option
+
+from omegalens.cli.reading import AsJson, with_parameters
 from omegalens.errors import InputError
 from omegalens.io.file import checked_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs:
+    out: Annotated[Path | None, Option(help="Save the analysis to this .omegalens file.")] = None
+    with_data: Annotated[
+        bool, Option("--data/--no-data", help="Whether --out includes the data.")
+    ] = True
+    report: Annotated[Path | None, Option(help="Write the report to this HTML file.")] = None
+    as_json: AsJson = False
+
+    @property
+    def files(self) -> dict[str, Path | None]:
+        return {"--out": self.out, "--report": self.report}
+
+
+def with_output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each field of `Outputs`, which it receives as `outputs`."""
+    added = list(inspect.signature(Outputs).parameters.values())
+    return with_parameters(command, "outputs", added, Outputs)
 
 
 def check_destinations(outputs: Mapping[str, Path | None], inputs: Iterable[Path | None]) -> None:

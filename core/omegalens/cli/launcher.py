@@ -76,7 +76,7 @@ def dashboard(
     command.append(f"--server.maxUploadSize={upload_megabytes}")
     if sys.platform == "win32":
         raise typer.Exit(subprocess.call(command))
-    # Becoming the server lets Ctrl+C and `docker stop` reach it. Windows has no true exec.
+    # With exec, Ctrl+C and `docker stop` reach the server. Windows has no true exec.
     os.execv(sys.executable, command)
 
 

@@ -26,7 +26,7 @@ _SPELLINGS |= {"¹": "1", "²": "2", "×": "x", "…": "...", "±": "+-", "≥":
 
 
 def say(text: str = "", err: bool = False) -> None:
-    """Print text, in which a name from a file cannot steer the terminal."""
+    """Print text with its control characters replaced, since it may come from a file."""
     typer.echo(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), err=err)
 
 
@@ -41,7 +41,7 @@ def as_line(question: "Question") -> str:
 
 
 def _typed(value: str) -> str:
-    """As a shell needs it. Double quotes also work on Windows, but protect fewer signs."""
+    """Quoted for a shell. Double quotes also work on Windows, but protect fewer signs."""
     quoted = shlex.quote(value)
     return quoted if quoted == value or re.search(r'["$`\\!]', value) else f'"{value}"'
 

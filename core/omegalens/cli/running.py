@@ -1,4 +1,4 @@
-"""The commands' path from files and settings to results: the same stages as the pages'."""
+"""From files and settings to printed results, through the same stages that the pages run."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from rich.console import Console
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.sources import GIVEN
-from omegalens.cli.destinations import check_destinations
+from omegalens.cli.destinations import Outputs, check_destinations
 from omegalens.cli.output import as_line, say, say_json
 from omegalens.errors import InputError
 from omegalens.io import archive
@@ -63,7 +63,7 @@ def from_files(
 
 
 def from_recipe(
-    path: Path, files: Sequence[Path], out: Path | None = None, report: Path | None = None
+    path: Path, files: Sequence[Path], outputs: Outputs
 ) -> tuple[Analysis, Origin, Sequence[str]]:
     """A recipe or a saved analysis, on `files`, or else on the data that it holds or names."""
     [file, *_] = load_files(path, UNPACKED_MB)
@@ -71,7 +71,7 @@ def from_recipe(
     instructions = recipes.instructions_of(saved) if saved else recipes.from_json(file)
     names = (*instructions.files, instructions.held_out_file)
     named = [path.parent / name for name in names if name is not None]
-    check_destinations({"--out": out, "--report": report}, [path, *files, *named])
+    check_destinations(outputs.files, [path, *files, *named])
     if saved:
         if saved.predictor.correction:
             say("The new model lacks the saved slope and bias correction: make it again.", err=True)
@@ -106,23 +106,16 @@ def _bar(label: str) -> Iterator[Progress]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def finish(
-    analysis: Analysis,
-    origin: Origin,
-    out: Path | None,
-    with_data: bool,
-    report: Path | None,
-    as_json: bool,
-) -> None:
+def finish(analysis: Analysis, origin: Origin, outputs: Outputs) -> None:
     """Save what was asked for, and print the results."""
     saved = saved_of(analysis, origin)
-    if out is not None:
-        Record(saved).save(out, with_data=with_data)
-    if report is not None:
-        Record(saved).report(report)
+    if outputs.out is not None:
+        Record(saved).save(outputs.out, with_data=outputs.with_data)
+    if outputs.report is not None:
+        Record(saved).report(outputs.report)
     cautions, tables = saved.cautions(*saved.steps), Record(saved).tables
     notes = [note for note in _notes(saved) if note not in cautions]
-    if as_json:
+    if outputs.as_json:
         records = {name: table.to_dict("records") for name, table in tables.items()}
         say_json(
             {

@@ -12,7 +12,7 @@ from omegalens.settings import value_type
 
 
 def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Callable[..., None]:
-    """The command receives those that were given together, as `settings`, by section."""
+    """Add the sections' options. The command gets the given ones in `settings`, by section."""
     recipe, parameters = Recipe(), []
     for path, declared, default in recipe.declared():
         section, _, name = path.rpartition(".")

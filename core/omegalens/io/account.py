@@ -12,11 +12,11 @@ from omegalens.io.stacking import as_text
 from omegalens.wording import counted, listed, quoted
 
 _MOST_CLASSES = 100
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", "|": "bar"}
+SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", "|": "bar"}
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnSummary:
     name: str
     role: str
     gaps: int
@@ -24,13 +24,13 @@ class Column:
 
 @dataclass(frozen=True)
 class Account:
-    """`facts` pairs each matter with what was found; `notes` are the reader's own."""
+    """`facts` has a value for each heading, such as Separator. `notes` come from the reader."""
 
     name: str
     samples: int
     features: int
     facts: dict[str, str]
-    columns: list[Column]
+    columns: list[ColumnSummary]
     classes: dict[str, int]
     warnings: list[str]
     notes: list[str]
@@ -38,7 +38,7 @@ class Account:
 
 
 def account_of(data: Dataset, as_classes: bool | None = None) -> Account:
-    """`as_classes` says how the target is treated; None goes by its looks."""
+    """`as_classes` says how the target is treated; None guesses it from the values."""
     as_classes = data.target_looks_like_classes if as_classes is None else as_classes
     classes = {}
     if data.y is not None and as_classes:
@@ -63,7 +63,7 @@ def _facts(data: Dataset) -> dict[str, str]:
     facts = {"Format": found.get("format", "built in")}
     facts |= {key.title(): found[key] for key in ("sheet", "encoding") if found.get(key)}
     if found.get("separator"):
-        facts["Separator"] = _SEPARATORS.get(found["separator"], found["separator"])
+        facts["Separator"] = SEPARATOR_NAMES.get(found["separator"], found["separator"])
     if "decimal" in found:
         facts["Decimal mark"] = "comma" if found["decimal"] == "," else "point"
     if "header" in found:
@@ -98,7 +98,7 @@ def _repeats(rows: Floats) -> Ints:
     return np.flatnonzero(digests.duplicated())
 
 
-def _columns(data: Dataset) -> list[Column]:
+def _columns(data: Dataset) -> list[ColumnSummary]:
     named = [
         (data.understood.get("sample_id") or "(names)", "sample name", data.sample_ids),
         (data.target_name, "target", data.y),
@@ -110,15 +110,15 @@ def _columns(data: Dataset) -> list[Column]:
         ),
     ]
     columns = [
-        Column(str(name), role, int(np.sum(v == "" if v.dtype.kind == "U" else np.isnan(v))))
+        ColumnSummary(str(name), role, int(np.sum(v == "" if v.dtype.kind == "U" else np.isnan(v))))
         for name, role, v in named
         if v is not None
     ]
     gaps, names = np.isnan(data.X).sum(axis=0), data.feature_names
     if data.looks_like_spectra:
-        return [*columns, Column(f"{names[0]} … {names[-1]}", "channels", int(gaps.sum()))]
+        return [*columns, ColumnSummary(f"{names[0]} … {names[-1]}", "channels", int(gaps.sum()))]
     return columns + [
-        Column(n, "feature", int(count)) for n, count in zip(names, gaps, strict=True)
+        ColumnSummary(n, "feature", int(count)) for n, count in zip(names, gaps, strict=True)
     ]
 
 

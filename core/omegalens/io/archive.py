@@ -7,15 +7,11 @@ import zlib
 
 from omegalens.errors import InputError
 from omegalens.io import limits
-from omegalens.io.file import File, is_litter
+from omegalens.io.file import File, is_system_file
 
 # Only these methods can be unpacked a bounded piece at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
-
-
-class DamagedArchive(InputError):
-    """As opposed to an archive that is whole, but past a limit."""
 
 
 def is_zip(file: File) -> bool:
@@ -36,7 +32,7 @@ def open_zip(file: File) -> zipfile.ZipFile:
 
 
 def open_document(file: File) -> zipfile.ZipFile:
-    """A workbook or npz file. Unlike a packed folder it has no litter, so every entry counts."""
+    """A workbook or npz file. It holds no system files to skip, so every entry counts."""
     archive = open_zip(file)
     limits.FILES.check(len(archive.infolist()), file.name)
     return archive
@@ -58,7 +54,9 @@ def member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, file: File) -> byte
 def unpack(file: File) -> list[File]:
     archive = open_zip(file)
     entries = [e for e in archive.infolist() if e.filename.strip("/.") and not e.is_dir()]
-    entries = sorted((e for e in entries if not is_litter(e.filename)), key=lambda e: e.filename)
+    entries = sorted(
+        (e for e in entries if not is_system_file(e.filename)), key=lambda e: e.filename
+    )
     if not entries:
         raise InputError(f"{file.name} holds no files. Pack the data into it.")
     limits.FILES.check(len(entries), file.name)
@@ -74,7 +72,7 @@ def gunzipped(file: File) -> File:
     unpacked = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(file.content)) as stream:
-            # The size that gzip declares is only a remainder, so the bytes are counted.
+            # gzip declares its size only modulo 2³², so the bytes are counted.
             while unpacked.write(stream.read(limits.MEGABYTE)):
                 if unpacked.tell() > limits.UNPACKED_MB.value * limits.MEGABYTE:
                     break
@@ -84,5 +82,5 @@ def gunzipped(file: File) -> File:
     return File(file.name, unpacked.getvalue())
 
 
-def _damaged(file: File, error: Exception) -> DamagedArchive:
-    return DamagedArchive(f"{file.name} is damaged or cut short ({error}). Save or copy it again.")
+def _damaged(file: File, error: Exception) -> InputError:
+    return InputError(f"{file.name} is damaged or cut short ({error}). Save or copy it again.")

@@ -57,10 +57,10 @@ def bookkeeping(data: Dataset) -> dict[str, str]:
     """The features that look like bookkeeping, each with the reason. All hold whole numbers."""
     if data.axis is not None:
         return {}
-    hopeful = np.flatnonzero(_are_whole(data.X[:_FEWEST_ROWS]))
+    candidates = np.flatnonzero(_are_whole(data.X[:_FEWEST_ROWS]))
     whole = {
         data.feature_names[place]: values
-        for place, values in zip(hopeful, data.X.T[hopeful], strict=True)
+        for place, values in zip(candidates, data.X.T[candidates], strict=True)
         if _are_whole(values) and " = " not in data.feature_names[place]  # which is encoded text
     }
     if not whole:
@@ -71,8 +71,8 @@ def bookkeeping(data: Dataset) -> dict[str, str]:
     at_edges = {*list(whole)[:_EDGE_COLUMNS], *list(whole)[-_EDGE_COLUMNS:]}
     by_name, by_values = {}, {}
     may_count = _may_count(np.array(list(whole.values())), max(len(classes), 1))
-    for (name, values), is_hopeful in zip(whole.items(), may_count, strict=True):
-        if not ((kind := bookkeeping_kind(name)) or is_hopeful or name in at_edges):
+    for (name, values), is_candidate in zip(whole.items(), may_count, strict=True):
+        if not ((kind := bookkeeping_kind(name)) or is_candidate or name in at_edges):
             continue
         known = values[np.isfinite(values)]
         distinct = len(pd.unique(known))
@@ -81,7 +81,7 @@ def bookkeeping(data: Dataset) -> dict[str, str]:
             by_name[name] = _REASONS[kind]
         elif len(known) < _FEWEST_ROWS or distinct < _FEWEST_VALUES:
             continue
-        elif _counts(values, classes, len(whole)):
+        elif _is_counter(values, classes, len(whole)):
             by_values[name] = "counts the rows"
         elif name not in at_edges or len(known) > _MOST_REPEATS * distinct:
             continue
@@ -98,7 +98,7 @@ def _are_whole(X: Floats) -> np.ndarray:
 
 
 def _may_count(columns: Floats, classes: int) -> np.ndarray:
-    """A quick test of all (F, n) at once, which spares most measured counts the exact one."""
+    """A quick test of all (F, n) at once, so that few columns need the exact test."""
     rows = np.isfinite(columns).sum(axis=1)
     ones = np.sum(np.abs(np.diff(columns)) == 1, axis=1)
     gaps = np.diff(np.sort(columns))
@@ -106,8 +106,8 @@ def _may_count(columns: Floats, classes: int) -> np.ndarray:
     return np.asarray((2 * ones >= rows - 1) | (close + 1 >= 0.8 * rows / classes))
 
 
-def _counts(values: Floats, classes: list[np.ndarray], columns: int) -> bool:
-    """True for steps of one, and for numbers that are handed out once, overall or in each class."""
+def _is_counter(values: Floats, classes: list[np.ndarray], columns: int) -> bool:
+    """True for steps of one, and for numbers that each occur once, overall or in each class."""
     limit, steps = math.log(_FALSE_ALARM / columns), np.diff(values[np.isfinite(values)])
     ones = max(np.sum(steps == 1), np.sum(steps == -1))
     # A measurement steps up by one with a chance of 1/4 at most. This bounds the binomial tail.
@@ -136,7 +136,7 @@ def _log_chance_of_no_repeat(values: Floats, parts: Sequence[np.ndarray | slice]
 
 
 def _numbers_subjects(name: str, data: Dataset, columns: int) -> bool:
-    """True if the distinct values look handed out: one after another, or long and of one length."""
+    """True if the values look like assigned ids: consecutive, or long and of one length."""
     if names_a_time(name) or names_a_label(name):
         return False
     values = pd.Series(data.column(name)).dropna()

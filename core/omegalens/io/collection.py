@@ -16,7 +16,7 @@ from omegalens.io.options import Ambiguous, ReadOptions
 from omegalens.io.stacking import as_text, stack
 from omegalens.wording import listed, quoted
 
-_STUNTED = 0.2  # of the typical spectrum's length: such a "spectrum" may be a numbered table
+_LEAST_RELATIVE_LENGTH = 0.2  # of the typical spectrum. A shorter one may be a numbered table
 
 
 def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reader) -> Dataset:
@@ -64,10 +64,14 @@ def _part(data: Dataset, name: str, sample_id: str | None) -> Dataset:
 
 
 def _samples(parts: dict[File, Dataset]) -> dict[File, Dataset]:
-    """The files that hold samples: the spectra or, for want of any, the widest tables."""
+    """The files that hold samples: the spectra or, if there are none, the widest tables."""
     if spectra := {file: part for file, part in parts.items() if part.axis is not None}:
         typical = np.quantile([part.X.shape[1] for part in spectra.values()], 0.75)
-        return {f: part for f, part in spectra.items() if part.X.shape[1] > _STUNTED * typical}
+        return {
+            f: part
+            for f, part in spectra.items()
+            if part.X.shape[1] > _LEAST_RELATIVE_LENGTH * typical
+        }
     widest = set(max(parts.values(), key=lambda part: part.X.shape[1]).feature_names)
     return {file: part for file, part in parts.items() if widest & set(part.feature_names)}
 

@@ -8,7 +8,7 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import axis_unit
-from omegalens.io.tabular import from_frame, spell
+from omegalens.io.tabular import cell_as_text, from_frame
 
 NAME = "DataFrame"
 
@@ -24,7 +24,7 @@ def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
             f"The DataFrame names its features on {frame.columns.nlevels} levels. Keep one, as "
             "with frame.droplevel(0, axis=1), or join them into one name for each."
         )
-    names = [spell(label).strip() for label in frame.columns]
+    names = [cell_as_text(label).strip() for label in frame.columns]
     row_names, levels = _index_columns(frame.index, names)
     roles = {options.target, options.group, *options.features, *options.encode, *options.expected}
     added = {name: level for name, level in levels.items() if name not in names}
@@ -36,7 +36,9 @@ def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         orientation="long" if options.orientation == "long" else "rows",
         sample_id=options.sample_id or (None if row_names in roles else row_names),
         ignore=(*options.ignore, *(name for name in added if name not in roles)),
-        axis_unit=options.axis_unit or axis_unit(spell(frame.columns.name)) or options.axis_unit,
+        axis_unit=options.axis_unit
+        or axis_unit(cell_as_text(frame.columns.name))
+        or options.axis_unit,
     )
     data = from_frame(NAME, table, settled)
     understood = {**data.understood, "format": NAME, "orientation": options.orientation or "rows"}
@@ -51,10 +53,10 @@ def _index_columns(index: pd.Index, taken: list[str]) -> tuple[str | None, dict[
     while name in taken or name in index.names:
         name += "_"
     if index.nlevels == 1:
-        name = spell(index.name).strip() or name
+        name = cell_as_text(index.name).strip() or name
         return name, {name: pd.Series(index)}
     levels = {
-        spell(title).strip() or f"level {level}": pd.Series(index.get_level_values(level))
+        cell_as_text(title).strip() or f"level {level}": pd.Series(index.get_level_values(level))
         for level, title in enumerate(index.names)
     }
-    return name, {name: pd.Series([" / ".join(map(spell, key)) for key in index]), **levels}
+    return name, {name: pd.Series([" / ".join(map(cell_as_text, key)) for key in index]), **levels}

@@ -1,4 +1,4 @@
-"""A named run of bytes: what an upload and a path have in common."""
+"""A file's name and bytes, whether it comes from an upload or from a path."""
 
 import os
 from collections.abc import Iterable
@@ -17,21 +17,21 @@ class File:
     content: bytes = field(repr=False)
 
 
-Source = File | str | os.PathLike[str]
+FileOrPath = File | str | os.PathLike[str]
 
 
-def each_source(sources: Source | Iterable[Source]) -> list[Source]:
+def as_list(sources: FileOrPath | Iterable[FileOrPath]) -> list[FileOrPath]:
     several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes)
     return list(sources) if several else [sources]  # type: ignore[arg-type, list-item]
 
 
 def load_files(
-    sources: Source | Iterable[Source], most: limits.Limit = limits.FILE_MB
+    sources: FileOrPath | Iterable[FileOrPath], most: limits.Limit = limits.FILE_MB
 ) -> list[File]:
     """The files given, with each folder replaced by all that it holds. `most` is for each."""
     found: list[File | tuple[Path, str]] = []
     try:
-        for source in each_source(sources):
+        for source in as_list(sources):
             found += [source] if isinstance(source, File) else _paths(source)
         if not found:
             raise InputError("There is no file to read. Give a file, or a folder that holds some.")
@@ -50,7 +50,7 @@ def load_files(
 
 
 def by_name(files: Iterable[File]) -> list[File]:
-    """The one order of files, whatever order they came in."""
+    """Sorted by name, so that results do not depend on the order in which files came."""
     return sorted(files, key=lambda file: (file.name.lower().split("/"), file.name, file.content))
 
 
@@ -66,7 +66,7 @@ def checked_path(path: object) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
-def is_litter(name: str) -> bool:
+def is_system_file(name: str) -> bool:
     """True for what operating systems and editors leave in folders."""
     parts = PurePosixPath(name).parts
     hidden = any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in parts)
@@ -79,7 +79,7 @@ def _paths(source: object) -> list[tuple[Path, str]]:
         return [(path, path.name)]
     inside = []
     for each in path.rglob("*"):
-        if each.is_file() and not is_litter(name := each.relative_to(path).as_posix()):
+        if each.is_file() and not is_system_file(name := each.relative_to(path).as_posix()):
             inside.append((each, name))
             limits.FILES.check(len(inside), str(path))
     return sorted(inside)

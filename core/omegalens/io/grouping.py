@@ -48,7 +48,7 @@ def group_candidates(data: Dataset) -> list[str]:
 
 
 def repeats_like_an_id(name: str, data: Dataset) -> bool:
-    """The less its name says, the more a column's values must show."""
+    """True for a column of repeated ids. The less its name suggests one, the stricter the test."""
     values, kind = data.column(name), bookkeeping_kind(name)
     is_text = values.dtype.kind == "U"
     if not (kind or is_text) and not np.array_equal(values, np.round(values), equal_nan=True):

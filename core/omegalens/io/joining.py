@@ -37,8 +37,8 @@ def join(data: Dataset, name: str, table: Mapping[str, Labels], merges: bool) ->
         f"{quoted(name)} is joined by its column {quoted(key)}: "
         f"{found.sum()} of {counted(len(ids), 'sample')} matched."
     ]
-    if lonely := [sample for sample, known in zip(ids, found, strict=True) if not known]:
-        notes.append(f"Without a row in {quoted(name)}: {', '.join(map(quoted, lonely))}.")
+    if unmatched := [sample for sample, known in zip(ids, found, strict=True) if not known]:
+        notes.append(f"Without a row in {quoted(name)}: {', '.join(map(quoted, unmatched))}.")
     if unused := [keys[row] for row in sorted(set(range(len(keys))) - set(rows.tolist()))]:
         notes.append(f"In {quoted(name)}, but without a sample: {', '.join(map(quoted, unused))}.")
     added, held = {}, dict(data.metadata)
@@ -74,7 +74,7 @@ def _merged(old: Labels, new: Labels) -> tuple[Labels, str]:
     return after, change
 
 
-def _normal(name: str) -> str:
+def _normalised(name: str) -> str:
     """Without folders, case and stray spaces; "007" is 7, as a spreadsheet would have it."""
     name = PurePosixPath(name.strip().replace("\\", "/")).name.casefold()
     return name.lstrip("0") or "0" if name.isdecimal() else name
@@ -83,12 +83,17 @@ def _normal(name: str) -> str:
 def _rows(ids: list[str], keys: list[str]) -> Ints:
     """Each sample's row, or −1. A whole name goes before one that lacks its file ending."""
     exact = {key: row for row, key in enumerate(keys) if key}
-    loose = {_normal(key): row for key, row in exact.items()}
+    loose = {_normalised(key): row for key, row in exact.items()}
     # Only an ending of letters is cut from the table's names: in "10.5" the rest is no name.
-    cut = {_normal(re.sub(r"\.[a-zA-Z]{2,4}$", "", key)): row for key, row in exact.items()}
+    cut = {_normalised(re.sub(r"\.[a-zA-Z]{2,4}$", "", key)): row for key, row in exact.items()}
     rows = []
     for name in ids:
         stem = _ENDING.sub("", name)
-        tries = (exact.get(name), exact.get(stem), loose.get(_normal(name)), cut.get(_normal(stem)))
+        tries = (
+            exact.get(name),
+            exact.get(stem),
+            loose.get(_normalised(name)),
+            cut.get(_normalised(stem)),
+        )
         rows.append(next((row for row in tries if row is not None), -1))
     return np.array(rows, dtype=np.intp)

@@ -1,4 +1,4 @@
-"""What a caller can settle in place of the reader's guesses."""
+"""What a caller can set in place of the reader's guesses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The keywords of `read`, which documents them. None leaves a matter to the reader."""
+    """The keywords of `read`, which documents them. None lets the reader guess."""
 
     target: str | None = None
     group: str | None = None

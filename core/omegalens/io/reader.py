@@ -1,4 +1,4 @@
-"""`read`: the one way in, for the library, the dashboard and the commands."""
+"""`read`, which loads all data for the library, the dashboard and the commands."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,13 +17,13 @@ from omegalens.io import archive, limits
 from omegalens.io.bookkeeping import bookkeeping, without_bookkeeping
 from omegalens.io.collection import read_collection
 from omegalens.io.dataframes import read_dataframe
-from omegalens.io.file import File, Source, each_source, is_litter, load_files
+from omegalens.io.file import File, FileOrPath, as_list, is_system_file, load_files
 from omegalens.io.formats.detect import reader_for
 from omegalens.io.grouping import group_candidates, with_guessed_group
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_text
 
-Readable = Source | Iterable[Source] | pd.DataFrame
+Readable = FileOrPath | Iterable[FileOrPath] | pd.DataFrame
 
 # Kept beside each result of `read`, so that an edited copy cannot claim to come from its files.
 _calls: WeakKeyDictionary[Dataset, tuple[tuple[str, ...], ReadOptions]] = WeakKeyDictionary()
@@ -111,7 +111,7 @@ def read(
         data = read_with(source, options)
         _calls[data] = (), options
         return data
-    sources = each_source(source)
+    sources = as_list(source)
     data = read_with(sources, options)
     names = (each.name if isinstance(each, File) else Path(each).name for each in sources)
     _calls[data] = tuple(names), options
@@ -119,7 +119,7 @@ def read(
 
 
 def how_read(data: Dataset) -> tuple[tuple[str, ...], ReadOptions]:
-    """The file names and options that `read` got, or else those that the data itself tells.
+    """The file names and options that `read` got, or else those that follow from the data.
 
     A DataFrame has no file names.
     """
@@ -148,7 +148,7 @@ def _read_any(source: Readable, options: ReadOptions) -> Dataset:
     files: list[File] = []
     size = 0
     for file in given:
-        if len(given) > 1 and is_litter(file.name) and not archive.is_zip(file):
+        if len(given) > 1 and is_system_file(file.name) and not archive.is_zip(file):
             continue
         file = archive.gunzipped(file)
         packed = archive.is_zip(file) and reader_for(file) is None
@@ -165,7 +165,7 @@ def _read_any(source: Readable, options: ReadOptions) -> Dataset:
 
 
 def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -> Dataset:
-    """Samples for a model whose data was read with `first`, which holds as far as it fits them."""
+    """Read samples for a model. `first`, its own data's options, apply as far as they fit."""
     files = source if isinstance(source, pd.DataFrame) else load_files(source)
     given = replace(given, expected=first.expected)
     kept = ("merge_labels", "extras", "na")
@@ -178,11 +178,18 @@ def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -
         for options in (valued, named, given)
         for decimal in (first.decimal, None)
     ]
-    *hopeful, last = dict.fromkeys(attempts)
-    for options in hopeful:
+    return read_with_first_that_fits(files, attempts)[0]
+
+
+def read_with_first_that_fits(
+    source: Readable, attempts: Iterable[ReadOptions]
+) -> tuple[Dataset, ReadOptions]:
+    """The data and the options that read it. If none do, the error is that of the last."""
+    *earlier, last = dict.fromkeys(attempts)
+    for options in earlier:
         with suppress(InputError):
-            return read_with(files, options)
-    return read_with(files, last)
+            return read_with(source, options), options
+    return read_with(source, last), last
 
 
 def _read_one(file: File, options: ReadOptions) -> Dataset:

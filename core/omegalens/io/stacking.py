@@ -24,14 +24,14 @@ def stack(parts: Sequence[Dataset]) -> Dataset:
     axes = {part: part.axis for part in parts if part.axis is not None}
     axis_unit = _unit(parts, "axis_unit")
     if len(axes) == len(parts):
-        model, kept, notes = _common_axis(axes)
-        axis = axes[model][kept]
+        template, kept, notes = _common_axis(axes)
+        axis = axes[template][kept]
         limits.CELLS.check(sum(len(part.X) for part in parts) * len(axis), "The selection")
         X = np.vstack([interpolated(part.X, axes[part], axis) for part in parts])
-        names = tuple(np.array(model.feature_names)[kept].tolist())
+        names = tuple(np.array(template.feature_names)[kept].tolist())
     else:
-        model, axis, notes = parts[0], None, []
-        X, names = np.vstack([_by_name(part, model) for part in parts]), model.feature_names
+        template, axis, notes = parts[0], None, []
+        X, names = np.vstack([_by_name(part, template) for part in parts]), template.feature_names
     formats = sorted({part.understood.get("format", "text") for part in parts})
     return Dataset(
         X=X,
@@ -62,35 +62,35 @@ def _common_axis(axes: dict[Dataset, Floats]) -> tuple[Dataset, slice, list[str]
     """The part with the commonest axis, the stretch of it that all cover, and a note."""
     kinds = Counter(axis.tobytes() for axis in axes.values())
     commonest, count = kinds.most_common(1)[0]
-    model = next(part for part in axes if axes[part].tobytes() == commonest)
+    template = next(part for part in axes if axes[part].tobytes() == commonest)
     if len(kinds) == 1:
-        return model, slice(None), []
-    axis = axes[model]
+        return template, slice(None), []
+    axis = axes[template]
     low, high = max(map(np.min, axes.values())), min(map(np.max, axes.values()))
     inside = np.flatnonzero((axis >= low) & (axis <= high))
     if len(inside) < _LEAST_OVERLAP * len(axis):
         odd = min(axes, key=lambda p: np.sum((axis >= axes[p].min()) & (axis <= axes[p].max())))
         raise InputError(
-            f"{odd.name} covers {axes[odd].min():g} to {axes[odd].max():g}, but {model.name} "
+            f"{odd.name} covers {axes[odd].min():g} to {axes[odd].max():g}, but {template.name} "
             f"{axis.min():g} to {axis.max():g}. Give spectra that cover the same range."
         )
     note = (
         f"The files have {len(kinds)} different axes. {counted(len(axes) - count, 'file')} "
-        f"interpolated linearly to the axis of {quoted(model.name)}, from {axis[inside[0]]:g} to "
-        f"{axis[inside[-1]]:g}, which all cover; {counted(len(axis) - len(inside), 'point')} "
-        "of that axis left out."
+        f"interpolated linearly to the axis of {quoted(template.name)}, from "
+        f"{axis[inside[0]]:g} to {axis[inside[-1]]:g}, which all cover; "
+        f"{counted(len(axis) - len(inside), 'point')} of that axis left out."
     )
-    return model, slice(inside[0], inside[-1] + 1), [note]
+    return template, slice(inside[0], inside[-1] + 1), [note]
 
 
-def _by_name(part: Dataset, model: Dataset) -> Floats:
-    if odd := sorted(set(part.feature_names) ^ set(model.feature_names)):
+def _by_name(part: Dataset, template: Dataset) -> Floats:
+    if odd := sorted(set(part.feature_names) ^ set(template.feature_names)):
         raise InputError(
-            f"{model.name} and {part.name} differ in the columns {listed(odd)}. "
+            f"{template.name} and {part.name} differ in the columns {listed(odd)}. "
             "Read one file at a time, or give all the same columns."
         )
     places = {name: place for place, name in enumerate(part.feature_names)}
-    return part.X[:, [places[name] for name in model.feature_names]]
+    return part.X[:, [places[name] for name in template.feature_names]]
 
 
 def _ids(part: Dataset) -> Labels:

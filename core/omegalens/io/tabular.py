@@ -20,13 +20,13 @@ from omegalens.io.tables import bulk
 from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
 from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
-from omegalens.io.tables.columns import Table, type_columns
+from omegalens.io.tables.columns import TypedTable, type_columns
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
 from omegalens.io.tables.long import spread_long
 from omegalens.io.tables.numbers import Notation, find_notation
-from omegalens.io.tables.orientation import find_turned
+from omegalens.io.tables.orientation import find_transposed_layout
 from omegalens.io.tables.roles import assign_roles
 from omegalens.io.tables.splitting import find_separator, separator_between, split
 from omegalens.io.tables.summaries import without_summaries
@@ -64,7 +64,7 @@ def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions
         isinstance(cell, str) and "," in cell and is_number(cell) for row in rows for cell in row
     )
     decimal = options.decimal or "."
-    spelt = ([spell(cell, commas, decimal) for cell in row] for row in rows)
+    spelt = ([cell_as_text(cell, commas, decimal) for cell in row] for row in rows)
     grid = from_rows(name, enumerate(spelt, 1))
     grid = replace(grid, widths=np.full_like(grid.widths, grid.index.shape[1]))
     notation = find_notation(grid, options.decimal)
@@ -80,10 +80,10 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     # A frame tells its gaps from its labels, and has no footer.
     options = replace(options, extras=options.extras or "keep", na=options.na or "label")
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
-    names = ["" if unnamed else spell(label) for label in frame.columns]
+    names = ["" if unnamed else cell_as_text(label) for label in frame.columns]
     columns = [column for _, column in frame.items()]
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
-        names = [spell(label) for label in frame.index.names] + names
+        names = [cell_as_text(label) for label in frame.index.names] + names
         levels = map(frame.index.get_level_values, range(frame.index.nlevels))
         columns = [level.to_series() for level in levels] + columns
     # Floats need not become text, unless the table may have to be turned.
@@ -92,7 +92,7 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     others = [place for place in range(len(columns)) if place not in floats]
     height, width = len(frame), len(others)
     cells, places = pooled(
-        [_strings(names[p] for p in others), *(_spell_column(columns[p]) for p in others)]
+        [_strings(names[p] for p in others), *(_column_as_text(columns[p]) for p in others)]
     )
     index = np.vstack([places[:width], places[width:].reshape(width, height).T])
     grid = Grid(name, cells, index, np.full(height + 1, width), np.arange(1, height + 2), "row")
@@ -105,7 +105,7 @@ def from_frame(name: str, frame: pd.DataFrame, options: ReadOptions) -> Dataset:
         layout = Layout(names, body, 0, parsed_places=tuple(floats), parsed=parsed)
     # A bare matrix has no words to tell an axis from a sorted first feature.
     elif source.filled.any(axis=1).all() and (any(names) or options.orientation or width == 2):
-        layout = find_turned(source, notation, replace(options, header=None))[0]
+        layout = find_transposed_layout(source, notation, replace(options, header=None))[0]
     data = _interpret(layout or Layout(names, body, 0), notation, options)
     understood = {key: value for key, value in data.understood.items() if key != "header"}
     return replace(data, understood={"format": "table", **understood})
@@ -136,7 +136,7 @@ def _lay_out(grid: Grid, notation: Notation, options: ReadOptions) -> Layout:
     by_names = options.expected and options.header is None and options.orientation in (None, "rows")
     if by_names and (line := line_naming(grid, options.expected)):
         return find_layout(grid, notation, line, options.extras)
-    turned, questions = find_turned(grid, notation, options)
+    turned, questions = find_transposed_layout(grid, notation, options)
     layout = turned or find_layout(grid, notation, options.header, options.extras)
     if not turned and options.header is None and not layout.header:
         roles = {options.target, options.group, options.sample_id}
@@ -159,7 +159,7 @@ def _interpret(layout: Layout, notation: Notation, options: ReadOptions) -> Data
 
 
 def _dataset(layout: Layout, notation: Notation, options: ReadOptions) -> Dataset:
-    def typed(layout: Layout, former: Table | None = None) -> Table:
+    def typed(layout: Layout, former: TypedTable | None = None) -> TypedTable:
         if former is not None and layout.body is former.body:
             return replace(former, layout=layout)
         read_as = replace(notation, given=True) if layout.orientation == "long" else notation
@@ -183,8 +183,8 @@ def _dataset(layout: Layout, notation: Notation, options: ReadOptions) -> Datase
     return replace(data, understood=understood, axis_unit=unit, value_unit=value_unit(remarks))
 
 
-def spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
-    """A cell as text. Beside text with `commas`, a number is spelt to have one reading."""
+def cell_as_text(cell: object, commas: bool = False, decimal: str = ".") -> str:
+    """A cell as text. With `commas`, 1.234 is written 1.2340, which is unambiguous."""
     if isinstance(cell, float):
         text = repr(float(cell)).removesuffix(".0")
         return (text + "0" if commas and reads_two_ways(text) else text).replace(".", decimal)
@@ -195,14 +195,14 @@ def spell(cell: object, commas: bool = False, decimal: str = ".") -> str:
     return "" if cell is None else str(cell)
 
 
-def _spell_column(column: pd.Series) -> pa.Array:
+def _column_as_text(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.SparseDtype):
         column = pd.Series(np.asarray(column))
     if column.dtype.kind in "iuf":
         numbers = pa.array(column.astype(float) if column.dtype.kind == "f" else column)
         return numbers.cast(pa.large_string()).fill_null("")
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return _strings("" if missing else spell(cell).strip() for cell, missing in cells)
+    return _strings("" if missing else cell_as_text(cell).strip() for cell, missing in cells)
 
 
 def _strings(cells: Iterable[str]) -> pa.Array:

@@ -37,7 +37,7 @@ def suggest_target(data: Dataset) -> str | None:
     guesses = [
         *(name for name in columns if names_a_label(name) and name not in coordinate),
         *(name for name, values in columns.items() if _is_text(values)),
-        *_pattern_breaker(data.feature_names),
+        *_name_unlike_the_others(data.feature_names),
         *(name for name in data.metadata if data.axis is not None),
         *([last] if _holds_numbered_classes(data.X[:, -1]) else []),
     ]
@@ -75,7 +75,7 @@ def _could_be_target(values: Labels) -> bool:
     return distinct > 1 and not counts_rows
 
 
-def _pattern_breaker(names: tuple[str, ...]) -> list[str]:
+def _name_unlike_the_others(names: tuple[str, ...]) -> list[str]:
     """The one name, ids aside, that does not start like the others: "alcohol" before ch1, ch2, …"""
     stems = {name: re.sub(r"\d.*", "0", name) for name in names if not names_an_id(name)}
     if len(stems) <= _FEWEST_IN_PATTERN:

@@ -26,9 +26,9 @@ def shift_and_scale(X: Floats, divide: bool) -> tuple[Floats, Floats]:
         top, mean, spread = np.nanmax(X, axis=0), np.nanmean(X, axis=0), np.nanstd(X, axis=0)
         varies = top > np.nanmin(X, axis=0)
     divided = varies & divide
-    if (faint := np.flatnonzero(divided & (spread < SMALLEST))).size:
+    if (too_small := np.flatnonzero(divided & (spread < SMALLEST))).size:
         raise InputError(
-            f"Feature {faint[0] + 1} varies by less than {SMALLEST:g}, which is too little to "
+            f"Feature {too_small[0] + 1} varies by less than {SMALLEST:g}, which is too little to "
             "z-score. Rescale it, leave it out, or choose another scaling."
         )
     return np.where(varies, mean, np.nan_to_num(top)), np.where(divided, spread, 1.0)

@@ -14,7 +14,7 @@ from omegalens.axis import stretches
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
-from omegalens.preprocessing.spectral import interpolated
+from omegalens.preprocessing.spectral import with_gaps_interpolated
 from omegalens.preprocessing.steps import Steps, kept_channels
 from omegalens.preprocessing.table import CHOICES, TRANSFORMS
 from omegalens.progress import checkpoint
@@ -74,8 +74,8 @@ class Preprocessing:
         """Rows (n, F) of the kept features, filled."""
         gaps, fill = np.isnan(X), self.fill
         if self.steps.gaps == "neighbours" and gaps.any():
-            # Bridging the difference from the mean keeps the peaks that lie within a gap.
-            near = fill + interpolated(X - fill, self.positions)
+            # Interpolating the difference from the mean keeps the peaks that lie within a gap.
+            near = fill + with_gaps_interpolated(X - fill, self.positions)
             fill = np.where(near > self.steps.step("log").floor, near, fill)
         return np.where(gaps, fill, X)
 
@@ -92,7 +92,11 @@ def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Pr
     memory.require_for_data(X.shape, 9, "Preparing")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a column may be all gaps in these rows
-        rows = interpolated(X[:, kept], axis[kept]) if steps.gaps == "neighbours" else X[:, kept]
+        rows = (
+            with_gaps_interpolated(X[:, kept], axis[kept])
+            if steps.gaps == "neighbours"
+            else X[:, kept]
+        )
         fill = steps.step("gaps").function(rows)
         del rows
     fill = np.where(np.isnan(fill), 1.0, fill)  # any constant will do; 1 has a logarithm

@@ -55,7 +55,7 @@ def find_outliers(bulk: Floats, X: Floats) -> Outliers:
 
 
 def _loadings(centred: Floats) -> Floats:
-    """(F, k), leaving at least one direction, and most rows' freedom, to the residual."""
+    """(F, k), with k < F and k ≤ n/5, so that the residual keeps most degrees of freedom."""
     lengths = np.linalg.norm(centred, axis=1, keepdims=True)
     directions = centred / np.where(lengths > 0, lengths, 1)
     most = max(min(_MOST_COMPONENTS, centred.shape[1] - 1, len(centred) // 5), 1)

@@ -1,4 +1,4 @@
-"""Ranges on the axis: as text, as the channels they leave, and the stretches between gaps."""
+"""Ranges on the axis: read from text, written as text, and the channels within them."""
 
 import re
 

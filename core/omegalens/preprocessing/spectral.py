@@ -14,8 +14,8 @@ _FEWEST_FOR_BASELINE = 5
 _VALUES_A_CALL = 50_000
 
 
-def interpolated(X: Floats, at: Floats) -> Floats:
-    """Gaps bridged by a line, and by the nearest value at an end. Empty rows stay empty."""
+def with_gaps_interpolated(X: Floats, at: Floats) -> Floats:
+    """Linear between known values, and the nearest value at an end. Empty rows stay empty."""
     X, order = X.copy(), np.argsort(at, kind="stable")
     for row in np.flatnonzero(np.isnan(X).any(axis=1)):
         gaps = np.isnan(X[row])

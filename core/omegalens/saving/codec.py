@@ -1,4 +1,4 @@
-"""Between objects and what `format.toml` says is stored of them: JSON, with arrays beside it."""
+"""Converting objects to and from JSON and arrays, with the fields that `format.toml` lists."""
 
 import hashlib
 import math

@@ -15,7 +15,7 @@ import numpy as np
 from omegalens.arrays import Labels
 from omegalens.errors import InputError
 from omegalens.io import archive
-from omegalens.io.file import File, Source, checked_path, load_files
+from omegalens.io.file import File, FileOrPath, checked_path, load_files
 from omegalens.io.limits import FILES, MEGABYTE, UNPACKED_MB
 from omegalens.present.steps import STEPS, tables
 from omegalens.saving.codec import VERSION, Encoder, decoded, parsed
@@ -28,8 +28,8 @@ _FORMAT = "omegalens analysis"
 _ENTRY_BYTES = 512  # more than the headers of an entry and of its array
 
 
-class _Measurer(Encoder):
-    """Shares arrays by identity alone, which is quick and can only overstate."""
+class _SizeEstimator(Encoder):
+    """Does not look for arrays of equal content, so it is quick and can only overstate the size."""
 
     def _identity(self, array: Labels) -> object:
         return "array", id(array)
@@ -37,7 +37,7 @@ class _Measurer(Encoder):
 
 def check_size(saved: Saved) -> None:
     """Raise unless the file would be within the limits that opening it has."""
-    encoder = _Measurer()
+    encoder = _SizeEstimator()
     size = len(_manifest(saved, encoder)) + sum(a.nbytes + _ENTRY_BYTES for a in encoder.arrays)
     # Packing adds a little to what cannot be compressed.
     UNPACKED_MB.check(1.001 * size / MEGABYTE, "The analysis")
@@ -67,7 +67,7 @@ def to_bytes(saved: Saved) -> bytes:
     return buffer.getvalue()
 
 
-def read(path: Source) -> Saved:
+def read(path: FileOrPath) -> Saved:
     """A saved file is larger than its data's was, so only the limit for archives applies."""
     return from_bytes(load_files(path, UNPACKED_MB)[0])
 
@@ -99,7 +99,7 @@ def from_bytes(file: File) -> Saved:
         if manifest["version"] <= 2:
             check_lengths(objects)
         return _checked(decoded(objects[-1], "analysis", {}))
-    except Exception as error:  # whatever a damaged file sets off, the cure is the same
+    except Exception as error:  # a damaged file can raise any error, and the cure is the same
         raise _damaged(file, error) from error
 
 

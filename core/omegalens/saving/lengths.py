@@ -18,11 +18,11 @@ def count_items(content: Any) -> int:
 def check_lengths(objects: list[Stored]) -> None:
     """Versions 1 and 2 do not count their items, so a shortened list shows only beside an array."""
     for each in objects:
-        if not all(_agreements(each)):
+        if not all(_length_checks(each)):
             raise ValueError(f"a list of its {each.kind} has the wrong length")
 
 
-def _facts_are_whole(facts: dict[str, Any]) -> Iterator[bool]:
+def _fact_length_checks(facts: dict[str, Any]) -> Iterator[bool]:
     yield facts.get("samples") != ()
     for name, length in _FACT_LENGTHS.items():
         yield facts.get(name) is None or len(facts[name]) == length
@@ -31,11 +31,11 @@ def _facts_are_whole(facts: dict[str, Any]) -> Iterator[bool]:
         yield all(len(pair) == 2 for pair in pairs.values())
 
 
-def _agreements(each: Stored) -> Iterator[bool]:
+def _length_checks(each: Stored) -> Iterator[bool]:
     match each.kind:
         case "analysis":
             yield {*each.results, *each.facts.get("notes", ())} <= set(each.steps)
-            yield from _facts_are_whole(each.facts)
+            yield from _fact_length_checks(each.facts)
             if "chains" in each.facts:
                 yield len(each.facts["chains"]) == len(each.tables["preprocessing"].columns[0]) - 1
             if each.data:

@@ -1,4 +1,4 @@
-"""The way from each format version to the next, for analyses and for recipes.
+"""The migrations from each format version to the next, for analyses and for recipes.
 
 A step sees only what is stored, never a class, so it stays true however the classes change.
 """
@@ -9,7 +9,7 @@ from omegalens.errors import InputError
 from omegalens.saving import version_1, version_2
 from omegalens.saving.codec import VERSION, Stored
 
-# By the version that each leads on from.
+# By the version that each migrates from.
 _STEPS = {1: version_1, 2: version_2}
 
 
@@ -27,7 +27,7 @@ def migrate_analysis(objects: list[Stored], version: int) -> None:
 
 
 def migrated_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
-    """What a recipe of that version meant, also by the settings that it leaves out."""
+    """The settings of a recipe of that version, with that version's defaults written out."""
     for older in range(version, VERSION):
         settings = _STEPS[older].migrated_settings(settings)
     return settings

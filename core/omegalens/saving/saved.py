@@ -45,7 +45,7 @@ class StoredTable:
 
 @dataclass(frozen=True, eq=False)
 class Saved:
-    """`data`, `held_out_data` and `results`, which hold samples, may be left out."""
+    """A saved analysis. `data`, `held_out_data` and `results` hold samples, and may be absent."""
 
     recipe: Recipe
     steps: tuple[str, ...]
@@ -124,7 +124,7 @@ class Saved:
 
 
 def saved_of(analysis: Analysis, origin: Origin) -> Saved:
-    """The fresh results. Stale ones belong to a recipe that is gone."""
+    """Keeps only the fresh results, since the settings of stale ones are no longer known."""
     for test, setting in SHUFFLE_SETTINGS.items():
         if not analysis.is_fresh(test):  # or the recipe would claim a test that was cancelled
             analysis = replace(analysis, recipe=analysis.recipe.changed(setting, 0))

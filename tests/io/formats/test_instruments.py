@@ -6,7 +6,7 @@ import pytest
 from omegalens import InputError, read
 from omegalens.io.file import File
 from omegalens.io.formats.detect import reader_for
-from omegalens.io.formats.unread import OLE
+from omegalens.io.formats.unsupported import OLE
 from omegalens.io.options import Ambiguous
 from tests.io.formats import writers
 from tests.io.formats.writers import omnic, opus, read_bytes, spc
@@ -29,12 +29,16 @@ def test_real_dataset_object(shared):
         b"##TITLE=mine\na,b\n1,2",
         "Klasse,a\nx,1".encode("utf-16-be"),
         writers.zipped({"a.csv": "1,2"}),
-        b"PK\x03\x04" + bytes(40),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_text_and_archives_are_left_to_others(content):
     assert reader_for(File("table.xlsx", content)) is None
+
+
+def test_a_damaged_archive_is_named_as_damaged():
+    with pytest.raises(InputError, match="damaged or cut short"):
+        reader_for(File("table.xlsx", b"PK\x03\x04" + bytes(40)))
 
 
 def test_spc_with_several_spectra():

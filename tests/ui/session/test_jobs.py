@@ -12,7 +12,7 @@ from ui.session.jobs import Job
 def _idle_server(monkeypatch):
     monkeypatch.setattr(jobs, "_UNNOTICED_WAIT_SECONDS", 0)
     yield
-    for status in list(jobs._unended):
+    for status in list(jobs._active):
         status.cancelled.set()
         ended(status)
 

@@ -28,13 +28,13 @@ SOURCE = UploadSource(
     }.items(),
 )
 def test_confirming_a_reading_option_keeps_the_roles(option, value):
-    source, data = SOURCE.changed(option, value).settle()
+    source, data = SOURCE.changed(option, value).load_with_guesses()
     assert (data.target_name, data.group_name, data.feature_names) == ("fat", "farm", ("b",))
     assert source.options == replace(SOURCE.options, **{option: value})
 
 
 def test_roles_whose_columns_are_gone_are_given_up():
-    source, data = SOURCE.changed("header", 2).settle()
+    source, data = SOURCE.changed("header", 2).load_with_guesses()
     assert (len(data.X), source.options.group, source.options.ignore) == (11, None, ())
 
 
@@ -42,7 +42,9 @@ def test_a_corrected_table_becomes_the_target():
     source = UploadSource(tuple(THREE))
     for fat in (1.5, 9.5, 1.5):
         added = table(f"sample,fat\na,{fat}\nb,2.5\nc,3.5\n")
-        source, data = replace(source, files=(*source.files, added), guess_target=True).settle()
+        source, data = replace(
+            source, files=(*source.files, added), guess_target=True
+        ).load_with_guesses()
         assert (data.target_name, data.y[0]) == ("fat", fat)
 
 

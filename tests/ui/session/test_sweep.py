@@ -21,6 +21,7 @@ from omegalens.saving import container
 from tests.tables import as_csv
 from tests.ui.session.test_jobs import ended, endless
 from tests.ui.session.test_workspace import corrected, with_model
+from ui import streamlit_internals
 from ui.session import autosave, folder, limits, sweep, tabs
 from ui.session import kept as kept_module
 from ui.session.jobs import Job
@@ -38,14 +39,12 @@ class Server:
 
     def __init__(self):
         self.now, self.connected, self.closed, self.count = 0, set(), [], 0
-        self.is_active_session = self.connected.__contains__
-        self.close_session = self.closed.append
 
     def open(self, browser, key=A, earlier=None, work="", upload=None):
         self.count += 1
         self.connected.add(session := str(self.count))
         known_sessions.add(session)
-        tab = tabs.arrived(browser, TabKey(key, earlier, work), session)
+        tab = tabs.tab_for(browser, TabKey(key, earlier, work), session)
         tab.work = tab.work or on_example("iris")
         if upload:
             tab.work.load(UploadSource((File(upload, TABLE),)))
@@ -57,7 +56,7 @@ class Server:
 
     def sweep_at(self, *times):
         for self.now in times:
-            sweep.close_departed(self)
+            sweep.close_departed()
             sweep.forget_absent()
 
     def leave(self, tab):
@@ -71,7 +70,8 @@ def server(monkeypatch):
     server = Server()
     for module in (sweep, tabs, kept_module):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: server.now))
-    monkeypatch.setattr(tabs, "get_instance", lambda: server)
+    monkeypatch.setattr(streamlit_internals, "is_connected", server.connected.__contains__)
+    monkeypatch.setattr(streamlit_internals, "close_session", server.closed.append)
     monkeypatch.setattr(tabs.st, "toast", lambda text: None)
     monkeypatch.setattr(limits, "ABANDONED_SECONDS", 100)
     for state in (tabs.TABS, known_sessions, sweep._absent_since):
@@ -201,13 +201,13 @@ def test_work_that_the_folder_cannot_take_is_said_to_be_unkept(server, kept, mon
     monkeypatch.setattr(limits, "WORK_FOLDER_MB", 0)
     tab.work.change("seed", 1)
     autosave.write_changed(kept)
-    assert "more than the folder's 0 MB" in tab.unwritten
+    assert "more than the folder's 0 MB" in tab.write_problem
     assert list(kept.path.iterdir()) == []
     monkeypatch.setattr(limits, "WORK_FOLDER_MB", 1)
     kept.path.rmdir()
     tab.work.change("seed", 2)
     autosave.write_changed(kept)
-    assert tab.unwritten == "The server cannot write to its folder."
+    assert tab.write_problem == "The server cannot write to its folder."
 
 
 def test_a_full_disk_keeps_the_earlier_file_and_is_tried_again(server, kept, monkeypatch):
@@ -217,9 +217,9 @@ def test_a_full_disk_keeps_the_earlier_file_and_is_tried_again(server, kept, mon
     with monkeypatch.context() as full:
         full.setattr(os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
         autosave.write_changed(kept)
-    assert (kept.read("browser", A).recipe.seed, tab.unwritten) == (0, autosave._UNWRITABLE)
+    assert (kept.read("browser", A).recipe.seed, tab.write_problem) == (0, autosave._UNWRITABLE)
     autosave.write_changed(kept)
-    assert (kept.read("browser", A).recipe.seed, tab.unwritten) == (1, None)
+    assert (kept.read("browser", A).recipe.seed, tab.write_problem) == (1, None)
 
 
 def test_a_tab_is_told_when_its_file_is_given_up(server, kept):
@@ -228,10 +228,10 @@ def test_a_tab_is_told_when_its_file_is_given_up(server, kept):
     os.utime(*kept.path.iterdir(), (0, 0))
     kept.prune()
     autosave.write_changed(kept)
-    assert "gave it up" in tab.unwritten
+    assert "to make room" in tab.write_problem
     tab.work.change("seed", 1)
     autosave.write_changed(kept)
-    assert (kept.holds("browser", A), tab.unwritten) == (True, None)
+    assert (kept.holds("browser", A), tab.write_problem) == (True, None)
 
 
 def test_the_folder_gets_a_permutation_test_that_no_page_has_seen(server, kept):
@@ -291,9 +291,9 @@ def test_a_restart_names_what_did_not_come_back(server, kept):
     job = work.jobs["train"] = Job(work.analysis.key(TRAINED), endless, stage=TRAINED)
     tab = restarted(server, kept, tab)
     job.cancel()
-    said = restarted(server, kept, tab).work.notices["not back"]  # until it is dismissed
+    sent = restarted(server, kept, tab).work.notices["not back"]  # until it is dismissed
     for part in (f"{VALIDATED.title} (stale)", f"{TRAINED.title} (unfinished)", '"new.csv"'):
-        assert part in said
+        assert part in sent
 
 
 def titles(browser):

@@ -188,10 +188,10 @@ def test_a_slow_reading_does_not_undo_a_later_choice(content):
     work = working_on(ExampleSource("iris"))
 
     class Slow(UploadSource):
-        def load(self):
+        def load_with_guesses(self):
             work.ask_for(ExampleSource("wine"))
             work.load_wanted()
-            return super().load()
+            return super().load_with_guesses()
 
     work.ask_for(Slow((File("a.csv", content),)))
     work.load_wanted()
@@ -202,12 +202,15 @@ def test_a_slow_reading_does_not_undo_a_later_choice(content):
     ("error", "words"), [(MemoryError, "not enough memory"), (KeyError, "fault")]
 )
 def test_a_reading_that_breaks_is_not_tried_again_on_each_run(error, words):
-    work, source = working_on(ExampleSource("iris")), Mock(**{"settle.side_effect": error})
+    work, source = (
+        working_on(ExampleSource("iris")),
+        Mock(**{"load_with_guesses.side_effect": error}),
+    )
     work.ask_for(source)
     work.load_wanted()
     work.load_wanted()
     assert words in str(work.problem)
-    assert (work.source, source.settle.call_count) == (ExampleSource("iris"), 1)
+    assert (work.source, source.load_with_guesses.call_count) == (ExampleSource("iris"), 1)
 
 
 def with_model(held_out_file=False):

@@ -55,7 +55,7 @@ def read_arff(file: File, options: ReadOptions) -> Dataset:
         CELLS.check(len(rows) * len(names), file.name)
     frame = pd.DataFrame(rows, columns=names, dtype=object)
     options = replace(options, orientation=options.orientation or "rows")
-    return Choice("", ()).recorded(from_frame(file.name, frame, options), "ARFF")
+    return Choice().recorded(from_frame(file.name, frame, options), "ARFF")
 
 
 def _values(text: str) -> list[str]:

@@ -10,15 +10,15 @@ from omegalens.wording import listed, quoted
 
 @dataclass(frozen=True)
 class Choice:
-    """`name` is the one taken of those `offered`."""
+    """`name` is the one taken of those `offered`. A file with a single table has neither."""
 
-    name: str
-    offered: tuple[str, ...]
+    name: str = ""
+    offered: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
 
     def recorded(self, dataset: Dataset, file_format: str) -> Dataset:
-        """`dataset` with an account of the format and of this choice."""
+        """`dataset` with the format and this choice added to its notes and to `understood`."""
         sheet = {"sheet": self.name} if self.name else {}
         return replace(
             dataset,

@@ -6,7 +6,7 @@ from functools import partial
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.archive import DamagedArchive, is_zip, open_zip
+from omegalens.io.archive import is_zip, open_zip
 from omegalens.io.file import File
 from omegalens.io.formats import renishaw
 from omegalens.io.formats.arff import read_arff
@@ -18,7 +18,7 @@ from omegalens.io.formats.omnic import read_omnic
 from omegalens.io.formats.opus import read_opus
 from omegalens.io.formats.parquet import read_parquet
 from omegalens.io.formats.spc import read_spc
-from omegalens.io.formats.unread import OLE, refusal
+from omegalens.io.formats.unsupported import OLE, refuse_known_format
 from omegalens.io.formats.workbook import read_workbook
 from omegalens.io.options import ReadOptions
 from omegalens.wording import quoted
@@ -39,7 +39,7 @@ _JCAMP_LABEL = re.compile(r"##(JCAMP(DX)?|XYDATA|XYPOINTS|NTUPLES|PEAKTABLE)=", 
 
 
 def reader_for(file: File) -> Reader | None:
-    """None for plain text and ordinary archives. The reader raises nothing but InputError."""
+    """None for plain text and ordinary archives. This and the reader raise only InputError."""
     found = _format_of(file)
     return None if found is None else partial(_guarded, *found)
 
@@ -55,8 +55,7 @@ def _format_of(file: File) -> tuple[str, Reader] | None:
         return "MATLAB", read_matlab
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return "Parquet", read_parquet
-    if (error := refusal(file)) is not None:
-        return "", partial(_refuse, error)
+    refuse_known_format(file)
     if content.startswith(OLE):
         return "an xls workbook", partial(read_workbook, "xls")
     # SPC has no signature but a version byte. Text never holds three zero bytes in a row.
@@ -74,16 +73,9 @@ def _format_of(file: File) -> tuple[str, Reader] | None:
     return None
 
 
-def _refuse(error: InputError, file: File, options: ReadOptions) -> Dataset:
-    raise error
-
-
 def _zipped_format(file: File) -> tuple[str, Reader] | None:
-    try:
-        with open_zip(file) as archive:
-            names = archive.namelist()
-    except DamagedArchive:  # The reader of archives says what is wrong with it.
-        return None
+    with open_zip(file) as archive:
+        names = archive.namelist()
     if "xl/workbook.xml" in names:
         return "an xlsx workbook", partial(read_workbook, "xlsx")
     if "xl/workbook.bin" in names:

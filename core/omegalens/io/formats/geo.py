@@ -39,7 +39,7 @@ def read_geo(file: File, options: ReadOptions) -> Dataset:
     )
     data = replace(data, understood={"sample_id": data.understood.get("sample_id", "")})
     note = "The characteristics in the head of this GEO series matrix are read as columns."
-    return Choice("", (), (note,)).recorded(data, "GEO series matrix")
+    return Choice(notes=(note,)).recorded(data, "GEO series matrix")
 
 
 def _traits(head: str, samples: int) -> dict[str, list[str]]:

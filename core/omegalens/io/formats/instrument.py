@@ -11,7 +11,7 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import runs_one_way
-from omegalens.io.tables.repeats import straightened
+from omegalens.io.tables.repeats import sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
 
@@ -38,7 +38,7 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
     if not np.isfinite(spectra.values).any() or np.isinf(spectra.values).any():
         raise InputError(f"{file_name} holds infinite values or none. Export it again.")
     if not is_monotonic(spectra.axis):
-        if (mended := straightened(spectra.values, spectra.axis)) is None:
+        if (mended := sorted_and_averaged(spectra.values, spectra.axis)) is None:
             raise InputError(
                 f"The axis of {file_name} repeats a position or turns back. "
                 "Export the spectrum with one value at each position, in order."

@@ -8,7 +8,7 @@ import numpy as np
 
 from omegalens.dataset import Dataset
 from omegalens.io.file import File
-from omegalens.io.formats.native import parse_apart
+from omegalens.io.formats.native import parse_in_subprocess
 from omegalens.io.formats.variables import Variable, from_variables
 from omegalens.io.limits import CELLS
 from omegalens.io.options import ReadOptions
@@ -19,7 +19,7 @@ _ROWS, _COLUMNS = 0, 1
 
 def read_matlab(file: File, options: ReadOptions) -> Dataset:
     """The fields of a structure are variables named as in "calibration.X"."""
-    found = parse_apart("variables", file, ".mat")
+    found = parse_in_subprocess("variables", file, ".mat")
     return from_variables(file.name, "MATLAB", dict(_flattened(file.name, "", found)), options)
 
 

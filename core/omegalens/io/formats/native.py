@@ -20,11 +20,11 @@ from omegalens.wording import quoted
 _WORKER = Path(__file__).with_name("native_worker.py")
 _BASE_BYTES, _BYTES_PER_CELL = 256 * MEGABYTE, 100
 # Thread pools and memory pools reserve space that would count against the cap.
-_FRUGAL = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+_NO_POOLS = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 _BASE_SECONDS, _SECONDS_PER_MB = 60, 3
 
 
-def parse_apart(task: str, file: File, suffix: str, *arguments: str) -> Any:
+def parse_in_subprocess(task: str, file: File, suffix: str, *arguments: str) -> Any:
     """The result of the function `task` of native_worker on a copy of `file`."""
     memory = _BASE_BYTES + _BYTES_PER_CELL * CELLS.value
     seconds = _BASE_SECONDS + _SECONDS_PER_MB * len(file.content) / MEGABYTE
@@ -36,7 +36,7 @@ def parse_apart(task: str, file: File, suffix: str, *arguments: str) -> Any:
             input=pickle.dumps((task, memory, str(path), CELLS.value, *arguments)),
             capture_output=True,
             timeout=seconds,
-            env={**os.environ, **_FRUGAL},
+            env={**os.environ, **_NO_POOLS},
             check=False,
         )
     if done.returncode:

@@ -1,4 +1,4 @@
-"""The script that `native.parse_apart` runs. To start fast, it imports nothing of omegalens."""
+"""The script that `native.py` runs. To start fast, it imports nothing of omegalens."""
 
 import math
 import pickle

@@ -27,7 +27,7 @@ def read_npy(file: File, options: ReadOptions) -> Dataset:
         raise _pickled(file.name)
     array = npy.read_array(stream, allow_pickle=False)
     if array.dtype.names:
-        return Choice("", ()).recorded(from_frame(file.name, pd.DataFrame(array), options), "npy")
+        return Choice().recorded(from_frame(file.name, pd.DataFrame(array), options), "npy")
     return from_variables(file.name, "npy", {"": Variable(np.squeeze(array))}, options)
 
 

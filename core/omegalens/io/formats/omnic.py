@@ -32,7 +32,7 @@ def read_omnic(file: File, options: ReadOptions) -> Dataset:
     titles = [title.partition("\n")[0] for title in omnic.y_labels[1]] if is_group else []
     unit = _AXIS_UNITS.get(omnic.x_units, "")
     spectra = Spectra(values, omnic.x, unit, omnic.title, numbered_if_repeated(titles))
-    return Choice("", ()).recorded(from_spectra(file.name, spectra, options), "Thermo OMNIC")
+    return Choice().recorded(from_spectra(file.name, spectra, options), "Thermo OMNIC")
 
 
 def _count_spectra(file: File) -> int:

@@ -6,7 +6,7 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.formats.choice import Choice
-from omegalens.io.formats.native import parse_apart
+from omegalens.io.formats.native import parse_in_subprocess
 from omegalens.io.limits import MEGABYTE, UNPACKED_MB
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_frame
@@ -17,8 +17,8 @@ def read_parquet(file: File, options: ReadOptions) -> Dataset:
     """An index that pandas stored becomes a column, unless it only numbers the rows."""
     import pyarrow as pa
 
-    UNPACKED_MB.check(parse_apart("parquet_bytes", file, ".parquet") / MEGABYTE, file.name)
-    table = parse_apart("parquet_table", file, ".parquet")
+    UNPACKED_MB.check(parse_in_subprocess("parquet_bytes", file, ".parquet") / MEGABYTE, file.name)
+    table = parse_in_subprocess("parquet_table", file, ".parquet")
     nested = [field.name for field in table.schema if pa.types.is_nested(field.type)]
     if unwanted := [name for name in nested if name not in options.ignore]:
         raise InputError(
@@ -33,4 +33,4 @@ def read_parquet(file: File, options: ReadOptions) -> Dataset:
     UNPACKED_MB.check(4 * longest * len(frame) / MEGABYTE, file.name)
     options = replace(options, ignore=tuple(name for name in options.ignore if name not in nested))
     notes = (f"Left out {listed(nested)}, as asked.",) if nested else ()
-    return Choice("", (), notes).recorded(from_frame(file.name, frame, options), "Parquet")
+    return Choice(notes=notes).recorded(from_frame(file.name, frame, options), "Parquet")

@@ -55,11 +55,11 @@ def read_spc(file: File, options: ReadOptions) -> Dataset:
     content[0] = flags & ~_RANDOM_ORDER
     for offset, value in ((_POINTS_AT, points), (_COUNT_AT, count), (_LOG_AT, 0)):
         struct.pack_into("<I", content, offset, value)
-    with _QuietEnd(content) as stream:
+    with _StreamWithoutLog(content) as stream:
         raw = SpcRaw.from_bytes_io(stream)
     CELLS.check(sum(len(subfile.yarray) for subfile in raw.subs), file.name)
 
-    subfiles, choice = raw.subs, Choice("", ())
+    subfiles, choice = raw.subs, Choice()
     if flags & _OWN_AXES:
         if any(not np.array_equal(one.xarray, subfiles[0].xarray) for one in subfiles):
             names = [f"spectrum {number}" for number in range(1, count + 1)]
@@ -78,8 +78,8 @@ def read_spc(file: File, options: ReadOptions) -> Dataset:
     return choice.recorded(from_spectra(file.name, spectra, options), "SPC")
 
 
-class _QuietEnd(io.BytesIO):
-    """Has no rest to give, or spc-io would log a warning about the skipped log."""
+class _StreamWithoutLog(io.BytesIO):
+    """`read()` without a size gives nothing, or spc-io would warn about the skipped log."""
 
     def read(self, size: int | None = 0, /) -> bytes:
         return super().read(size)

@@ -7,7 +7,7 @@ from omegalens.errors import InputError
 from omegalens.io.archive import open_document
 from omegalens.io.file import File
 from omegalens.io.formats.choice import choose
-from omegalens.io.formats.native import parse_apart
+from omegalens.io.formats.native import parse_in_subprocess
 from omegalens.io.formats.sheet_extent import Merge, check_extents, ods_merges
 from omegalens.io.limits import CELLS
 from omegalens.io.options import ReadOptions
@@ -23,13 +23,13 @@ def read_workbook(kind: str, file: File, options: ReadOptions) -> Dataset:
     if kind != "xls":
         with open_document(file) as archive:
             check_extents(file.name, archive)
-    sheets = parse_apart("sheets", file, f".{kind}")
+    sheets = parse_in_subprocess("sheets", file, f".{kind}")
     if not sheets:
         raise InputError(f"Every sheet of {file.name} is empty. Choose a file that holds data.")
     sizes = {name: height * width for name, height, width, shown in sheets if shown and width > 1}
     likely = [name for name, size in sizes.items() if size > _MINOR_SHARE * max(sizes.values())]
     choice = choose(file.name, "sheet", [name for name, *_ in sheets], likely, options.sheet)
-    rows, merges = parse_apart("cells", file, f".{kind}", choice.name)
+    rows, merges = parse_in_subprocess("cells", file, f".{kind}", choice.name)
     if kind == "ods":
         with open_document(file) as archive:
             merges = ods_merges(archive, choice.name)

@@ -14,7 +14,7 @@ from omegalens.io.limits import CELLS
 from omegalens.io.names import names_a_label
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.cells import is_number
-from omegalens.io.tables.columns import Column, Table
+from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.roles import Roles
 from omegalens.wording import counted, folded, listed, quoted
 
@@ -22,7 +22,7 @@ _MOST_MIXED_CLASSES = 12
 _MOST_SPELLINGS_LISTED = 5
 
 
-def assemble(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
+def assemble(table: TypedTable, roles: Roles, options: ReadOptions) -> Dataset:
     """Refuse what cannot be a feature, target or group, and count the gaps."""
     notes = [*table.notes, *roles.notes]
 
@@ -77,7 +77,7 @@ def assemble(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
     )
 
 
-def _about_na(table: Table, roles: Roles) -> list[Question]:
+def _about_na(table: TypedTable, roles: Roles) -> list[Question]:
     """Without quotes to tell, NA may be North America or not available."""
     used = (roles.target, roles.group, *roles.encoded)
     names = [c.name for c in used if c and c.numbers is None and "NA" in c.coded[0]]

@@ -25,7 +25,9 @@ _VALUE_UNITS = {
     "intensity": r"intensity",
 }
 _AXIS_WORDS = r"wave(\s?lengths?)?|wellenlänge|wvl|wl|wn|lambda|λ|shift|2\s?theta|x.?axis"
-_DRESSED = re.compile(r"(\D{0,24}?)(\d+(?:[.,]\d+)?)(\D{0,12}|\D{0,10}\W1\W?|\W{1,2}1/cm\W?)")
+_NUMBER_IN_NAME = re.compile(
+    r"(\D{0,24}?)(\d+(?:[.,]\d+)?)(\D{0,12}|\D{0,10}\W1\W?|\W{1,2}1/cm\W?)"
+)
 _FEWEST_WITHOUT_UNIT = 10
 _LOWEST_WITHOUT_UNIT = 100
 _NEIGHBOUR_CORRELATION, _NEIGHBOUR_CORRELATION_BESIDE_TREND = 0.8, 0.5
@@ -60,7 +62,7 @@ def positions(names: Sequence[str], notation: Notation) -> tuple[Floats, str]:
     for index, name in enumerate(names):
         if is_number(name):
             families["", ""][index] = name
-        elif match := _DRESSED.fullmatch(name):
+        elif match := _NUMBER_IN_NAME.fullmatch(name):
             families[match[1].lower(), match[3].lower()][index] = match[2]
     found = np.full(len(names), np.nan)
     if not families:
@@ -102,7 +104,7 @@ def runs_one_way(values: Floats, share: float = 1.0) -> bool:
 
 
 def is_smooth(spectra: Floats, beside_trend: bool = False) -> bool:
-    """True if most rows vary with their neighbours, even after a cubic is taken off if asked."""
+    """True if neighbouring values correlate in most rows. `beside_trend` removes a cubic first."""
     degree, least = (
         (3, _NEIGHBOUR_CORRELATION_BESIDE_TREND) if beside_trend else (0, _NEIGHBOUR_CORRELATION)
     )

@@ -33,7 +33,7 @@ _ROWS_TO_SURVEY, _TITLE_ROWS = 400, 5
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class NumberRun:
     """Numbers in one column, from row `start` up to row `end`."""
 
     column: int
@@ -48,9 +48,11 @@ class Guess:
     is_sure: bool = True
 
 
-def find_axis(grid: Grid, notation: Notation, options: ReadOptions) -> tuple[Run, Guess] | None:
+def find_axis(
+    grid: Grid, notation: Notation, options: ReadOptions
+) -> tuple[NumberRun, Guess] | None:
     """The run that is an axis, or else one that might be."""
-    used = np.flatnonzero(grid.filled[_probes(grid)].any(axis=0)).tolist()
+    used = np.flatnonzero(grid.filled[_rows_inside_table(grid)].any(axis=0)).tolist()
     for column in dict.fromkeys(used[:3] + used[-1:]):
         run = _longest_run(grid, column, notation, options.header)
         if run is not None and (guess := _judge(grid, run, notation, options)) != Guess(False):
@@ -64,18 +66,20 @@ def find_axis(grid: Grid, notation: Notation, options: ReadOptions) -> tuple[Run
     return None
 
 
-def _probes(grid: Grid) -> Positions:
+def _rows_inside_table(grid: Grid) -> Positions:
     """Three rows of which one at least lies within the table, below its header."""
     counts = grid.filled.sum(axis=1)
     full = np.flatnonzero(2 * counts > np.quantile(counts, 0.9))
     return full[[len(full) // 2, len(full) * 3 // 4, -1]]
 
 
-def _longest_run(grid: Grid, column: int, notation: Notation, header: int | None) -> Run | None:
+def _longest_run(
+    grid: Grid, column: int, notation: Notation, header: int | None
+) -> NumberRun | None:
     if any(map(names_a_feature, grid.texts(grid.index[:_TITLE_ROWS, column]))):
         return None
     cells = grid.cells.take(grid.index[:, column])
-    probes = grid.texts(grid.index[_probes(grid), column])
+    probes = grid.texts(grid.index[_rows_inside_table(grid), column])
     middle = next((cell for cell in probes if re.search(r"\d", cell)), "")
     if is_number(middle):
         # Doubts about the decimal mark are raised later, when the positions are read.
@@ -97,10 +101,10 @@ def _longest_run(grid: Grid, column: int, notation: Notation, header: int | None
         and not is_regular(values[start : start + 3])
     ):
         start += 1
-    return Run(column, start, end, values[start:end])
+    return NumberRun(column, start, end, values[start:end])
 
 
-def head_rows(grid: Grid, run: Run) -> list[int]:
+def head_rows(grid: Grid, run: NumberRun) -> list[int]:
     """The rows right above the run that say something about its columns."""
     used = grid.filled[run.start]
     rows: list[int] = []
@@ -120,7 +124,7 @@ def head_rows(grid: Grid, run: Run) -> list[int]:
     return rows
 
 
-def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Guess:
+def _judge(grid: Grid, run: NumberRun, notation: Notation, options: ReadOptions) -> Guess:
     used = np.flatnonzero(grid.filled[run.start : run.end].any(axis=0))
     is_last = run.column == used[-1]
     others = used[:-1] if is_last else used[used > run.column]
@@ -143,7 +147,7 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
     block = grid.index[middle : min(run.end, middle + _ROWS_TO_SURVEY)]
     if any(map(is_text, grid.texts(block[:3, used[used < run.column]]))):
         return Guess(False)
-    # One remark throughout says nothing against spectra, but labels or names do.
+    # Spectra may have a column with one constant remark, but none with labels or names.
     worded = [column for column in others if any(map(is_text, grid.texts(block[:3, column])))]
     others = np.setdiff1d(others, worded)
     if len(set(grid.texts(block[:, worded])) - {""}) > 1 or not len(others):
@@ -176,7 +180,7 @@ def _judge(grid: Grid, run: Run, notation: Notation, options: ReadOptions) -> Gu
 
 
 def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
-    """For a sorted column that no word calls an axis, beside a stretch of the other columns."""
+    """Judge a sorted column that no header calls an axis, by a sample of the other columns."""
     is_pair, is_long = len(spectra) == 1, len(axis) >= _FEWEST_ROUGH_POINTS
     is_even = is_regular(without_ties(axis))
     # The values of a sorted table may follow a trend, but have no peaks beside it.

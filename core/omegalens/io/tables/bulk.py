@@ -1,4 +1,4 @@
-"""The fast way through a long, clean file: Arrow parses the features straight into numbers."""
+"""The fast path for a long, clean file: Arrow parses the features straight into numbers."""
 
 import re
 from collections.abc import Collection
@@ -43,13 +43,18 @@ def extend(
     None if any row is unlike the first, and so needs a closer look.
     """
     name, first, width = layout.body.name, int(layout.body.lines[0]), int(layout.body.widths[0])
-    if layout.orientation != "rows" or layout.has_asides or separator == " " or first > _TOP_LINES:
+    if (
+        layout.orientation != "rows"
+        or layout.has_skipped_rows
+        or separator == " "
+        or first > _TOP_LINES
+    ):
         return None
     start = 0
     for _ in range(first - 1):
         start = content.index(b"\n", start) + 1
     end = len(content) - len(re.split(rb"[^\n](?=\n*\Z)", content[-100:])[-1])
-    if len(content) > CELLS.value and width * _count_lines(content) > CELLS.value:
+    if len(content) > CELLS.value and width * content.count(b"\n") > CELLS.value:
         return None
     types = {str(c): pa.float64() if c in numeric else pa.large_string() for c in range(width)}
 
@@ -101,12 +106,6 @@ def extend(
         parsed=parsed,
         parsed_marks=marks,
     )
-
-
-def _count_lines(content: bytes) -> int:
-    """Several times as fast as `bytes.count`."""
-    pieces = np.array_split(np.frombuffer(content, np.uint8), 1 + len(content) // 2**18)
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
 def _matrix(table: pa.Table) -> Floats:

@@ -8,7 +8,7 @@ from omegalens.preprocessing.gap_marks import is_gap as is_gap
 
 _PLAIN = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _SPELLINGS = str.maketrans("−–‐’\xa0\u202f\u2009０１２３４５６７８９．", "---'   0123456789.")
-_DRESS = re.compile(r"^([+-]?)(?:[$€£¥] ?|'|=\")| ?[%$€£¥]$|(?<=\d)\"$")
+_CURRENCY_AND_QUOTES = re.compile(r"^([+-]?)(?:[$€£¥] ?|'|=\")| ?[%$€£¥]$|(?<=\d)\"$")
 _POWER = re.compile(r"(?<=\d)(?:d(?=[+-]\d+$)| ?[×x*] ?10\^)", re.I)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)
 _LONGEST_NUMBER = 400
@@ -56,7 +56,9 @@ def parse(cell: str, decimal: str) -> float | None:
         return float(cell)
     if decimal == "," and "." not in cell and is_plain_number(pointed := cell.replace(",", ".")):
         return float(pointed)
-    if len(cell) > _LONGEST_NUMBER or not _NUMBER[decimal].fullmatch(cell := _undressed(cell)):
+    if len(cell) > _LONGEST_NUMBER or not _NUMBER[decimal].fullmatch(
+        cell := _without_symbols(cell)
+    ):
         return None
     whole, _, fraction = cell.partition(decimal)
     if decimal == "," and "," in fraction:
@@ -67,7 +69,7 @@ def parse(cell: str, decimal: str) -> float | None:
 
 def reads_two_ways(cell: str) -> bool:
     """True for "1.234" and "1,234", where the mark may stand for thousands."""
-    return _EITHER.fullmatch(_undressed(cell)) is not None
+    return _EITHER.fullmatch(_without_symbols(cell)) is not None
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -81,9 +83,9 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return marks
 
 
-def _undressed(cell: str) -> str:
+def _without_symbols(cell: str) -> str:
     """Without currency or per cent sign, and with the usual minus and exponent."""
-    cell = _POWER.sub("e", _DRESS.sub(r"\1", cell.translate(_SPELLINGS)))
+    cell = _POWER.sub("e", _CURRENCY_AND_QUOTES.sub(r"\1", cell.translate(_SPELLINGS)))
     if len(cell) > 2 and cell[0] + cell[-1] == "()":
-        return "-" + _DRESS.sub(r"\1", cell[1:-1])
+        return "-" + _CURRENCY_AND_QUOTES.sub(r"\1", cell[1:-1])
     return cell

@@ -89,10 +89,11 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Columns, of which only channels share a name, and the name of that with row names, if any.
+class TypedTable:
+    """Columns of numbers or text. Only channels may share a name.
 
-    The columns without values are kept apart, as `empty`.
+    `row_names` is the name of the column that names the rows, if any. The columns without
+    values are kept apart, as `empty`.
     """
 
     layout: Layout
@@ -149,7 +150,7 @@ class Table:
 
 def type_columns(
     layout: Layout, notation: Notation, expected: Collection[str] = (), na: str | None = None
-) -> Table:
+) -> TypedTable:
     """Name and type each column. One that is `expected` holds numbers, even if all are missing."""
     body = layout.body
     columns: list[Column] = []
@@ -188,7 +189,7 @@ def type_columns(
         else:
             continue
         # An empty channel stays, so that the axis keeps all its positions.
-        if _is_void(column) and not is_number(name) and name not in wanted:
+        if _has_no_values(column) and not is_number(name) and name not in wanted:
             empty.append(column)
             continue
         leads = not columns and name not in wanted
@@ -199,16 +200,16 @@ def type_columns(
             unnamed.append(name)
         columns.append(column)
     notes = [*notation.notes, *layout.notes]
-    if dressed := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
-        notes.append(f"Read the numbers without the unit in each cell: {listed(dressed)}.")
+    if with_unit := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
+        notes.append(f"Read the numbers without the unit in each cell: {listed(with_unit)}.")
     if blanked:
         why = "as asked" if na else "since it has no quotes, unlike the labels"
         notes.append(f"NA is read as missing in {listed(blanked)}, {why}.")
     if unnamed:
         notes.append(f"Columns without a name are called by their place: {listed(unnamed)}.")
     if empty:
-        void = listed([column.name for column in empty])
-        notes.append(f"Left out {counted(len(empty), 'column')} without values: {void}.")
+        empty_names = listed([column.name for column in empty])
+        notes.append(f"Left out {counted(len(empty), 'column')} without values: {empty_names}.")
     if guarded := [column.name for column in columns if column.guarded]:
         notes.append(f"Removed the apostrophe that keeps text from running in {listed(guarded)}.")
     names = [column.name for column in columns]
@@ -216,7 +217,7 @@ def type_columns(
         # Channels at one position are averaged once the axis is known.
         found = positions(names, notation)[0]
         refuse_repeats(body.name, [n for n, x in zip(names, found, strict=True) if np.isnan(x)])
-    return Table(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
+    return TypedTable(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
 
 
 def refuse_repeats(file_name: str, names: Sequence[str]) -> None:
@@ -230,20 +231,22 @@ def refuse_repeats(file_name: str, names: Sequence[str]) -> None:
 def _plain_columns(body: Grid, notation: Notation) -> dict[int, Floats]:
     """The numbers of the columns that have neither gaps nor text, read many columns at once."""
     height = len(body.index)
-    hopeful = np.flatnonzero(body.filled.all(axis=0))
-    top = pc.match_substring_regex(body.cells.take(body.index[0, hopeful]), r"^-?[\d.,]+([eE].*)?$")
-    hopeful = hopeful[np.asarray(top)]
+    candidates = np.flatnonzero(body.filled.all(axis=0))
+    top = pc.match_substring_regex(
+        body.cells.take(body.index[0, candidates]), r"^-?[\d.,]+([eE].*)?$"
+    )
+    candidates = candidates[np.asarray(top)]
     step = 1 + _CELLS_AT_ONCE // height
     plain: dict[int, Floats] = {}
-    for start in range(0, len(hopeful), step):
-        places = hopeful[start : start + step]
+    for start in range(0, len(candidates), step):
+        places = candidates[start : start + step]
         numbers = notation.plain_numbers(body.cells.take(body.index[:, places].ravel()))
         if numbers is not None and not np.isnan(numbers).any():
             plain.update(zip(places.tolist(), numbers.reshape(height, -1).T, strict=True))
     return plain
 
 
-def _is_void(column: Column) -> bool:
+def _has_no_values(column: Column) -> bool:
     numbers = column.numbers
     return numbers is not None and math.isnan(numbers[0]) and bool(np.isnan(numbers).all())
 
@@ -275,8 +278,8 @@ def _typed(name: str, place: int, cells: pa.Array, notation: Notation, measured:
     if not is_word.any():
         return Column(name, place, cells, parsed[codes], marks=marks)
     words = coded.dictionary.filter(is_word)[:_WORDS_TO_JUDGE].to_pylist()
-    dressed = [word for word in words if not is_gap(word)]
-    if unit := _common_unit(dressed, measured and len(unread) == len(parsed)):
+    with_unit = [word for word in words if not is_gap(word)]
+    if unit := _common_unit(with_unit, measured and len(unread) == len(parsed)):
         bare = pc.replace_substring_regex(cells, rf" ?\Q{unit}\E$", "")
         column = _typed(name, place, bare, notation, measured)
         return replace(column, source=cells, unit=unit, mostly_numbers=True)

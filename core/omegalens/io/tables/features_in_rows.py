@@ -113,7 +113,7 @@ def _extent(grid: Grid, header: int | None) -> slice:
     return slice(start, max(start, int(named[-1])) + 1 if len(named) else len(counts))
 
 
-def turn_features(grid: Grid, column: int, notation: Notation, options: ReadOptions) -> Layout:
+def transpose_features(grid: Grid, column: int, notation: Notation, options: ReadOptions) -> Layout:
     """The layout with the first `column` (0), or the last (−1), as its column names."""
     extent = _extent(grid, options.header)
     table = grid.take(extent)
@@ -148,7 +148,7 @@ def turn_features(grid: Grid, column: int, notation: Notation, options: ReadOpti
         unnamed = not names[place] or (not place and not called)
         if is_named and unnamed and "label" not in names and _are_labels("", cells):
             names[place] = "label"
-    names, repeated = _told_apart(names)
+    names, repeated = _numbered_repeats(names)
     if repeated:
         notes.append(
             f"Some names stand on several rows: {listed(repeated)}. Each row is a feature of its "
@@ -165,7 +165,7 @@ def turn_features(grid: Grid, column: int, notation: Notation, options: ReadOpti
     ).asking(*questions)
 
 
-def _told_apart(names: list[str]) -> tuple[list[str], list[str]]:
+def _numbered_repeats(names: list[str]) -> tuple[list[str], list[str]]:
     """The names with a number after each that came before, and those that did."""
     names = [" ".join(name.split()) for name in names]
     given, seen = set(names), Counter[str]()

@@ -1,4 +1,4 @@
-"""The apostrophe that keeps a spreadsheet from running text, put on and taken off."""
+"""Adding and removing the apostrophe that keeps a spreadsheet from running text as a formula."""
 
 import re
 

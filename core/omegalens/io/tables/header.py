@@ -9,14 +9,14 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.io.names import names_a_label, names_an_id
-from omegalens.io.tables.axis import counts_up, is_regular, runs_one_way
-from omegalens.io.tables.cells import is_gap, is_number, is_text, parse, stem
+from omegalens.io.tables.axis import counts_up, is_regular
+from omegalens.io.tables.axis_row import LOWEST_POSITION, MOST_ORDERED_BY_CHANCE, is_axis_row
+from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.numbers import Notation
 
 ROWS_TO_SURVEY = 1000
 _COLUMNS_TO_SURVEY = 16
-_MOST_ORDERED_BY_CHANCE = 7
 _MOST_HEADER_ROWS = 5
 _ROWS_TO_COMPARE = 50
 _SIMPLE_UNIT = r"([kcdmµμunpf]?(m|g|l|s|mol|eq|v|hz|pa|i?u|cal|da)|h|min|mmhg|cells|10\^\d+)[²³]?"
@@ -58,8 +58,10 @@ class Survey:
         """True with text in most of the columns of numbers, and few columns left out."""
         words = self.text[row, self.numeric].sum()
         full = self.filled[row].sum() >= min(2, self.used.sum())
-        worded = 2 * words >= self.numeric.sum() and words > self.number[row, self.numeric].sum()
-        return bool(full and worded) and not is_setting(self.grid, row)
+        is_mostly_text = (
+            2 * words >= self.numeric.sum() and words > self.number[row, self.numeric].sum()
+        )
+        return bool(full and is_mostly_text) and not is_setting(self.grid, row)
 
     def names_each(self, row: int) -> bool:
         """True with a text of its own over nearly every column of numbers."""
@@ -80,12 +82,12 @@ class Survey:
         """The first row of numbers, unless a header after a blank line shows it to be a title."""
         rows = list(islice(filter(self.is_sample, range(len(self.filled))), 40))
         for before, row in enumerate(rows[:20]):
-            apart = row > 1 and self.grid.lines[row - 1] - self.grid.lines[row - 2] > 1
+            after_blank_line = row > 1 and self.grid.lines[row - 1] - self.grid.lines[row - 2] > 1
             narrow = self.filled[rows[:before]].sum(axis=1).max(initial=0) <= 2
-            headless = not any(map(self.is_names, range(rows[0])))
+            no_names_above = not any(map(self.is_names, range(rows[0])))
             if (
-                apart
-                and (narrow or headless)
+                after_blank_line
+                and (narrow or no_names_above)
                 and self.is_names(row - 1)
                 and before <= len(rows) / 2
             ):
@@ -131,25 +133,36 @@ def find_header(survey: Survey, notation: Notation) -> Header:
         # A lone number is a sample only if the line has a cell for each gap.
         lone = survey.number[row].any() and grid.widths[row] == grid.widths[first]
         several = survey.filled[row].sum() > 1
-        gappy = (several or lone) and not survey.text[row, survey.numeric].any()
-        marks_only = (survey.filled & ~survey.number)[row, survey.numeric].all() and not row
-        if start == row + 1 and gappy and not marks_only and not is_setting(grid, row):
+        is_sample_with_gaps = (several or lone) and not survey.text[row, survey.numeric].any()
+        is_top_row_without_numbers = (survey.filled & ~survey.number)[
+            row, survey.numeric
+        ].all() and not row
+        if (
+            start == row + 1
+            and is_sample_with_gaps
+            and not is_top_row_without_numbers
+            and not is_setting(grid, row)
+        ):
             start = row
-    titled = names is not None and survey.names_each(names)
+    has_names_above = names is not None and survey.names_each(names)
     # A sample above it, even one with gaps, shows that a row of numbers is no header.
-    follows = start < first and (
+    follows_a_sample = start < first and (
         survey.resembles(first - 1, slice(first, None))
-        or (grid.filled[first - 1].sum() >= grid.filled[first].sum() and titled)
+        or (grid.filled[first - 1].sum() >= grid.filled[first].sum() and has_names_above)
     )
-    is_axis = not follows and _is_axis(grid, first, notation, titled)
+    is_axis = not follows_a_sample and is_axis_row(grid, first, notation, has_names_above)
     if is_axis:
         # Some exports number the channels above their positions.
         numbered = counts_up(_numbers(grid, first, notation)) and first + 2 < len(grid.index)
         below = _numbers(grid, first + 1, notation) if numbered else np.empty(0)
         # A few small numbers are regular by chance too often.
-        telling = len(below) > _MOST_ORDERED_BY_CHANCE or bool(np.all(below >= 100))
+        is_beyond_chance = len(below) > MOST_ORDERED_BY_CHANCE or bool(
+            np.all(below >= LOWEST_POSITION)
+        )
         first += (
-            telling and is_regular(below) and not is_regular(_numbers(grid, first + 2, notation))
+            is_beyond_chance
+            and is_regular(below)
+            and not is_regular(_numbers(grid, first + 2, notation))
         )
         return Header(first, first + 1)
     if names is not None:
@@ -195,8 +208,8 @@ def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
     cells = grid.texts(grid.index[row, survey.columns])
     words, outside, digits = [], [], []
     for cell, column in zip(cells, map(grid.texts, below.T), strict=True):
-        values = np.array([_either(each, notation) for each in column])
-        if np.isfinite(own := _either(cell, notation)):
+        values = notation.with_either_mark(column)
+        if np.isfinite(own := notation.with_either_mark([cell])[0]):
             outside.append(not np.any(values <= own) or not np.any(values >= own))
             digits.append(np.mean([_decimals(cell) == _decimals(c) for c in column]) < 0.2)
         elif any(map(is_text, column)) or is_text(cell):
@@ -217,65 +230,5 @@ def _decimals(cell: str) -> int:
 
 
 def _numbers(grid: Grid, row: int, notation: Notation) -> Floats:
-    values = np.array([_either(cell, notation) for cell in grid.row(row)])
+    values = notation.with_either_mark(grid.row(row))
     return values[np.isfinite(values)]
-
-
-def _either(cell: str, notation: Notation) -> float:
-    for mark in (notation.decimal, ".", ","):
-        if (value := parse(cell, mark)) is not None:
-            return value
-    return np.nan
-
-
-def _is_axis(grid: Grid, row: int, notation: Notation, titled: bool) -> bool:
-    """True if a row of numbers is an axis, unlike those below it. Names above make it `titled`."""
-    cells = grid.row(row)
-    heads = np.array([_either(cell, notation) for cell in cells])
-    numeric = np.isfinite(heads)
-    below = grid.index[row + 1 : row + 4 + 2000 // len(cells)]
-    if not len(below) or not numeric.any():
-        return False
-    texts = np.reshape(np.array(grid.texts(below), dtype=object), below.shape)
-    texts = texts[(texts != np.array(cells, dtype=object)).any(axis=1)]
-    if not len(texts):
-        return False
-    values = np.reshape([_either(cell, notation) for cell in texts.ravel()], texts.shape)
-    values[np.isinf(values)] = np.nan
-    worded = np.array([not is_gap(cell) for cell in cells]) & ~numeric
-    if any(cells[column] in texts[:, column] for column in np.flatnonzero(worded)):
-        return False
-    axis = heads[numeric]
-    distinct = np.array(list(dict.fromkeys(axis)))
-    ordered = runs_one_way(distinct, 0.9) and 3 * len(distinct) >= 2 * len(axis)
-    words = [cells[column] for column in np.flatnonzero(worded)]
-    named = any(names_an_id(word) or names_a_label(word) for word in words)
-    if ordered and named and (not titled or axis.min() >= 100):
-        return True
-    low, high = np.fmin.reduce(values)[numeric], np.fmax.reduce(values)[numeric]
-    with np.errstate(over="ignore", invalid="ignore"):
-        reach = np.maximum(high - low, np.maximum(np.abs(high), np.abs(low)) / 2)
-        unlike = np.mean((axis < low - reach) | (axis > high + reach)) > 0.5
-    named_numbers = (worded & (np.isfinite(values).mean(axis=0) > 0.5)).any()
-    # Raman counts can be as large as their shifts, so order speaks before size.
-    patterned = is_regular(axis) or (ordered and len(axis) > _MOST_ORDERED_BY_CHANCE)
-    alone = patterned and not any(runs_one_way(sample[numeric], 0.9) for sample in values)
-    even = len(axis) > 2 and ordered and np.ptp(np.diff(axis / np.abs(axis).max())) < 1e-9
-    whole = np.all(axis == np.round(axis))
-    fractions = bool(np.any(np.nan_to_num(values[:, numeric]) % 1))
-    titled |= row > 0 and grid.filled[row - 1].sum() >= grid.filled[row].sum()
-    if titled and not (is_regular(axis) and len(axis) > _MOST_ORDERED_BY_CHANCE):
-        return bool(ordered and unlike and not cells[0] and not words)
-    if counts_up(axis):
-        as_pandas = axis[0] == 0 and len(axis) > 2
-        return (
-            as_pandas
-            or len(axis) > _MOST_ORDERED_BY_CHANCE
-            or (fractions and len(axis) > 1 + len(words))
-        )
-    return bool(
-        (alone and (len(axis) > _MOST_ORDERED_BY_CHANCE or unlike))
-        or (even and (axis.min() >= 100 or (whole and fractions)))
-        or (ordered and (unlike or named_numbers))
-        or (unlike and whole and fractions)
-    )

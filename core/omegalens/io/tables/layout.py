@@ -35,7 +35,7 @@ class Layout:
     """The column names, "" where there is none, above the rows of samples.
 
     `header` is the line of the names, or 0. `remarks` is text nearby, which may name units.
-    `has_asides` says that rows among or below the samples were left out. `parsed` holds the
+    `has_skipped_rows` says that rows among or below the samples were left out. `parsed` holds the
     columns at `parsed_places` among the names as numbers already, and `body` lacks those.
     `parsed_marks` counts the spellings of their gaps, by place. `names_are_ids` says that
     numbers among the names are no positions.
@@ -48,7 +48,7 @@ class Layout:
     remarks: str = ""
     orientation: str = "rows"
     questions: tuple[Question, ...] = ()
-    has_asides: bool = False
+    has_skipped_rows: bool = False
     names_are_ids: bool = False
     parsed_places: tuple[int, ...] = ()
     parsed: Floats = field(default_factory=lambda: np.empty((0, 0)))
@@ -124,12 +124,12 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
     notes += left_out(grid, range(top), "above the table")
     end = _find_end(survey, start, extras)
     notes += left_out(grid, range(end, len(grid.index)), "below the table")
-    strays = _strays(grid, head, start, end)
-    notes += left_out(grid, strays, "of comments or repeated headers")
-    body = grid.take(np.setdiff1d(np.arange(start, end), strays) if strays else slice(start, end))
-    asides = bool(strays) or end < len(grid.index)
+    skipped = _comments_and_repeated_headers(grid, head, start, end)
+    notes += left_out(grid, skipped, "of comments or repeated headers")
+    body = grid.take(np.setdiff1d(np.arange(start, end), skipped) if skipped else slice(start, end))
+    has_skipped_rows = bool(skipped) or end < len(grid.index)
     remark = " ".join(dict.fromkeys(remarks))
-    layout = Layout(names, body, 0, tuple(notes), remark, has_asides=asides)
+    layout = Layout(names, body, 0, tuple(notes), remark, has_skipped_rows=has_skipped_rows)
     if found.other is not None:
         layout = layout.asking(_question(grid, head, found.other))
     if head is None:
@@ -185,48 +185,79 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
 
 
 def _find_end(survey: Survey, start: int, extras: str | None) -> int:
-    """The row after the last that could be a sample, and before remarks."""
-    grid = survey.grid
-    end = len(grid.index)
-    numeric, width = survey.columns[survey.numeric], int(survey.used.sum())
-    for row in range(end - 1, max(start, end - ROWS_TO_SURVEY), -1):
-        cells = grid.row(row)
-        filled = [cell for cell in cells if cell]
-        numbers = sum(is_number(cells[column]) for column in numeric)
-        whole = grid.widths[row] >= grid.widths[start] or len(filled) >= width
-        adjacent = grid.lines[row] - grid.lines[row - 1] == 1
-        padded = grid.widths[row] >= width and adjacent
-        bare_name = len(filled) == 1 and padded and _NAME.fullmatch(filled[0])
-        if is_number(filled[0]) or bare_name or (whole and extras == "keep"):
+    """The first row of the footer, searched from the bottom up to the last evident sample."""
+    end = len(survey.grid.index)
+    for place in range(end - 1, max(start, end - ROWS_TO_SURVEY), -1):
+        row = _BottomRow(survey, start, place)
+        if row.starts_like_a_sample or (row.is_complete and extras == "keep"):
             break
-        if survey.resembles(row, slice(start, row)):
+        if row.is_footer:
+            end = place if end == place + 1 else end  # unless a row below it stays
+        elif row.has_numbers_of_a_sample:
             break
-        has_text = not all(map(is_gap, filled[1:] or "x"))
-        remark = not numbers and len(filled) < max(2, width) and has_text
-        # A summary that could be a sample is judged later, by its numbers.
-        no_sample = not whole or (has_text and not numbers)
-        if remark or is_setting(grid, row) or (no_sample and summary_named(filled[0])):
-            end = row if end == row + 1 else end
-        elif 2 * numbers > len(numeric) and not summary_named(filled[0]):
-            break
-        if not adjacent and len(filled) <= 2 < width:
-            end = row
+        if row.opens_a_section:
+            end = place
     return end
 
 
-def _strays(grid: Grid, head: int | None, start: int, end: int) -> list[int]:
+class _BottomRow:
+    """A row near the end of a table whose samples begin at row `start`."""
+
+    def __init__(self, survey: Survey, start: int, place: int) -> None:
+        grid, cells = survey.grid, survey.grid.row(place)
+        self.survey, self.start, self.place = survey, start, place
+        self.filled = [cell for cell in cells if cell]
+        self.table_width = int(survey.used.sum())
+        self.numbers = sum(is_number(cells[column]) for column in survey.columns[survey.numeric])
+        self.is_summary = bool(summary_named(self.filled[0]))
+        self.follows_blank_line = grid.lines[place] - grid.lines[place - 1] != 1
+        self.is_complete = (
+            grid.widths[place] >= grid.widths[start] or len(self.filled) >= self.table_width
+        )
+
+    @property
+    def starts_like_a_sample(self) -> bool:
+        """True for a number, a name whose values are all missing, or a class or id as above."""
+        is_padded = self.survey.grid.widths[self.place] >= self.table_width
+        is_lone_name = len(self.filled) == 1 and bool(_NAME.fullmatch(self.filled[0]))
+        return (
+            is_number(self.filled[0])
+            or (is_lone_name and is_padded and not self.follows_blank_line)
+            or self.survey.resembles(self.place, slice(self.start, self.place))
+        )
+
+    @property
+    def is_footer(self) -> bool:
+        """A summary that could be a sample is no footer. It is judged later, by its numbers."""
+        has_text = len(self.filled) == 1 or not all(map(is_gap, self.filled[1:]))
+        is_only_text = has_text and not self.numbers
+        is_remark = is_only_text and len(self.filled) < max(2, self.table_width)
+        is_evident_summary = self.is_summary and (is_only_text or not self.is_complete)
+        return is_remark or is_evident_summary or is_setting(self.survey.grid, self.place)
+
+    @property
+    def has_numbers_of_a_sample(self) -> bool:
+        return 2 * self.numbers > self.survey.numeric.sum() and not self.is_summary
+
+    @property
+    def opens_a_section(self) -> bool:
+        """True for a short heading after a blank line. All below it is footer too."""
+        return self.follows_blank_line and len(self.filled) <= 2 < self.table_width
+
+
+def _comments_and_repeated_headers(grid: Grid, head: int | None, start: int, end: int) -> list[int]:
     """Comments among the samples, and the headers of files that were pasted together."""
     rows = np.arange(start, end)
     column = 0 if head is None else int(grid.filled[head].argmax())
     firsts = grid.cells.take(grid.index[start:end, column])
     lone = (grid.filled[start:end].sum(axis=1) == 1) & np.asarray(pc.starts_with(firsts, "#"))
-    strays = rows[lone].tolist() if grid.index.shape[1] > 1 else []
+    skipped = rows[lone].tolist() if grid.index.shape[1] > 1 else []
     if head is not None:
         names = grid.row(head)
         if not all(is_number(name) for name in names if name):
             alike = rows[np.asarray(pc.equal(firsts, names[column]))]
-            strays += [int(row) for row in alike if grid.row(row) == names]
-    return sorted(set(strays)) if len(set(strays)) < len(rows) else []
+            skipped += [int(row) for row in alike if grid.row(row) == names]
+    return sorted(set(skipped)) if len(set(skipped)) < len(rows) else []
 
 
 def aligned(names: list[str], grid: Grid, head: int, body: Grid) -> list[str]:
@@ -243,14 +274,14 @@ def aligned(names: list[str], grid: Grid, head: int, body: Grid) -> list[str]:
     return names
 
 
-def check_widths(body: Grid, grid: Grid, model: int) -> None:
-    """Refuse rows with more or fewer cells than row `model` of `grid`, empty ones aside."""
-    width, extent = grid.widths[model], np.flatnonzero(grid.filled[model])[-1] + 1
+def check_widths(body: Grid, grid: Grid, template: int) -> None:
+    """Refuse rows with more or fewer cells than row `template` of `grid`, empty ones aside."""
+    width, extent = grid.widths[template], np.flatnonzero(grid.filled[template])[-1] + 1
     ragged = (body.widths < extent) | body.filled[:, width:].any(axis=1)
     if ragged.any():
         row = int(ragged.argmax())
         raise InputError(
             f"{grid.name} is ragged: {body.place(row)} has {counted(body.widths[row], 'cell')}, "
-            f"but {grid.place(model)} has {width}. Give every row the same number of cells, "
+            f"but {grid.place(template)} has {width}. Give every row the same number of cells, "
             "and put quotes around a cell that contains the separator."
         )

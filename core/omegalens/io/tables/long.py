@@ -25,7 +25,7 @@ from omegalens.io.tables.axis import (
     value_unit,
 )
 from omegalens.io.tables.cells import is_number
-from omegalens.io.tables.columns import Column, Table
+from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.grid import Grid, Positions, pooled
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.questions import about_orientation
@@ -51,7 +51,7 @@ class _Points:
     values: list[Column]
 
 
-def spread_long(table: Table, options: ReadOptions) -> Layout:
+def spread_long(table: TypedTable, options: ReadOptions) -> Layout:
     """The layout of the spectra in a long table. Any other table keeps its own."""
     layout, forced = table.layout, options.orientation == "long"
     if not forced and (options.orientation or layout.orientation != "rows"):
@@ -61,7 +61,7 @@ def spread_long(table: Table, options: ReadOptions) -> Layout:
         points = _points(table, position, at, 2 if forced else _FEWEST_NAMED_POINTS)
         if points is None:
             continue
-        if forced or (options.expected and _gives(points, options.expected)):
+        if forced or (options.expected and _matches_features(points, options.expected)):
             return _spread(table, points, options)
         if not roles.isdisjoint(c.name for c in table.columns if c not in points.keys):
             return layout
@@ -83,7 +83,7 @@ def spread_long(table: Table, options: ReadOptions) -> Layout:
     return layout
 
 
-def _gives(points: _Points, features: Sequence[str]) -> bool:
+def _matches_features(points: _Points, features: Sequence[str]) -> bool:
     """True if the positions are most of a first file's features, however that was found long."""
     names = {f"{x:.15g}" for x in pd.unique(points.at)}
     return 2 * sum(name.replace(",", ".") in names for name in features) > len(features)
@@ -93,8 +93,8 @@ def _is_named(column: Column) -> bool:
     return names_an_axis(column.name) or _POSITION.match(column.name) is not None
 
 
-def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats]]:
-    """Those so named first, then the ordered ones from the right, where no sample's number is."""
+def _possible_positions(table: TypedTable, forced: bool) -> list[tuple[Column, Floats]]:
+    """Columns named like an axis first. Then ordered ones from the right, since ids stand left."""
     if sum(column.numbers is not None for column in table.columns) > 10 * _MOST_COLUMNS:
         return []
     found = {}
@@ -117,7 +117,7 @@ def _possible_positions(table: Table, forced: bool) -> list[tuple[Column, Floats
     return [found[rank] for rank in sorted(found, reverse=True)]
 
 
-def _points(table: Table, position: Column, at: Floats, fewest: int) -> _Points | None:
+def _points(table: TypedTable, position: Column, at: Floats, fewest: int) -> _Points | None:
     """None unless the lines fall into samples that each have most positions just once."""
     places = pd.factorize(at)[0]
     others = [c for c in table.columns if c is not position and c.name != table.row_names]
@@ -138,7 +138,7 @@ def _points(table: Table, position: Column, at: Floats, fewest: int) -> _Points 
 
 
 def _numberings(at: Floats, places: Positions, naming: list[Positions]) -> Iterator[Positions]:
-    """Each line's sample: by its names, by where the axis starts again, or by its turn."""
+    """Ways to number the samples: by name, by restarts of the axis, or by repeats of a position."""
     if naming:
         yield pd.MultiIndex.from_arrays(naming).factorize()[0]
     steps = np.sign(np.diff(at))
@@ -189,7 +189,7 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
     return has_peaks or is_long, has_peaks and is_long and bool(points.keys)
 
 
-def _spread(table: Table, points: _Points, options: ReadOptions) -> Layout:
+def _spread(table: TypedTable, points: _Points, options: ReadOptions) -> Layout:
     if (at := points.position.numbers) is not None and np.isnan(at).any():
         place = table.place(points.position, int(np.isnan(at).argmax()))
         raise InputError(f"{place}: the position is missing. Fill it in, or remove the line.")

@@ -1,7 +1,7 @@
 """Columns of cells to numbers, under the decimal mark of their file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -51,8 +51,8 @@ class Notation:
         numbers = np.array(pc.if_else(plain, swapped, "nan").cast(pa.float64()))
         others = cells.filter(pc.invert(plain)).dictionary_encode()
         # Most columns of names hold no number at all, and need no look at each cell.
-        hopeful = pc.match_substring_regex(others.dictionary, _NUMBER_LIKE)
-        distinct = pc.if_else(hopeful, others.dictionary, "").to_pylist()
+        candidates = pc.match_substring_regex(others.dictionary, _NUMBER_LIKE)
+        distinct = pc.if_else(candidates, others.dictionary, "").to_pylist()
         foreign = bool(decimal_marks(distinct) - {self.decimal})
         doubtful = not self.marks and any(map(reads_two_ways, distinct))
         if (foreign or doubtful or (len(self.marks) > 1 and any(distinct))) and not self.given:
@@ -60,6 +60,12 @@ class Notation:
         parsed = np.array([parse(c, self.decimal) if c else None for c in distinct], dtype=float)
         numbers[~np.asarray(plain)] = parsed[np.asarray(others.indices)]
         return numbers
+
+    def with_either_mark(self, cells: Iterable[str]) -> Floats:
+        """As `numbers`, but a cell that is no number with the file's mark may use the other."""
+        other = "." if self.decimal == "," else ","
+        parsed = [parse(c, other) if (n := parse(c, self.decimal)) is None else n for c in cells]
+        return np.array(parsed, dtype=np.float64)
 
     def one_by_one(self, cells: Sequence[str]) -> Floats:
         """As `numbers`, but cells that prove another decimal mark than the file's may use it."""
@@ -70,10 +76,8 @@ class Notation:
             for cell in filter(reads_two_ways, cells):
                 if marks or self.decimal not in cell:
                     raise _ambiguous(self.name, cell)
-        first = next(iter(marks)) if len(marks) == 1 else self.decimal
-        second = "." if first == "," else ","
-        parsed = [parse(c, second) if (n := parse(c, first)) is None else n for c in cells]
-        return np.array(parsed, dtype=np.float64)
+        decimal = next(iter(marks)) if len(marks) == 1 else self.decimal
+        return replace(self, decimal=decimal).with_either_mark(cells)
 
 
 def find_notation(grid: Grid, given: str | None, separator: str = "") -> Notation:
@@ -82,7 +86,7 @@ def find_notation(grid: Grid, given: str | None, separator: str = "") -> Notatio
         if given not in MARK_NAMES:
             raise InputError(f'The decimal mark is {quoted(given)}. Choose "." or ",".')
         return Notation(grid.name, given, frozenset(given), given=True)
-    # Titles and footers, with their versions and dates, have no say.
+    # Titles and footers are skipped, since versions and dates look like decimals.
     counts = grid.filled.sum(axis=1)
     index = grid.index[2 * counts > np.median(counts)].ravel()
     if len(index) > _CELLS_TO_SNIFF:

@@ -3,15 +3,15 @@
 from omegalens.dataset import Question
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis_column import find_axis
-from omegalens.io.tables.features_in_rows import find_feature_names, turn_features
+from omegalens.io.tables.features_in_rows import find_feature_names, transpose_features
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.numbers import Notation
 from omegalens.io.tables.questions import about_orientation
-from omegalens.io.tables.upright import turn_spectra
+from omegalens.io.tables.spectra_in_columns import transpose_spectra
 
 
-def find_turned(
+def find_transposed_layout(
     grid: Grid, notation: Notation, options: ReadOptions
 ) -> tuple[Layout | None, list[Question]]:
     """The layout with rows and columns swapped, or None if the samples lie in rows; and doubts."""
@@ -25,12 +25,12 @@ def find_turned(
             "be the axis of spectra or a sorted feature."
         )
         if forced or guess.in_columns:
-            layout = turn_spectra(grid, run, notation, options.extras)
+            layout = transpose_spectra(grid, run, notation, options.extras)
     else:
         column, guess = find_feature_names(grid, options)
         reason = "The first column may name features, as in a table of genes, or samples."
         if forced or guess.in_columns:
-            layout = turn_features(grid, column, notation, options)
+            layout = transpose_features(grid, column, notation, options)
     if forced or guess.is_sure:
         return layout, []
     taken, other = ("columns", "rows") if layout else ("rows", "columns")

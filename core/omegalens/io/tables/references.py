@@ -50,8 +50,14 @@ def names_one_measurement(titles: Sequence[str]) -> bool:
     roles = _roles(titles[: MOST_COLUMNS + 1])
     one = roles.count("measured") == 1 or len(roles) - roles.count("reference") == 1
     # "Reference" beside "Sample" is a usual pair of samples.
-    telling = len(roles) > 2 or any("(" in title for title in titles)
-    return len(roles) <= MOST_COLUMNS and all(roles) and "reference" in roles and one and telling
+    is_distinctive = len(roles) > 2 or any("(" in title for title in titles)
+    return (
+        len(roles) <= MOST_COLUMNS
+        and all(roles)
+        and "reference" in roles
+        and one
+        and is_distinctive
+    )
 
 
 def without_references(

@@ -8,8 +8,8 @@ from omegalens.wording import counted, listed
 
 _FEWEST_WITH_REPEATS = 8
 _FEWEST_SPLICED = 20
-# In lengths of the axis. Detectors overlap a little; a second spectrum takes the whole way again.
-_LONGEST_WAY = 1.6
+# The sum of the steps, over the axis's range. Overlapping detectors add little; a second pass, 1.
+_MOST_AXIS_TRAVEL = 1.6
 
 
 def without_ties(positions: Floats) -> Floats:
@@ -24,10 +24,10 @@ def passes_once(positions: Floats) -> bool:
         return False
     scaled = distinct / np.abs(distinct).max()
     steps, span = np.abs(np.diff(scaled)), np.ptp(scaled)
-    return bool(steps[steps < span / 2].sum() < _LONGEST_WAY * span)
+    return bool(steps[steps < span / 2].sum() < _MOST_AXIS_TRAVEL * span)
 
 
-def straightened(values: Floats, axis: Floats) -> tuple[Floats, Floats, list[str]] | None:
+def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Floats, list[str]] | None:
     """`values` (n, F) in the order of the axis, averaged where it repeats; the axis; and notes.
 
     None if the axis is too short or too disordered for that to be its likely fault.

@@ -12,8 +12,8 @@ from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import positions, runs_one_way
-from omegalens.io.tables.columns import Column, Table, refuse_repeats
-from omegalens.io.tables.repeats import straightened
+from omegalens.io.tables.columns import Column, TypedTable, refuse_repeats
+from omegalens.io.tables.repeats import sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
 _ENOUGH_CHANNELS = 8
@@ -34,7 +34,7 @@ class Roles:
     notes: tuple[str, ...]
 
 
-def assign_roles(table: Table, options: ReadOptions) -> Roles:
+def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     """Give each column the role that `options` asks for, or else the likely one."""
     by_name = {column.name: column for column in table.columns}
 
@@ -106,13 +106,15 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     return Roles(tuple(features), encoded, axis, unit, target, group, ids, rest, tuple(notes))
 
 
-def _with_channels(columns: Sequence[Column], channels: list[Column], table: Table) -> list[Column]:
+def _with_channels(
+    columns: Sequence[Column], channels: list[Column], table: TypedTable
+) -> list[Column]:
     """`columns` with the sorted and averaged `channels` in place of those that they came from."""
     found = positions([column.name for column in columns], table.notation)[0]
     return [column for column, x in zip(columns, found, strict=True) if np.isnan(x)] + channels
 
 
-def _find(table: Table, name: str, role: str) -> Column:
+def _find(table: TypedTable, name: str, role: str) -> Column:
     """The one column with this name, spaces and letter case aside."""
     wanted = " ".join(str(name).split())
     alike = [column for column in table.columns if column.name.casefold() == wanted.casefold()]
@@ -139,7 +141,7 @@ def _identifies_samples(column: Column) -> bool:
     return whole or column.name.lower().startswith(("sample", "file", "name"))
 
 
-def _leading_names(table: Table, spare: Sequence[Column]) -> Column | None:
+def _leading_names(table: TypedTable, spare: Sequence[Column]) -> Column | None:
     """The first column, if it is text that never repeats."""
     if not spare or spare[0] is not table.columns[0] or names_a_label(spare[0].name):
         return None
@@ -148,7 +150,7 @@ def _leading_names(table: Table, spare: Sequence[Column]) -> Column | None:
     return first if distinct else None
 
 
-def _is_measurement(column: Column, table: Table) -> bool:
+def _is_measurement(column: Column, table: TypedTable) -> bool:
     if column.name == table.row_names:
         return False
     if column.numbers is not None:
@@ -159,7 +161,7 @@ def _is_measurement(column: Column, table: Table) -> bool:
 
 
 def _channels(
-    table: Table, columns: Sequence[Column], notes: list[str]
+    table: TypedTable, columns: Sequence[Column], notes: list[str]
 ) -> tuple[list[Column], Floats | None, str]:
     """The columns whose names give an axis, with that axis and its unit. Adds to `notes`."""
     found, unit = positions([column.name for column in columns], table.notation)
@@ -169,11 +171,11 @@ def _channels(
         return [], None, ""
     axis, channels = found[on_axis], [columns[index] for index in on_axis.tolist()]
     if not runs_one_way(axis):
-        if straightened(np.empty((0, len(axis))), axis) is None:
+        if sorted_and_averaged(np.empty((0, len(axis))), axis) is None:
             notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
             return [], None, ""
         first = dict(zip(axis[::-1].tolist(), channels[::-1], strict=True))
-        values, axis, changes = straightened(table.matrix(channels), axis)  # type: ignore[misc]
+        values, axis, changes = sorted_and_averaged(table.matrix(channels), axis)  # type: ignore[misc]
         pairs = zip(map(first.__getitem__, axis.tolist()), values.T, strict=True)
         channels = [replace(channel, numbers=numbers, place=-1) for channel, numbers in pairs]
         notes += changes

@@ -30,7 +30,7 @@ _BARE_NA = "NA\u200b".encode()  # No cell can be this: decoding removes zero-wid
 
 
 def find_separator(content: bytes, given: str | None, one_column_likely: bool = False) -> str:
-    """The separator that lays bare the most numbers in rows of one length. " " is any spacing."""
+    """The separator that yields the most numbers in rows of one length. " " is any spacing."""
     if given is not None:
         separator = _NAMED.get(given, given)
         if len(separator) != 1 or separator in '"\r\n\0' or not separator.isascii():
@@ -43,17 +43,17 @@ def find_separator(content: bytes, given: str | None, one_column_likely: bool = 
     lines = lines[:: 1 + len(lines) // _LINES_TO_SNIFF]
     if _is_one_column_with_commas(lines, one_column_likely):
         return ";"
-    merits = {separator: _merit(lines, separator) for separator in _SEPARATORS}
-    best = max(merits, key=merits.__getitem__)
-    if not merits[best][1]:
+    scores = {separator: _separator_score(lines, separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    if not scores[best][1]:
         best = ","
-    (digits, rows), (spaced_digits, spaced_rows) = merits[best], _merit(lines, " ")
+    (digits, rows), (spaced_digits, spaced_rows) = scores[best], _separator_score(lines, " ")
     spaced = spaced_digits > digits and (spaced_rows >= rows or spaced_digits > 2 * digits > 0)
     return " " if spaced and 2 * spaced_rows >= min(len(lines), 20) else best
 
 
 def separator_between(content: bytes, names: Sequence[str]) -> str | None:
-    """The separator that lays bare most of `names`. A few rows may hold too few numbers to tell."""
+    """The separator that yields most of `names`. A few rows may hold too few numbers to tell."""
     top = content[:_BYTES_TO_SNIFF].decode(errors="ignore") if len(names) > 1 else ""
     for separator in _SEPARATORS:
         for line in top.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]:
@@ -63,7 +63,7 @@ def separator_between(content: bytes, names: Sequence[str]) -> str | None:
     return None
 
 
-def _merit(lines: list[str], separator: str) -> tuple[int, int]:
+def _separator_score(lines: list[str], separator: str) -> tuple[int, int]:
     """For the best row length: the characters that lie in numbers, and the rows."""
     digits: Counter[int] = Counter()
     rows: Counter[int] = Counter()
@@ -85,7 +85,7 @@ def _merit(lines: list[str], separator: str) -> tuple[int, int]:
 
 
 def _is_one_column_with_commas(lines: list[str], likely: bool) -> bool:
-    """0,05 and -0,2 would split into whole numbers, which their zeros or one name betray."""
+    """True for one column with decimal commas, as shown by 0,05 or -0,2, or by a single name."""
     named = len(lines) > 1 and not re.search(r"[,;\t]", lines[0]) and not is_number(lines[0])
     cells = [line.strip() for line in lines[named:]]
     if not all(re.fullmatch(r"[+−-]?\d{1,18}(,\d+([eE][+-]?\d+)?)?", cell) for cell in cells):
@@ -131,7 +131,7 @@ def _split(name: str, content: bytes, separator: str) -> Grid:
     lines = pc.split_pattern(pa.array([content], pa.large_binary()), b"\n").flatten()
     lines = lines.view(pa.large_string())
     if b'"' in content:
-        # Quotes that shield nothing, as around names, can go. The others need a real parser.
+        # Quotes around cells without a separator can simply go. The others need a real parser.
         shielded = rf'[^"\n\x{{{ord(separator):x}}}]*'
         cell = rf'(?:"{shielded}"|{shielded})'
         simple = rf"^{cell}(?:\x{{{ord(separator):x}}}{cell})*$"

@@ -11,7 +11,7 @@ import numpy as np
 from omegalens.arrays import Floats
 from omegalens.io.names import summary_named
 from omegalens.io.tables.cells import stem
-from omegalens.io.tables.columns import Column, Table
+from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.questions import about_extras
 from omegalens.wording import counted, listed
@@ -33,11 +33,11 @@ _STATISTICS: dict[str, list[Callable[[Floats], float]]] = {
     "cv": [lambda values, k=k: k * _SD(values) / np.mean(values) for k in (1, 100)],  # type: ignore[misc]
     "count": [len],
 }
-# Without a name, only those that no sample equals by itself.
+# For a row without a name. A sample may itself be the minimum, median or maximum.
 _UNNAMED: list[Callable[[Floats], float]] = [np.mean, np.sum, _SD]
 
 
-def without_summaries(table: Table, extras: str | None) -> Layout:
+def without_summaries(table: TypedTable, extras: str | None) -> Layout:
     """The layout without the rows whose numbers are a statistic of those above.
 
     A row that is only called so stays, and is asked about, unless `extras` is "drop".
@@ -52,8 +52,8 @@ def without_summaries(table: Table, extras: str | None) -> Layout:
     names = {row: _name(texts, row, row in last) for row in [*range(_FIRST_ROWS), *last]}
     odd = [row for row in last if names[row] or _stands_out(texts, numbers, row, last[0])]
     # A person called Max may well have the highest values, but has a class too.
-    people = [row for row in odd if names[row].lower() in ("max", "min")]
-    odd = [row for row in odd if row not in people or _stands_out(texts, numbers, row, row)]
+    may_be_people = [row for row in odd if names[row].lower() in ("max", "min")]
+    odd = [row for row in odd if row not in may_be_people or _stands_out(texts, numbers, row, row)]
     start = next((row for row in odd if _equals(numbers, row, row, names[row])), height)
     proven = [
         row
@@ -86,7 +86,7 @@ def without_summaries(table: Table, extras: str | None) -> Layout:
     if (
         extras is None
         and proven
-        and (len(numbers) < 2 or not names[start] or people == proven == [start])
+        and (len(numbers) < 2 or not names[start] or may_be_people == proven == [start])
     ):
         text = f"The numbers of {called(proven)} sum up the other samples. Is it a sample, too?"
         return layout.asking(about_extras(text, False))

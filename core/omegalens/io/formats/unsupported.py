@@ -1,4 +1,4 @@
-"""Formats that are known but not read, each with the way to a file that is."""
+"""Formats that are known but not read, each with advice on how to convert it."""
 
 import re
 from pathlib import PurePath
@@ -51,15 +51,14 @@ _FORMATS = [
 ]
 
 
-def refusal(file: File) -> InputError | None:
-    """The error that names a binary file's format, by its first bytes or its ending."""
+def refuse_known_format(file: File) -> None:
+    """Raise if the first bytes or the ending of a binary file show one of these formats."""
     head, ending = file.content[:512], PurePath(file.name).suffix.lower()
     if not _BINARY.search(head):
-        return None
+        return
     # Newer JASCO files share their container with xls, and differ in the names of its streams.
     if head.startswith(OLE) and "DataInfo\0".encode("utf-16-le") in file.content:
         ending = ".jws"
     for kind, start, endings, cure in _FORMATS:
         if re.match(start, head) or ending in endings.split():
-            return InputError(f"{file.name} is {kind}, which cannot be read. {cure}")
-    return None
+            raise InputError(f"{file.name} is {kind}, which cannot be read. {cure}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from omegalens.errors import InputError
 from omegalens.io.tables.axis import axis_unit, names_an_axis, runs_one_way, value_unit
-from omegalens.io.tables.axis_column import Run, head_rows
+from omegalens.io.tables.axis_column import NumberRun, head_rows
 from omegalens.io.tables.cells import is_number, is_text, parse
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
@@ -20,7 +20,7 @@ _ROWS_TO_SURVEY = 400
 _UNIT_SETTING = re.compile(r"[xy].?(units?|axis)|axis.?unit|data.?type|spectrum.?type", re.I)
 
 
-def turn_spectra(grid: Grid, run: Run, notation: Notation, extras: str | None) -> Layout:
+def transpose_spectra(grid: Grid, run: NumberRun, notation: Notation, extras: str | None) -> Layout:
     """The layout with the axis `run` as its column names."""
     heads = head_rows(grid, run)
     points = grid.take(slice(run.start, run.end))
@@ -81,7 +81,7 @@ def _is_ordered(cells: list[str]) -> bool:
     )
 
 
-def _refuse_second_run(grid: Grid, run: Run) -> None:
+def _refuse_second_run(grid: Grid, run: NumberRun) -> None:
     """More points beyond a faulty line, or a second spectrum, must not pass for a footer."""
     for rows, fault in (
         (np.arange(run.end, len(grid.index)), run.end),
@@ -98,7 +98,7 @@ def _refuse_second_run(grid: Grid, run: Run) -> None:
 
 
 def _sample_columns(
-    points: Grid, run: Run, titles: list[str], axes: set[int]
+    points: Grid, run: NumberRun, titles: list[str], axes: set[int]
 ) -> tuple[Positions, list[str]]:
     """The columns that hold spectra, and notes on those that do not."""
     used = np.flatnonzero(points.filled.any(axis=0))
