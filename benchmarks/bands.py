@@ -2,24 +2,24 @@
 
     python -m benchmarks.bands FOLDER [SPLITS] [--selectors]
 
-FOLDER holds a CSV file for each name in `TARGETS`, or its _train.csv and _test.csv. Each split holds
-out a random quarter of the distinct rows. `--selectors` adds the lasso, CARS and forward iPLS.
+FOLDER holds a CSV file for each name in `TARGETS`, or its _train.csv and _test.csv. Each split
+holds out a random quarter of the distinct rows. `--selectors` adds the lasso, CARS and forward iPLS.
 """
 
 import resource
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.signal import savgol_filter
 from sklearn.model_selection import KFold
 
 import omegalens as ol
 from omegalens import synthetic
-from functools import partial
-from scipy.signal import savgol_filter
 
 TARGETS = {
     "corn_m5": ("moisture", "protein"),
@@ -182,7 +182,10 @@ def speed() -> None:
             ol.regularize(data.X, given, method=method, y=data.y)
             seconds = time.process_time() - start
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(f"{method}, {samples} × {channels}: {seconds:.2f} s, process peak {peak:.0f} MB", flush=True)
+            print(
+                f"{method}, {samples} × {channels}: {seconds:.2f} s, process peak {peak:.0f} MB",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -15,12 +15,11 @@ from omegalens.present.exports import exported, prediction_table
 from omegalens.present.regularization import rule
 from ui import live
 from ui.apply.safeguards import add_final_models, model_line
-from ui.regularize import mapping_choice
+from ui.regularize import mapping_choice, prior_views
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display, settings
-from ui.regularize import prior_views
 
 work = workspace(example="tecator")
 

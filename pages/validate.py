@@ -27,7 +27,11 @@ VIEWS = {
     "μ and uncertainty": validation_views.mu_and_uncertainty,
     "Permutation test": lambda _: permutation.show(OF_VALIDATION),
 }
-KEPT = {"learned": "all channels with a learned prior", "bands": "a few bands", "channels": "a few channels"}
+KEPT = {
+    "learned": "all channels with a learned prior",
+    "bands": "a few bands",
+    "channels": "a few channels",
+}
 
 work = workspace()
 

@@ -11,13 +11,13 @@ from omegalens.arrays import Bools
 from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
 from omegalens.posterior.selection import SUBSAMPLES
+from omegalens.present.bands import on_raw_channels
 from omegalens.wording import measured, quoted
 from ui.rank.tabs import STAND_IN, after_bands, subsample_note
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
-from omegalens.present.bands import on_raw_channels
 
 _PLOT, _MENU, _RANGE = "bands", "held-out band", "held-out range"
 _QUICK_CELLS = 300_000

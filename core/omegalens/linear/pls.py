@@ -120,7 +120,10 @@ def choose_components(
     X: Floats, targets: Floats, splits: Sequence[tuple[Ints, Ints]], progress: Progress = silent
 ) -> int:
     """The fewest components whose cross-validated RMSE is as good as the best."""
-    limit, most = max(1, min(X.shape[1], *(len(train) - 1 for train, _ in splits))), _FIRST_COMPONENTS
+    limit, most = (
+        max(1, min(X.shape[1], *(len(train) - 1 for train, _ in splits))),
+        _FIRST_COMPONENTS,
+    )
     while True:
         rmse = _cross_validated(X, targets, splits, min(most, limit), progress)
         best = 1 + int(np.argmax(rmse <= _RMSE_TOLERANCE * rmse.min()))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from omegalens import memory
-from omegalens.arrays import Floats, Ints
+from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.posterior.centring import centred
@@ -80,7 +80,8 @@ class LearnedPrior:
         errors = np.array([_size(fit.residuals) for fit in self._fits.values()]).clip(1e-300)
         weights = (errors / errors.min()) ** (-1 / _TEMPERATURE)
         self.weights = dict(zip(self._fits, (weights / weights.sum()).tolist(), strict=True))
-        self.error = _size(sum(w * self._fits[name].residuals for name, w in self.weights.items()))
+        residuals = [fit.residuals for fit in self._fits.values()]
+        self.error = _size(np.average(residuals, axis=0, weights=weights))
         is_harmful = reference.target is not None and self._is_better_unchanged()
         self.automatic = 0.0 if is_harmful else 1.0
 
@@ -115,7 +116,9 @@ class LearnedPrior:
         # A fit to these rows leaves no residual along their strongest directions. A mapping that
         # does is from other rows, so its residuals already are those of rows left out.
         strong = left[:, : max(left.shape[1] // 4, 1)].T @ residuals
-        if np.mean(strong**2) <= _LEAST_STRONG_RESIDUAL * np.mean(residuals**2) + 1e-20 * np.mean(self._target**2):
+        if np.mean(strong**2) <= _LEAST_STRONG_RESIDUAL * np.mean(residuals**2) + 1e-20 * np.mean(
+            self._target**2
+        ):
             return _size(left_out.residuals(1e-4 * least_square)) < _CLEARLY_BETTER * self.error
         return _size(residuals) < self.error
 

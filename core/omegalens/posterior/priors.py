@@ -9,7 +9,13 @@ from scipy.sparse import csc_array, diags_array
 
 from omegalens.arrays import Bools, Floats
 
-PLAIN, SMOOTH, OFFSET, SLOPE, BANDS = "plain", "smooth", "blind to offset", "blind to slope", "bands"
+PLAIN, SMOOTH, OFFSET, SLOPE, BANDS = (
+    "plain",
+    "smooth",
+    "blind to offset",
+    "blind to slope",
+    "bands",
+)
 UNCHANGED = "unchanged"
 """Takes all the weight if the mapping predicts best as it is."""
 # The order of the derivative, and the Gaussian's standard deviation in channels.

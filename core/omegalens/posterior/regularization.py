@@ -21,15 +21,14 @@ from omegalens.checks import (
     positive_number,
 )
 from omegalens.errors import InputError
+from omegalens.mapping import LinearMap
 from omegalens.posterior.fitted_models import is_model, linear_form
+from omegalens.posterior.learned import LearnedPrior
 from omegalens.posterior.outputs import TargetAndGroups
-from omegalens.posterior.selection import BandSelection, ChannelSelection
+from omegalens.posterior.priors import operators
+from omegalens.posterior.selection import BandSelection, ChannelSelection, band_variances
 from omegalens.posterior.shrinkage import Regularized, Shrinkage, checked_offsets
 from omegalens.progress import Progress, silent, with_checkpoints
-from omegalens.mapping import LinearMap
-from omegalens.posterior.learned import LearnedPrior
-from omegalens.posterior.priors import operators
-from omegalens.posterior.selection import band_variances
 
 _SELECTING_METHODS = ("bands", "channels")
 """The methods that leave channels out."""
@@ -65,8 +64,9 @@ def regularize(
     center : work on X less its mean, and move the offset so that the mean prediction is kept.
         The paper does not centre. With False the offset is returned as it was given.
     method : "svd", the closed form on all channels; "learned", for spectra, which averages
-        plain, smooth, baseline-blind and banded priors by how well each predicts; "bands" or "channels", which reproduce the
-        projections from a few of either; or "lagrange", the search of Strickert eq. 1–4, whose
+        plain, smooth, baseline-blind and banded priors by how well each predicts; "bands" or
+        "channels", which reproduce the projections from a few of either;
+        or "lagrange", the search of Strickert eq. 1–4, whose
         end depends on `alpha` and on the units of X and ω.
     offset : the mapping's intercept, one number or (u,).
     alpha : the constraint weight α of the Lagrange search; F by default.

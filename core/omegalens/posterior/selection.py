@@ -22,11 +22,11 @@ from omegalens.posterior.bands import covered, runs
 from omegalens.posterior.centring import centred
 from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import TargetAndGroups, leading_components, target_from_outputs
+from omegalens.posterior.priors import FILTERS, OFFSET, gaussian_filter
 from omegalens.posterior.shrinkage import Regularized, thin_svd
 from omegalens.posterior.windows import prior_variances, triangular_windows
 from omegalens.progress import Progress, checkpoint, portion, silent
 from omegalens.resampling.folds import subsample, tuning_folds
-from omegalens.posterior.priors import FILTERS, OFFSET, gaussian_filter
 
 SUBSAMPLES = 12
 AUTOMATIC_SHARE = 0.25
@@ -142,7 +142,9 @@ class Selection(ABC):
             omega[kept] = scales[:, None] * (right.T @ shrunk)
         return LinearMap(omega, self._means[1] - self._means[0] @ omega), strength or 0.0, cost
 
-    def _subsamples(self, progress: Progress, count: int = SUBSAMPLES) -> Iterator[tuple[Ints, np.random.Generator]]:
+    def _subsamples(
+        self, progress: Progress, count: int = SUBSAMPLES
+    ) -> Iterator[tuple[Ints, np.random.Generator]]:
         """The rows of each subsample, which has three quarters of the units, and a generator."""
         for done, random in enumerate(np.random.default_rng(self._seed).spawn(count)):
             checkpoint()
@@ -209,7 +211,9 @@ class BandSelection(Selection):
 
     def _best_first(self, model: Regularized, count: int) -> Ints:
         losses = self._losses(model.bands, count)
-        return np.lexsort((-losses, ~(super().leading(model.bands, count) | (losses > _NEEDED_LOSS))))
+        return np.lexsort(
+            (-losses, ~(super().leading(model.bands, count) | (losses > _NEEDED_LOSS)))
+        )
 
     def _losses(self, bands: Ints, count: int) -> Floats:
         """(k,) the factor by which the error on training rows left out grows without each band."""
@@ -231,7 +235,9 @@ def band_variances(
     X: Floats, Z: Floats, reference: TargetAndGroups, positions: Floats, gaps: Bools, seed: int
 ) -> Floats:
     """(F,) the prior variances of the bands, for `priors.operators`."""
-    return BandSelection(X, Z, reference, positions, gaps, seed, silent, _PRIOR_SUBSAMPLES).variances
+    return BandSelection(
+        X, Z, reference, positions, gaps, seed, silent, _PRIOR_SUBSAMPLES
+    ).variances
 
 
 class ChannelSelection(Selection):

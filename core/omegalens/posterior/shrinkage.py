@@ -1,5 +1,6 @@
 """The same projections from smaller coefficients on all channels (Strickert §2.1)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
@@ -22,7 +23,6 @@ from omegalens.posterior.lagrange import SearchOutcome, lagrange_search
 from omegalens.posterior.leave_one_out import LeaveOneOut
 from omegalens.posterior.outputs import TargetAndGroups, target_from_outputs
 from omegalens.progress import Progress, portion, silent
-from collections.abc import Mapping
 
 _EPSILON = np.finfo(float).eps
 _FIRST_VISIBLE_CHANGE = 0.01

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.rank.best_bands import BANDED, DEFAULT_PEAKS, BandResult
@@ -13,7 +15,6 @@ from omegalens.present.exports import coefficient_export
 from omegalens.present.regularization import search_in_words
 from omegalens.present.sensitivity import subsample, which_mapping
 from omegalens.present.step import Chart, Facts, Step, StepTable
-import numpy as np
 
 
 def on_raw_channels(banded: BandResult) -> str | None:
@@ -29,7 +30,8 @@ def on_raw_channels(banded: BandResult) -> str | None:
     omega = steps.step("filter").transposed(banded.small.mapping.omega, fitted)  # type: ignore[misc]
     return (
         f"The bands have {used:,} channels after the filter. Of the raw spectra they need "
-        f"{np.count_nonzero(omega.any(axis=1)):,} of {total:,}, since the filter reaches beyond them."
+        f"{np.count_nonzero(omega.any(axis=1)):,} of {total:,}, since the filter reaches beyond "
+        "them."
     )
 
 

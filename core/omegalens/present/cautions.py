@@ -166,7 +166,8 @@ def _of_calibration(calibration: Calibration, analysis: Analysis) -> Cautions:
 def _on_settings_by_hand(recipe: Recipe) -> str | None:
     settings, mapping = recipe.regularization, recipe.mapping
     by_hand = {
-        "strength γ": settings.method not in ("lagrange", "learned") and settings.strength is not None,
+        "strength γ": settings.method not in ("lagrange", "learned")
+        and settings.strength is not None,
         "strength": settings.method == "learned" and settings.factor is not None,
         "share kept": settings.keep is not None,
         "number of components": recipe.source.has_components and mapping.components,

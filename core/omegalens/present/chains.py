@@ -27,8 +27,8 @@ def nested_score(compared: ChainComparison) -> str:
 def verdict(compared: ChainComparison, own: PreparationSettings) -> str:
     names, winner = compared.scores.models, compared.winner
     quote = (
-        f"For its model by the paper's method, quote the nested RMSECV, {nested_score(compared)}, for "
-        "which the best was chosen anew inside each fold."
+        f"For its model by the paper's method, quote the nested RMSECV, {nested_score(compared)}, "
+        "for which the best was chosen anew inside each fold."
     )
     if own not in compared.chains or len(compared.chains) == 1:
         return f"“{names[winner]}” has the lowest RMSECV. {quote}"

@@ -1,17 +1,17 @@
 """What is shown and said of the permutation tests of a validation and of a calibration."""
 
+from typing import Any
+
 import pandas as pd
 
 from omegalens.analysis.calibrate.calibration import CALIBRATION_TEST
 from omegalens.analysis.classify.validation import VALIDATION_TEST
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts.validation import permutation
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.validation.results import PermutationTest, p_in_words
 from omegalens.wording import counted
-from typing import Any
-from omegalens.analysis.engine import Stage
 
 
 def _numbers(test: PermutationTest, score: str) -> dict[str, float]:

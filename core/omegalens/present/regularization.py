@@ -11,12 +11,12 @@ from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.regularization import REGULARIZED, noun_of
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts import coefficients as charts
+from omegalens.posterior import priors
 from omegalens.posterior.selection import SUBSAMPLES
 from omegalens.posterior.shrinkage import Regularized
 from omegalens.present.exports import coefficient_export
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.wording import counted, measured
-from omegalens.posterior import priors
 
 _UNCHANGED = 1e-6
 
@@ -42,7 +42,11 @@ def on_priors(result: Regularized) -> str | None:
     if priors.UNCHANGED in result.priors:
         return _KEPT
     ranked = sorted(result.priors.items(), key=lambda pair: -pair[1])
-    named = [f"{_PRIORS_IN_WORDS[name]} ({weight:.0%})" for name, weight in ranked if weight >= _NAMED_WEIGHT]
+    named = [
+        f"{_PRIORS_IN_WORDS[name]} ({weight:.0%})"
+        for name, weight in ranked
+        if weight >= _NAMED_WEIGHT
+    ]
     if ranked[0][1] < 1.25 / len(ranked) and len(ranked) > 1:
         return "The data favour no kind of coefficients, so all kinds are averaged about equally."
     return f"The data favour coefficients that {', or '.join(named)}."

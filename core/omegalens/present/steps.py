@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.present import (
     bands,
     calibration,
@@ -27,7 +27,6 @@ from omegalens.present import (
 )
 from omegalens.present.permutation import SHUFFLE_SETTINGS
 from omegalens.present.step import Facts, Step, StepTable
-from omegalens.analysis.engine import Stage
 
 _IN_ORDER: tuple[Step[Any], ...] = (
     preparation.STEP,

@@ -24,6 +24,13 @@ DATA_FILE, COEFFICIENT_FILE = "omegalens-data.csv", "omegalens-given-coefficient
 TERMS_FILE = "omegalens-data-terms.txt"
 
 _WIDTH = 88
+_FOLLOWING_THE_DATA = (
+    "preparation.target_kind",
+    "preparation.scaling",
+    "preparation.gaps",
+    "mapping.source",
+    "regularization.method",
+)
 _PRINTING = """\
 for name, table in result.tables.items():
     print(f"\\n{name}\\n{table.to_string(index=False, max_rows=60)}")
@@ -93,12 +100,16 @@ def _steps(saved: Saved) -> list[str]:
 
 
 def _settings(saved: Saved) -> dict[str, Any]:
-    if saved.data is not None:
-        return differences(saved.recipe, default_recipe(saved.data))
-    # The defaults of these two follow the data, which is not at hand.
-    settings, own = differences(saved.recipe, Recipe()), saved.recipe.preparation
-    stated = {"target_kind": own.target_kind, "scaling": own.scaling}
-    return settings | {"preparation": settings.get("preparation", {}) | stated}
+    """Those that differ from their defaults, and those whose default might be another."""
+    recipe, data = saved.recipe, saved.data
+    settings = differences(recipe, Recipe() if data is None else default_recipe(data))
+    stated = list(_FOLLOWING_THE_DATA) if data is None else []
+    if recipe.regularization.strength is not None or not recipe.mapping.center:
+        stated.append("regularization.method")
+    for path in stated:
+        section, name = path.split(".")
+        settings.setdefault(section, {})[name] = recipe.setting(path)
+    return settings
 
 
 def _keywords(values: dict[str, Any]) -> list[str]:

@@ -83,7 +83,9 @@ def _compared_by(recipe: Recipe) -> tuple[Recipe, list[str]]:
     if recipe.source.is_given:
         notes.append("Given coefficients belong to one preprocessing, so PLS stands in for them.")
         recipe = recipe.updated({"mapping": {"source": STAND_IN, "components": None}})
-    notes.append("Each chain is regularized by the paper's method, at its own automatic strength γ.")
+    notes.append(
+        "Each chain is regularized by the paper's method, at its own automatic strength γ."
+    )
     automatic = {"method": "svd", "strength": None, "factor": None, "keep": None}
     return recipe.updated({"regularization": automatic}), notes
 

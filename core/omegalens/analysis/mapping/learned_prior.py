@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.band_search import SLIDER_SETTINGS
 from omegalens.analysis.mapping.mapped import MAPPED

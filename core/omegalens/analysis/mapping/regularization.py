@@ -1,17 +1,16 @@
 """Posterior regularization of the mapping under study."""
 
+from typing import Any
+
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.band_search import SELECTED
+from omegalens.analysis.mapping.learned_prior import LEARNED
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.prepare.preparation import Prepared
-from omegalens.analysis.recipe import RegularizationSettings
-from omegalens.mapping import LinearMap
-from omegalens.posterior.outputs import TargetAndGroups
-from omegalens.posterior.shrinkage import Regularized, Shrinkage
-from omegalens.progress import Progress, silent
-from typing import Any
 from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.mapping.learned_prior import LEARNED
+from omegalens.mapping import LinearMap
+from omegalens.posterior.shrinkage import Regularized
+from omegalens.progress import Progress, silent
 
 
 def _learns_prior(recipe: Recipe) -> bool:
@@ -28,7 +27,9 @@ def _on_all_channels(analysis: Analysis, progress: Progress = silent) -> Regular
     if _learns_prior(analysis.recipe) and mapped.prepared.gaps is not None:
         return analysis[LEARNED].regularized()
     reference = mapped.reference(analysis.recipe)
-    return mapped.shrinkage.regularized(settings.method, settings.strength, reference, None, progress)
+    return mapped.shrinkage.regularized(
+        settings.method, settings.strength, reference, None, progress
+    )
 
 
 def whole_mapping(analysis: Analysis) -> LinearMap:

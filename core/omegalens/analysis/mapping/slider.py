@@ -9,6 +9,7 @@ import numpy as np
 from omegalens import memory
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.band_search import SELECTED
+from omegalens.analysis.mapping.learned_prior import LEARNED
 from omegalens.analysis.mapping.mapped import MAPPED, MappingResult
 from omegalens.analysis.mapping.regularization import REGULARIZED, noun_of, whole_mapping
 from omegalens.analysis.recipe import Recipe
@@ -17,7 +18,6 @@ from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.shrinkage import Regularized
 from omegalens.progress import Progress
 from omegalens.validation.quality import SplitScore
-from omegalens.analysis.mapping.learned_prior import LEARNED
 
 _STRENGTHS, _SHARES = 48, 40
 _FACTORS = (0.0, *10 ** (np.arange(-24, 25) / 6))

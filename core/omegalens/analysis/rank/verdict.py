@@ -7,11 +7,10 @@ import pandas as pd
 from scipy.stats import sem
 
 from omegalens.analysis.mapping.mapped import MappingResult
-from omegalens.arrays import Floats, Ints
+from omegalens.arrays import Bools, Floats, Ints
 from omegalens.mapping import LinearMap
-from omegalens.wording import counted, listed
-from omegalens.arrays import Bools
 from omegalens.posterior.selection import USUAL_FREQUENCY
+from omegalens.wording import counted, listed
 
 # Two models predict equally well within these tolerances.
 _RMSE_TOLERANCE = 1.1  # ratio of their RMSEs

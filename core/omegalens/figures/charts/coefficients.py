@@ -1,6 +1,6 @@
 """The coefficients of a mapping, and what regularizing does to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, Figure, Trace, axis, colour, figure
 from omegalens.mapping import LinearMap, pair_distances
 from omegalens.posterior.standardization import standardize
-from collections.abc import Mapping
-from omegalens.figures.theme import colour
 
 _MOST_COLUMNS = 4
 
@@ -79,5 +77,11 @@ def prior_weights(weights: Mapping[str, float]) -> Figure:
         for k, (name, weight) in enumerate(weights.items())
     ]
     hidden = {"visible": False, "fixedrange": True}
-    layout = {"barmode": "stack", "bargap": 0, "showlegend": False, "xaxis": hidden | {"range": [0, 1]}, "yaxis": hidden}
+    layout = {
+        "barmode": "stack",
+        "bargap": 0,
+        "showlegend": False,
+        "xaxis": hidden | {"range": [0, 1]},
+        "yaxis": hidden,
+    }
     return {"data": traces, "layout": layout | {"margin": dict.fromkeys("lrtb", 0)}}

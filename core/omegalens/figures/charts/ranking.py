@@ -15,6 +15,7 @@ from omegalens.figures import theme
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import BLUE, GREY, ORANGE, VERMILION, Figure, Trace, axis, figure
 from omegalens.posterior.bands import covered
+
 _LABEL_HEIGHTS, _LABEL_WIDTH = (0.9, 0.8), 0.04
 
 

@@ -187,8 +187,7 @@ def _sentences(path: RegularizationPath, shown: Candidates) -> list[str]:
         )
         sentences.append(
             f"The norm {'falls' if norm < given else 'rises'} to {np.sqrt(norm / given):.1%}, and "
-            f"the training outputs {outputs}."
-            + _held_out(before, held_out)
+            f"the training outputs {outputs}." + _held_out(before, held_out)
         )
     return sentences
 
