@@ -145,6 +145,15 @@ def generator(random_state: Any) -> np.random.Generator:
         ) from error
 
 
+def given_mu(mu: object) -> float | None:
+    """As `checked_mu`, but None for "auto"."""
+    if isinstance(mu, str):
+        if mu == "auto":
+            return None
+        raise InputError(f'mu is {mu!r:.60}. Give "auto", or a finite number from 0 up.')
+    return checked_mu(mu)
+
+
 def checked_mu(mu: object) -> float:
     """`mu` as a float, if it is a finite number from 0 up."""
     if not isinstance(mu, Real) or not 0 <= float(mu) < np.inf:

@@ -19,7 +19,7 @@ from omegalens.analysis.prepare.preparation import Prepared, prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
 from omegalens.analysis.target import Target
 from omegalens.arrays import Floats, Ints
-from omegalens.checks import check_progress, checked_mu
+from omegalens.checks import check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.figures.scenes.mu import playground_scene
@@ -56,15 +56,15 @@ class MuPath:
             progress=portion(progress, 0, 0.2),
         )
         self._path = refined(coarse, portion(progress, 0.2, 0.95))
-        self._replay = replay(self._path, model.mu, portion(progress, 0.95, 1))
+        self._replay = replay(self._path, fitted.mu_, portion(progress, 0.95, 1))
         frames = Frames.joined([self._path.frames, self._replay.last()])
         self.mu, places = np.unique(frames.mu, return_index=True)
         width = prepared.X.shape[1]
         self.eigenvalues = np.stack([padded(each, width) for each in frames.eigenvalues[places]])
 
-    def model(self, mu: float) -> Estimator:
+    def model(self, mu: float | str) -> Estimator:
         """A new estimator, fitted at `mu`. At a value in `self.mu`, it is the one shown there."""
-        return clone(self._estimator).set_params(mu=checked_mu(mu)).fit(self._X, self._y)
+        return clone(self._estimator).set_params(mu=mu).fit(self._X, self._y)
 
     def to_html(self, file: str | os.PathLike[str]) -> None:
         """Write the slider as one file that works offline. It holds the samples."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
 
 import numpy as np
 import pydantic
@@ -52,8 +52,7 @@ class Setting:
 def setting(default: Any, label: str, help: str, **more: Any) -> Any:
     """A field of a `SettingsSection`. The keywords are those of `Setting`."""
     declared = Setting(label, help, **more)
-    bounds = dict(zip(("ge", "le"), declared.bounds or (), strict=False))
-    return field(default=default, metadata={"setting": declared, **bounds})
+    return field(default=default, metadata={"setting": declared})
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -74,6 +73,10 @@ class SettingsSection:
         options = declared and not declared.bounds and declared.options
         if options and value not in list(options):
             raise ValueError("it is none of the options")
+        if declared and declared.bounds and isinstance(value, int | float):
+            least, most = declared.bounds
+            if not least <= value <= most:
+                raise ValueError("it is out of bounds")
         return value
 
     def declared(self, prefix: str = "") -> Iterator[tuple[str, Setting, Any]]:
@@ -104,13 +107,22 @@ class SettingsSection:
 
 
 def value_type(each: Any) -> type:
-    """The type of a field's values, apart from None."""
+    """The type of a field's values, apart from None and "auto"."""
+    if takes_auto(each):
+        return float
     return next((kind for kind in _WANTED if each.type in (kind, kind | None)), tuple)
+
+
+def takes_auto(each: Any) -> bool:
+    """Whether a field holds either a number or the word "auto"."""
+    return bool(each.type == float | Literal["auto"])
 
 
 def _wanted(each: Any) -> str:
     declared: Setting = each.metadata["setting"]
     kind = _WANTED.get(value_type(each), f"a list. {declared.help.rstrip('.')}")
+    if takes_auto(each):
+        kind = f'"auto" or {kind}'
     if declared.bounds:
         return f"{kind} from {declared.bounds[0]:.10g} to {declared.bounds[1]:.10g}"
     return f"one of {', '.join(map(repr, declared.options))}" if declared.options else kind

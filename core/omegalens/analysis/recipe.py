@@ -2,7 +2,7 @@
 
 from dataclasses import field
 from functools import reduce
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.sources import SOURCES, MappingSource
@@ -81,8 +81,13 @@ class TrainingSettings(SettingsSection):
         slider=(1, 8, 1),
         flag="--prototypes",
     )
-    mu: float = setting(
-        0.0, "Exact μ", "0 lets Λ collapse; more spreads it.", bounds=(0, 1e300), flag="--mu"
+    mu: float | Literal["auto"] = setting(
+        "auto",
+        "Exact μ",
+        "0 lets Λ collapse; more spreads it. The automatic value suits most data.",
+        bounds=(0, 1e300),
+        flag="--mu",
+        wording=lambda mu: "automatic" if mu == "auto" else str(mu),
     )
     update: str = setting(
         "lambda",

@@ -8,7 +8,7 @@ import typer
 
 from omegalens.analysis.recipe import Recipe
 from omegalens.cli.reading import with_parameters
-from omegalens.settings import value_type
+from omegalens.settings import takes_auto, value_type
 
 
 def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Callable[..., None]:
@@ -18,10 +18,13 @@ def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Call
         section, _, name = path.rpartition(".")
         if declared.flag and (not section or section in sections):
             owner = recipe.setting(section) if section else recipe
-            kind: Any = value_type(owner.__dataclass_fields__[name])
+            each = owner.__dataclass_fields__[name]
+            kind: Any = value_type(each)
             kind = Literal[tuple(declared.options)] if kind is str and declared.options else kind
             shown = declared.empty if default is None else kind is not bool and str(default)
             option = typer.Option(declared.flag, help=declared.help, show_default=shown)
+            if takes_auto(each):
+                option.parser, option.metavar = _number_or_auto, "NUMBER|auto"
             parameters.append(
                 inspect.Parameter(
                     path.replace(".", "__"),
@@ -31,6 +34,13 @@ def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Call
                 )
             )
     return with_parameters(command, "settings", parameters, _nested)
+
+
+def _number_or_auto(text: str) -> float | str:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a number. Give a number, or auto.") from None
 
 
 def _nested(**given: Any) -> dict[str, Any]:

@@ -34,6 +34,7 @@ def cluster_settings(settings: Settings) -> Settings:
 def training(settings: Settings) -> TrainingSettings:
     return TrainingSettings(
         algorithm="lvq1",
+        mu=0.0,
         local=settings["metric"] == "local",
         prototypes_per_class=settings["prototypes"],
         update=settings["update"],

@@ -34,6 +34,7 @@ class PrototypeClassifier(
 
     classes_: Labels
     model_: PrototypeModel
+    mu_: float
     _inverse_temperature: float
 
     @property

@@ -2,6 +2,8 @@
 
 from omegalens.analysis.recipe import Recipe, TrainingSettings
 from omegalens.lvq.gmlvq.estimator import GMLVQ
+from omegalens.lvq.gmlvq.solver import AUTOMATIC_STRENGTH
+from omegalens.lvq.lvq1.schedule import AUTOMATIC_SHARE
 from omegalens.present.step import Facts
 from omegalens.validation.positive import positive_index
 from omegalens.wording import counted
@@ -73,11 +75,22 @@ def _penalty(mu: float) -> str:
     return f"the penalty on ln det Λ (Schneider et al. 2008) at μ = {mu:.4g}"
 
 
+def automatic_mu_rule(settings: TrainingSettings) -> str:
+    if settings.algorithm == "gmlvq":
+        rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that Λ could use"
+    else:
+        rule = f"{AUTOMATIC_SHARE:g} times the mean variance of the directions trained in"
+    return f"μ was not tuned, but set to {rule}."
+
+
 def of_training(recipe: Recipe, facts: Facts) -> list[str]:
+    is_automatic = recipe.training.mu == "auto"
+    mu = facts["mu"] if is_automatic else recipe.training.mu
     return [
         *_classifier(recipe),
-        f"One model was fitted to the training rows with {_penalty(recipe.training.mu)}, and "
+        f"One model was fitted to the training rows with {_penalty(mu)}, and "
         "its eigenvalues were compared with those of the stationary Λ (after Biehl et al. 2009).",
+        *[automatic_mu_rule(recipe.training)] * is_automatic,
     ]
 
 

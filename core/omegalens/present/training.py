@@ -116,7 +116,7 @@ STEP = Step(
     },
     charts=_charts,
     notes=_notes,
-    facts=lambda trained, _: {"training": _measures(trained)},
+    facts=lambda trained, _: {"training": _measures(trained), "mu": trained.mu},
     methods=of_training,
     conclusion=_conclusion,
     headlines=_headlines,

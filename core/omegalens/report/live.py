@@ -54,12 +54,12 @@ def _mu(analysis: Analysis) -> Live:
             prepared, settings, recipe.seed, plane=plane, refining_seconds=_REFINING_SECONDS
         )
     )
-    replayed = replay(path, settings.mu)
+    replayed = replay(path, trained.mu)
     shown = replayed.eigenvalues[-1]
     same = np.allclose(shown, trained.model.eigenvalues[:, : shown.shape[1]], atol=_TOLERANCE)
     caption = (
         "Drag μ: each position is a model trained with the report's other settings. "
-        f"The slider opens at the report's own, μ = {settings.mu:g}, whose training Play replays."
+        f"The slider opens at the report's own, μ = {trained.mu:.4g}, whose training Play replays."
     )
     return Live(playground_scene(path, replayed), caption + ("" if same else _DIFFERS_FROM_SAVED))
 

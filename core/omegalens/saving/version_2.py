@@ -4,6 +4,11 @@ from typing import Any
 
 from omegalens.saving.codec import Stored
 
+# What a recipe that leaves a setting out asks for, where the default has changed since.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "preparation": {"gaps": "median"},
+    "training": {"mu": 0.0},
+}
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
@@ -13,14 +18,18 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
 
 
 def migrated_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(preparation := settings.get("preparation", {}), dict):
-        return settings
-    return settings | {"preparation": {"gaps": "median"} | preparation}
+    return settings | {
+        section: defaults | given
+        for section, defaults in _DEFAULTS.items()
+        if isinstance(given := settings.get(section, {}), dict)
+    }
 
 
 def migrate_analysis(objects: list[Stored]) -> None:
     for each in objects:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
+        if each.kind == "trained":
+            each.mu = each.settings["mu"]
     _separate_tests(objects[-1])
 
 

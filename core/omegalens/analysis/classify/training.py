@@ -26,6 +26,8 @@ class TrainingResult:
     prepared: Prepared
     target: Target
     settings: TrainingSettings
+    mu: float
+    """The value that was used, also where the setting is "auto"."""
     model: PrototypeModel
     history: History
     stationarity: Stationarity
@@ -111,6 +113,7 @@ def train(
         prepared,
         target,
         settings,
+        estimator.mu_,
         model,
         estimator.history_,
         stationarity,

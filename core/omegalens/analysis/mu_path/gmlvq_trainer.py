@@ -32,7 +32,7 @@ class GmlvqTrainer:
     def __init__(self, prepared: Prepared, codes: Ints, estimator: GMLVQ, plane: Plane) -> None:
         classes, self._solver = solver_of(estimator, prepared.X_train, codes[prepared.train])
         self._X, self.labels = prepared.X, classes[self._solver.cost.labels]
-        span = self._solver.span
+        self.automatic_mu, span = self._solver.automatic_mu, self._solver.span
         self._builder = FrameBuilder(prepared, codes, plane, span, estimator.null_space)
 
     def grid(self, count: int) -> Floats:

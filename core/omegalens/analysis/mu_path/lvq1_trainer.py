@@ -51,6 +51,7 @@ class Lvq1Trainer:
         # A class whose rows are all held out has no prototype, so the schedule numbered the rest.
         self.labels, self.steps_per_epoch = classes[schedule.labels], len(schedule.Z)
         self.schedule = replace(schedule, labels=self.labels, codes=classes[schedule.codes])
+        self.automatic_mu = schedule.automatic_mu
         self._epoch_rows = prepared.train[repeated_rows(training_codes, estimator.balanced)]
         self._Z = schedule.span.coordinates(prepared.X)
         self._builder = FrameBuilder(prepared, codes, plane, schedule.span, estimator.null_space)

@@ -19,7 +19,7 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import TrainingSettings
 from omegalens.analysis.target import Target, require_variation
 from omegalens.arrays import Floats, Ints
-from omegalens.checks import check_choice, checked_mu
+from omegalens.checks import check_choice, given_mu
 from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.lvq1.estimator import MatrixLVQ1
 from omegalens.progress import Progress, portion, silent
@@ -36,10 +36,12 @@ class Trainer(Protocol):
     Attributes
     ----------
     labels : (K,) the prototypes' class codes.
+    automatic_mu : the value that "auto" stands for.
     steps_per_epoch : LVQ1 takes a step for each sample. An epoch of GMLVQ is one iteration.
     """
 
     labels: Ints
+    automatic_mu: float
     steps_per_epoch: int
 
     def grid(self, count: int) -> Floats:
@@ -170,12 +172,13 @@ def quick_path(
     )
 
 
-def replay(path: ModelPath, mu: float, progress: Progress = silent) -> Frames:
+def replay(path: ModelPath, mu: float | str, progress: Progress = silent) -> Frames:
     """Snapshots of training at `mu`, from the untrained state to the finished model.
 
     All show the finished model's theory, and are postprocessed as the path's frames are.
     """
-    return path.trainer.replay(checked_mu(mu), progress)
+    given = given_mu(mu)
+    return path.trainer.replay(path.trainer.automatic_mu if given is None else given, progress)
 
 
 def _affordable(grid: Floats, known: Frames, fits: float) -> Floats:

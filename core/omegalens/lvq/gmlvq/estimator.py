@@ -15,9 +15,9 @@ from omegalens.checks import (
     check_magnitude,
     check_progress,
     checked_count,
-    checked_mu,
     finite_array,
     generator,
+    given_mu,
     positive_number,
 )
 from omegalens.errors import InputError
@@ -42,8 +42,9 @@ class GMLVQ(PrototypeClassifier):
 
     Parameters
     ----------
-    mu : strength of the penalty that spreads Λ, from 0 up and free of units. It acts from about
-        0.001/F; from about 1/F on, the distance is nearly Euclidean.
+    mu : strength of the penalty that spreads Λ, from 0 up and free of units. With r
+        directions in Λ, it acts from about 0.001/r, "auto" is 0.03/r, and from about 1/r on the
+        distance is nearly Euclidean.
     local : one matrix for each prototype (M = K) instead of one for all (M = 1). With fewer than
         K·r distinct samples, in r dimensions, the matrices are first trained as one, for at most
         half of `max_iter`, and then each on its own from there.
@@ -65,6 +66,7 @@ class GMLVQ(PrototypeClassifier):
     Attributes
     ----------
     classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
+    mu_ : the μ that was used.
     prototypes_ : (K, F), with their classes in `prototype_labels_` (K,).
     omega_ : (M, F, r), where r is `rank` or the dimension of the span that was trained in.
     lambda_ : (M, F, F), built on demand.
@@ -78,7 +80,7 @@ class GMLVQ(PrototypeClassifier):
 
     def __init__(
         self,
-        mu: float = 0.0,
+        mu: float | str = "auto",
         local: bool = False,
         prototypes_per_class: int | Mapping[Any, int] = 1,
         rank: int | None = None,
@@ -122,9 +124,10 @@ class GMLVQ(PrototypeClassifier):
 
         A `sample_weight` (n,) of 2 counts a sample twice, and one of 0 leaves it out.
         """
-        mu = checked_mu(self.mu)
+        given = given_mu(self.mu)
         check_progress(progress)
         classes, solver, counts = _set_up(self, X, y, sample_weight)
+        mu = solver.automatic_mu if given is None else given
         states = []
         for state in solver.run(mu):
             if state.stop_reason or state.iteration.bit_count() <= 1:
@@ -140,7 +143,7 @@ class GMLVQ(PrototypeClassifier):
         factor = fit_inverse_temperature(np.asfortranarray(scores), cost.codes, counts)
         self._inverse_temperature = factor / solver.unit**2
         self.history_ = _history(solver, states)
-        self._trained_mu, self._state = mu, last
+        self.mu_, self._state = mu, last
         # A fitted model must not carry the training samples around.
         self._solver = replace(solver, cost=cost.on_rows(np.arange(0)))
         return self
@@ -157,7 +160,7 @@ class GMLVQ(PrototypeClassifier):
         weights = checked_weights(sample_weight, len(codes))
         weights = weights * class_weights(self.class_weight, self.classes_, codes, weights)[codes]
         cost = self._solver.cost_on(samples, codes, weights)
-        return gmlvq_stationarity(self._solver, cost, self._state, self._trained_mu)
+        return gmlvq_stationarity(self._solver, cost, self._state, self.mu_)
 
 
 def solver_of(

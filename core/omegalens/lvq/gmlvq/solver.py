@@ -25,7 +25,8 @@ _FLOAT32_MIN_TOL = 1e-5  # smallest decrease in cost that float32 is trusted wit
 _RANK_TOLERANCE = 1e-10  # smallest variance over the largest, below which the rank is not full
 _LEAST_PHI = 1e-6
 OMEGA_COPIES = 30  # arrays of Ω's size that L-BFGS and the history hold
-_STRONG_PENALTY = 0.03  # μ times Λ's rank, from which the penalty alone prevents overfitting
+AUTOMATIC_STRENGTH = 0.03  # μ times Λ's rank; a third or three times this is about as accurate
+_STRONG_PENALTY = 0.02  # μ times Λ's rank, from which the penalty alone prevents overfitting
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,11 @@ class Solver:
             yield from self._descend(mu, start, start.iteration)
         else:
             yield from self._descend(mu, start or self.start, 0)
+
+    @property
+    def automatic_mu(self) -> float:
+        """The penalty is a sum over Λ's eigenvalues, so μ is shared out among them."""
+        return AUTOMATIC_STRENGTH / self._rank
 
     @property
     def begins_global(self) -> bool:

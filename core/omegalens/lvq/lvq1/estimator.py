@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from omegalens.arrays import Labels
-from omegalens.checks import check_choice, check_progress, checked_count, checked_mu, generator
+from omegalens.checks import check_choice, check_progress, checked_count, generator, given_mu
 from omegalens.errors import InputError
 from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.history import History, scored_rows
@@ -37,7 +37,8 @@ class MatrixLVQ1(PrototypeClassifier):
     Parameters
     ----------
     mu : strength of the penalty that keeps Λ from collapsing, from 0 up, in squared units of X.
-        At 0, Λ tends to rank one; a large value gives the Euclidean distance.
+        At 0, Λ tends to rank one; a large value gives the Euclidean distance. "auto" is a
+        hundredth of the mean variance of the directions trained in, and so follows the unit of X.
     local : one matrix for each prototype (M = K) instead of one for all (M = 1).
     prototypes_per_class : a count, or a mapping from each class to its count.
     update : "lambda" steps Λ itself and needs no inverse. "omega" and "symmetric" are the
@@ -56,6 +57,7 @@ class MatrixLVQ1(PrototypeClassifier):
     Attributes
     ----------
     classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
+    mu_ : the μ that was used.
     prototypes_ : (K, F), with their classes in `prototype_labels_` (K,).
     omega_ : (M, F, r), where r is the dimension of the span that was trained in.
     lambda_ : (M, F, F), built on demand.
@@ -67,7 +69,7 @@ class MatrixLVQ1(PrototypeClassifier):
 
     def __init__(
         self,
-        mu: float = 0.0,
+        mu: float | str = "auto",
         local: bool = False,
         prototypes_per_class: int | Mapping[Any, int] = 1,
         update: str = "lambda",
@@ -93,9 +95,10 @@ class MatrixLVQ1(PrototypeClassifier):
     @with_checkpoints
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = silent) -> Self:
         """Train on samples X (n, F) of classes y (n,), telling `progress` the share done."""
-        mu = checked_mu(self.mu)
+        given = given_mu(self.mu)
         check_progress(progress)
         classes, schedule = schedule_of(self, X, y)
+        mu = schedule.automatic_mu if given is None else given
         last, self.history_ = _train(schedule, mu, progress)
         span = schedule.span
         omega = canonical_omega(last.matrices[0], span.basis)
@@ -104,7 +107,7 @@ class MatrixLVQ1(PrototypeClassifier):
         in_span = PrototypeModel(last.prototypes[0], schedule.labels, span.from_features(omega))
         scores = -in_span.class_distances(schedule.Z)
         self._inverse_temperature = fit_inverse_temperature(scores, schedule.codes)
-        self._trained_mu, self._span, self._eta_sum = mu, span, float(last.eta_sum[0])
+        self.mu_, self._span, self._eta_sum = mu, span, float(last.eta_sum[0])
         return self
 
     def stationarity(self, X: ArrayLike, y: ArrayLike) -> Stationarity:
@@ -116,7 +119,7 @@ class MatrixLVQ1(PrototypeClassifier):
         samples, codes = self._known_data(X, y)
         rows = repeated_rows(codes, self.balanced)
         return lvq1_stationarity(
-            self.model_, samples[rows], codes[rows], self._trained_mu, self._span, self._eta_sum
+            self.model_, samples[rows], codes[rows], self.mu_, self._span, self._eta_sum
         )
 
 
