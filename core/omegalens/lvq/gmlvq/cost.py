@@ -24,6 +24,8 @@ class Cost:
     codes, labels : (n,) and (K,) the classes of the samples and of the prototypes.
     missing : (n, F) 1 where a value is missing and `Z` holds the centre instead; None if none is.
     basis : (F, r) the axes of `Z`; None if they are those of `missing`.
+    triangular : each Ω is lower triangular, and its gradient keeps it so. That excludes no Λ, and
+        the penalty then needs only Ω's diagonal, where it otherwise needs an inverse.
     """
 
     Z: Floats
@@ -34,6 +36,7 @@ class Cost:
     diagonal: bool
     missing: Floats | None = None
     basis: Floats | None = None
+    triangular: bool = False
 
     def __call__(
         self, prototypes: Floats, omega: Floats, mu: float
@@ -50,6 +53,8 @@ class Cost:
             value -= mu * log_det
             if np.isfinite(log_det):
                 grad_omega -= 2 * mu * self._inverse_transpose(omega)
+        if self.triangular:
+            grad_omega = np.tril(grad_omega)
         grad_omega -= omega * np.sum(grad_omega * omega, axis=(1, 2), keepdims=True)
         return value, grad_prototypes, grad_omega / sizes
 
@@ -61,6 +66,8 @@ class Cost:
         with np.errstate(divide="ignore"):
             if self.diagonal:
                 return float(np.log(omega**2).sum())
+            if self.triangular:
+                return float(np.log(np.linalg.diagonal(omega) ** 2).sum())
             if q == r:
                 return 2 * float(decomposed(np.linalg.slogdet, omega).logabsdet.sum())
             return float(decomposed(np.linalg.slogdet, omega.mT @ omega).logabsdet.sum())
@@ -166,6 +173,8 @@ class Cost:
         """Ω(ΩᵀΩ)⁻¹, which is half the gradient of ln det ΩᵀΩ."""
         if self.diagonal:
             return 1 / omega
+        if self.triangular:  # the rest lies above the diagonal
+            return np.eye(omega.shape[1], dtype=omega.dtype) / np.linalg.diagonal(omega)[:, None]
         if omega.shape[1] == omega.shape[2]:
             return np.asarray(decomposed(np.linalg.inv, omega).mT)
         omega = omega.astype(np.float64)

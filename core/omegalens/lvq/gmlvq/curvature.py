@@ -39,6 +39,29 @@ def initial_preconditioner(
     return lambda vector: factors * vector
 
 
+def triangular_preconditioner(
+    prototypes: Floats, omega: Floats, variances: Floats, mu: float, mean_phi: float
+) -> Preconditioner:
+    """For one triangular Ω, and μ > 0.
+
+    The penalty's Hessian is then diagonal. Of mean Φ's, as in `metric_preconditioner`, only the
+    diagonal is kept, so that a step needs no product of matrices.
+    """
+    size, r = float(norms(omega)[0, 0, 0]), len(variances)
+    squares, variances = (omega[0] / size) ** 2, variances.astype(omega.dtype)
+    spread, relevances = variances @ squares, squares.sum(axis=1)
+    distance = spread.sum()
+    s = variances / distance
+    of_omega = np.outer(mean_phi * s, _OMEGA_SQUARED * spread / distance + _OMEGA_LINEAR)
+    of_omega += 2 * mu * r
+    of_omega[np.diag_indices(r)] += 2 * mu / np.diag(squares)
+    of_prototypes = (_PROTOTYPE_CONSTANT + _PROTOTYPE_LINEAR * s * relevances) * relevances
+    least = _PROTOTYPE_CONSTANT * _LEAST_EIGENVALUE / r
+    for_prototypes = distance * len(prototypes) / mean_phi / (of_prototypes + least)
+    factors = packed(np.broadcast_to(for_prototypes, prototypes.shape), size**2 / of_omega)
+    return lambda vector: factors * vector
+
+
 def metric_preconditioner(
     prototypes: Floats, omega: Floats, variances: Floats, mu: float, mean_phi: float
 ) -> Preconditioner:

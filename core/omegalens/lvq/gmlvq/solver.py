@@ -8,9 +8,20 @@ import numpy as np
 from omegalens.arrays import Floats, Ints
 from omegalens.interruptible import decomposed
 from omegalens.lvq.gmlvq.cost import Cost, norms
-from omegalens.lvq.gmlvq.curvature import initial_preconditioner, metric_preconditioner, packed
+from omegalens.lvq.gmlvq.curvature import (
+    initial_preconditioner,
+    metric_preconditioner,
+    packed,
+    triangular_preconditioner,
+)
 from omegalens.lvq.gmlvq.lbfgs import LBFGS
-from omegalens.lvq.gmlvq.stopping import WINDOW, StoppingRule, settling_iterations
+from omegalens.lvq.gmlvq.stopping import (
+    COARSE_COST_TOLERANCE,
+    WINDOW,
+    StoppingRule,
+    can_settle,
+    settling_iterations,
+)
 from omegalens.lvq.initialization import initialize_prototypes
 from omegalens.lvq.metric import canonical_omega
 from omegalens.lvq.model import PrototypeModel
@@ -24,6 +35,8 @@ _FLOAT32_MAX_CONDITION = 1e6  # largest ratio of variances that float32 is trust
 _FLOAT32_MIN_TOL = 1e-5  # smallest decrease in cost that float32 is trusted with
 _RANK_TOLERANCE = 1e-10  # smallest variance over the largest, below which the rank is not full
 _LEAST_PHI = 1e-6
+_TRIANGULAR_MIN_CONDITION = 300  # the largest variance over the median
+_RIDGES = 10.0 ** -np.arange(10)  # over the largest variance
 OMEGA_COPIES = 30  # arrays of Ω's size that L-BFGS and the history hold
 AUTOMATIC_STRENGTH = 0.03  # μ times Λ's rank; a third or three times this is about as accurate
 _STRONG_PENALTY = 0.02  # μ times Λ's rank, from which the penalty alone prevents overfitting
@@ -63,6 +76,19 @@ class Solver:
                     yield start
             assert start
             yield from self._descend(mu, start, start.iteration)
+        elif start is None and self._begins_triangular(mu):
+            yield self.start
+            is_last = self.tol is None and not can_settle(self._work)
+            first = replace(
+                self,
+                cost=replace(self.cost, triangular=True),
+                max_iter=self.max_iter if is_last else self.max_iter // 2,
+            )
+            for state in first._descend(mu, self._whitened(mu), 1):
+                if is_last or not state.stop_reason:
+                    yield state
+            if not is_last:
+                yield from self._descend(mu, state, state.iteration)
         else:
             yield from self._descend(mu, start or self.start, 0)
 
@@ -99,6 +125,25 @@ class Solver:
         root = self.feature_root(state.omega)
         return PrototypeModel(prototypes, self.cost.labels, root, bool(self.cost.diagonal))
 
+    def _begins_triangular(self, mu: float) -> bool:
+        """Whether to descend with a triangular Ω, from `_whitened`, before Λ settles.
+
+        That pays where the variances are as uneven as those of spectra. But it reaches directions
+        of little variance at once, which overfits unless the penalty is strong.
+        """
+        M, r, q = self.start.omega.shape
+        uneven = self.variances.max() > _TRIANGULAR_MIN_CONDITION * np.median(self.variances)
+        return M == 1 and q == r and uneven and mu * r >= _STRONG_PENALTY and self.max_iter > 1
+
+    def _whitened(self, mu: float) -> Iterate:
+        """The start with Λ ∝ 1/(variances + γ), at the γ that costs least."""
+        cost, variances = replace(self.cost, diagonal=True), self.variances
+        ridges = variances.max() * _RIDGES
+        ridges = ridges[ridges > variances.min() / 10]
+        roots = [np.ones_like(variances), *((variances + ridge) ** -0.5 for ridge in ridges)]
+        best = min(roots, key=lambda root: cost(self.start.prototypes, root[None, :, None], mu)[0])
+        return Iterate(self.start.prototypes, np.diag(best / np.linalg.norm(best))[None])
+
     def _descend(self, mu: float, state: Iterate, done: int) -> Iterator[Iterate]:
         """As `run`, from a `state` reached in `done` iterations."""
         cost, split = self._working_cost(mu), state.prototypes.size
@@ -130,9 +175,8 @@ class Solver:
             since = rule.settling_since
             if is_full and since is not None and (iteration - since) % WINDOW == 0:
                 mean_phi = max(search.value + mu * cost.log_det(omega), _LEAST_PHI)
-                preconditioner = metric_preconditioner(
-                    prototypes, omega, self.variances, mu, mean_phi
-                )
+                build = triangular_preconditioner if cost.triangular else metric_preconditioner
+                preconditioner = build(prototypes, omega, self.variances, mu, mean_phi)
             if not search.step(preconditioner):
                 reason = "no step lowers the cost any further"
                 break
@@ -145,13 +189,20 @@ class Solver:
     def _rank(self) -> int:
         return self.start.omega.shape[1 if self.cost.diagonal else 2]
 
+    @property
+    def _work(self) -> int:
+        return len(self.cost.Z) * self.start.omega[0].size
+
     def _stopping_rule(self, mu: float) -> StoppingRule:
-        strength, work = mu * self._rank, len(self.cost.Z) * self.start.omega[0].size
+        if self.cost.triangular:
+            return StoppingRule(mu, COARSE_COST_TOLERANCE, 0, settling_since=0)
+        strength, work = mu * self._rank, self._work
         if self._rank < len(self.variances):
             work = 1  # `metric_preconditioner` needs full rank, so allow many cheap steps
         patience = settling_iterations(strength, work, self.max_iter)
-        if strength >= _STRONG_PENALTY:  # no separate descent, so twice the budget
-            return StoppingRule(mu, self.tol, 2 * patience, settling_since=0)
+        if strength >= _STRONG_PENALTY:  # twice the budget, if there was no separate descent
+            patience *= 1 if self._begins_triangular(mu) else 2
+            return StoppingRule(mu, self.tol, patience, settling_since=0)
         return StoppingRule(mu, self.tol, patience)
 
     def _working_cost(self, mu: float) -> Cost:
