@@ -94,9 +94,9 @@ class MuPath:
 
 
 def mu_path(model: Estimator, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent) -> MuPath:
-    """Train copies of `model` from μ = 0 to where Λ is Euclidean, and at its own μ.
+    """Train copies of `model` from μ = 0 to a Euclidean Λ, at the automatic μ and at its own.
 
-    There are up to 49 steps, and fewer where those would take over about 20 s.
+    There are about 50 steps, and fewer where those would take over about 20 s.
 
     Parameters
     ----------

@@ -1,7 +1,22 @@
 import pandas as pd
+from playwright.sync_api import expect
 
 from omegalens import synthetic
 from tests.tables import as_csv
+
+
+def test_the_slider_opens_at_the_automatic_mark_and_can_return_to_it(app):
+    app.open("train").shows("automatic").click("More about training")
+    box = app.page.get_by_role("spinbutton", name="Exact μ")
+    expect(box).to_have_value("")
+    rank = app.readout("Effective rank")
+    app.press("μ", "Home")
+    expect(box).to_have_value("0")
+    assert app.readout("Effective rank") != rank
+    mark = app.page.locator(".landmark").bounding_box()
+    app.page.mouse.click(mark["x"] + mark["width"] / 2, mark["y"] - 9)
+    expect(box).to_have_value("")
+    assert app.readout("Effective rank") == rank
 
 
 def test_a_misclassified_sample_is_listed_and_explained_and_so_is_a_new_one(app):

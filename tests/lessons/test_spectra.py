@@ -34,7 +34,7 @@ def test_regularizing_brings_the_fits_together_and_too_much_costs_accuracy(seed)
     fits = np.stack([numbers(mark["y"]) for mark in scene["panels"][0]["marks"]], axis=1)
     assert scene["slider"]["labels"][:2] == ["off", "0"]
     alike = [np.corrcoef(frame).min() for frame in fits]
-    assert alike[0] < 0.3 < alike[1] < alike[scene["slider"]["landmark"]["index"]]
+    assert alike[0] < 0.3 < alike[1] < alike[scene["slider"]["landmarks"][0]["index"]]
     assert alike[25] > 0.99
     predicted, _ = predictions(fits, seed)
     assert_allclose(predicted[1, :, :40], predicted[0, :, :40], atol=1e-5)

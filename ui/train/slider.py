@@ -40,7 +40,6 @@ def live_path(
     `scene` gets the model at the recipe's μ, after the snapshots of its training if it `replays`.
     A stale path is never drawn: its models are not those that releasing the slider would keep.
     """
-    work = workspace()
     with st.container(gap=None):
         view = st.container()  # above the progress bars, so that it holds still as they go
         results.result(COARSE_PATH, COARSE_PATH.title, start=start, mark_stale=False)
@@ -51,10 +50,14 @@ def live_path(
                 path, current = _so_far()
         if path and current:
             with view:
-                keep = partial(work.change, "training.mu")
+                keep = partial(_keep, path)
                 live.show(scene(path, current), key, keep, height=height)
         results.meanwhile(MU_PATH, start=start and path is not None and len(path.pending) > 0)
     return path
+
+
+def _keep(path: ModelPath, mu: float) -> None:
+    workspace().change("training.mu", path.setting_for(mu))
 
 
 def _so_far() -> tuple[ModelPath | None, Frames | None]:
@@ -63,4 +66,4 @@ def _so_far() -> tuple[ModelPath | None, Frames | None]:
     path = next((analysis[s] for s in (MU_PATH, COARSE_PATH) if analysis.is_fresh(s)), None)
     if analysis.is_fresh(REPLAYED):
         return path, analysis[REPLAYED]
-    return path, path.frames.at(analysis.recipe.training.mu) if path else None
+    return path, path.frames.at(path.value_of(analysis.recipe.training.mu)) if path else None

@@ -36,8 +36,11 @@ def widget(
     if offered and None in offered:  # a widget takes None for no choice at all
         offered = {_EMPTY if key is None else key: words for key, words in offered.items()}
         value = _EMPTY if value is None else value
+    is_optional = default in (None, "auto") and not offered  # its box is empty at the default
+    value = None if is_optional and value == default else value
 
     def store(chosen: Any) -> None:
+        chosen = default if is_optional and chosen is None else chosen
         workspace().change(path, None if chosen == _EMPTY else chosen)
 
     def draw(kind: Any, **more: Any) -> None:
@@ -59,9 +62,8 @@ def widget(
     elif declared.bounds is None:
         draw(st.toggle)
     else:
-        low, high = map(float if isinstance(default, float) else int, declared.bounds)
-        more: dict[str, Any] = (
-            {"value": None, "placeholder": declared.empty} if default is None else {}
-        )
-        more |= {"format": "%g"} if isinstance(default, float) else {}
+        is_float = isinstance(default, float) or default == "auto"
+        low, high = map(float if is_float else int, declared.bounds)
+        more: dict[str, Any] = {"value": None, "placeholder": declared.empty} if is_optional else {}
+        more |= {"format": "%g"} if is_float else {}
         draw(st.number_input, **more, min_value=low, max_value=high)

@@ -84,7 +84,7 @@ class TrainingSettings(SettingsSection):
     mu: float | Literal["auto"] = setting(
         "auto",
         "Exact μ",
-        "0 lets Λ collapse; more spreads it. The automatic value suits most data.",
+        "0 lets Λ collapse; more spreads it. Automatic (auto) suits most data.",
         bounds=(0, 1e300),
         flag="--mu",
         wording=lambda mu: "automatic" if mu == "auto" else str(mu),

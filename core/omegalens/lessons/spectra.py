@@ -191,8 +191,10 @@ def spectra_scene(lesson: str, seed: int) -> Scene:
     return draw(problem_for(seed))
 
 
-def _slider(name: str, labels: list[str], landmark: tuple[int, str] | None = None) -> Part:
-    return scene.slider(name, np.arange(len(labels), dtype=float), 0, landmark) | {"labels": labels}
+def _slider(name: str, labels: list[str], *landmarks: tuple[int, str]) -> Part:
+    return scene.slider(name, np.arange(len(labels), dtype=float), 0, *landmarks) | {
+        "labels": labels
+    }
 
 
 def _scene(

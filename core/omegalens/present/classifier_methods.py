@@ -79,7 +79,7 @@ def automatic_mu_rule(settings: TrainingSettings) -> str:
     if settings.algorithm == "gmlvq":
         rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that Λ could use"
     else:
-        rule = f"{AUTOMATIC_SHARE:g} times the mean variance of the directions trained in"
+        rule = f"{AUTOMATIC_SHARE:g} times the median variance of the preprocessed features"
     return f"μ was not tuned, but set to {rule}."
 
 

@@ -86,6 +86,15 @@ class ModelPath:
     pending: Floats
     postprocessing: Postprocessing = "nothing"
 
+    def value_of(self, mu: float | str) -> float:
+        """The number that a setting of μ stands for."""
+        given = given_mu(mu)
+        return self.trainer.automatic_mu if given is None else given
+
+    def setting_for(self, mu: float) -> float | str:
+        """The setting for a place on the slider: "auto" at its mark, so that it follows the data."""
+        return "auto" if mu == self.trainer.automatic_mu else mu
+
 
 def coarse_path(
     prepared: Prepared,
@@ -99,15 +108,16 @@ def coarse_path(
 ) -> ModelPath:
     """Train in full at 4 to 49 values of μ, as many as are quick, whatever `settings.mu` is.
 
-    An `estimator` of `settings.algorithm` takes the place of the one that `settings` give. As many
-    values are left pending as take about `refining_seconds`.
+    The automatic μ is added to them. An `estimator` of `settings.algorithm` takes the place of the
+    one that `settings` give. As many values are left pending as take about `refining_seconds`.
     """
     target = require_variation(prepared.target)
     require_variation(target.subset(prepared.train))
     estimator = estimator_for(settings, seed) if estimator is None else estimator
     trainer = _TRAINERS[settings.algorithm](prepared, target.codes, estimator, plane)
     grid = trainer.grid(_GRID_SIZE)
-    frames = trainer.frames(grid[:: _STRIDES[0]], portion(progress, 0, 0.9))
+    first = np.union1d(grid[:: _STRIDES[0]], [trainer.automatic_mu])
+    frames = trainer.frames(first, portion(progress, 0, 0.9))
     more = _affordable(grid, frames, _COARSE_SECONDS / trainer.seconds(frames) - len(frames.mu))
     frames = _extended(frames, trainer, more, portion(progress, 0.9, 1))
     path = ModelPath(
@@ -121,7 +131,7 @@ def coarse_path(
         mahalanobis=np.full(frames.kappa.shape[1], np.nan),
         pending=_affordable(grid, frames, refining_seconds / trainer.seconds(frames)),
     )
-    return refined(path) if len(frames.mu) == _GRID_SIZE else path
+    return refined(path) if np.isin(grid, frames.mu).all() else path
 
 
 def refined(path: ModelPath, progress: Progress = silent) -> ModelPath:
@@ -177,8 +187,7 @@ def replay(path: ModelPath, mu: float | str, progress: Progress = silent) -> Fra
 
     All show the finished model's theory, and are postprocessed as the path's frames are.
     """
-    given = given_mu(mu)
-    return path.trainer.replay(path.trainer.automatic_mu if given is None else given, progress)
+    return path.trainer.replay(path.value_of(mu), progress)
 
 
 def _affordable(grid: Floats, known: Frames, fits: float) -> Floats:

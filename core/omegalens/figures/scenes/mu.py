@@ -23,6 +23,7 @@ _MOST_DIRECTIONS = 20
 _MOST_CURVES = 120
 _MOST_KEYS = 10
 _MOST_FEATURES = 15
+_LANDMARK_GAP = 0.1  # of the slider's length; nearer labels would overlap
 _SHARE = "Share of the trace"
 _MOST_DECADES = 6
 _ROUNDING = 1e-14  # an eigenvalue below this is zero
@@ -130,10 +131,13 @@ def _with_current(frames: Frames, current: Frames) -> tuple[Frames, int]:
 
 
 def _slider(path: ModelPath, frames: Frames, place: int) -> Part:
-    landmark = None
+    automatic = np.flatnonzero(frames.mu == path.trainer.automatic_mu).tolist()
+    landmarks = [(at, "automatic") for at in automatic]
     if len(path.mahalanobis) == 1 and np.isfinite(path.mahalanobis[0]):
-        landmark = (scene.nearest_place(path.mahalanobis[0], frames.mu), "Mahalanobis")
-    return scene.slider("μ", frames.mu, place, landmark)
+        point = scene.nearest_place(path.mahalanobis[0], frames.mu)
+        if all(abs(point - at) > _LANDMARK_GAP * len(frames.mu) for at in automatic):
+            landmarks.append((point, "Mahalanobis"))
+    return scene.slider("μ", frames.mu, place, *landmarks)
 
 
 def _percent(shares: Floats) -> list[str]:

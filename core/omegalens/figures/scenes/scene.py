@@ -99,14 +99,14 @@ def panel(
     return {"name": name, "title": title, "marks": marks, "legend": legend} | axes
 
 
-def slider(name: str, values: Floats, index: int, landmark: tuple[int, str] | None = None) -> Part:
-    """`landmark` names one of the slider's places."""
+def slider(name: str, values: Floats, index: int, *landmarks: tuple[int, str]) -> Part:
+    """Each of the `landmarks` names one of the slider's places."""
     return {
         "name": name,
         "values": values.tolist(),
         "labels": [number(value) for value in values],
         "index": index,
-        "landmark": landmark and {"index": landmark[0], "label": landmark[1]},
+        "landmarks": [{"index": place, "label": label} for place, label in landmarks],
     }
 
 

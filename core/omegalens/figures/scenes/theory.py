@@ -30,9 +30,9 @@ def stationary(c: Floats) -> Scene:
         ]
     legend = [scene.key(f"c = {value:g}", colour(k), "dash") for k, value in enumerate(c)]
     legend.append(scene.key("small-μ expansion", GREY, "dots"))
-    landmark = None
+    landmarks = []
     if point := theory.mahalanobis_point(c):
-        landmark = (scene.nearest_place(point, _MUS), "Mahalanobis")
+        landmarks.append((scene.nearest_place(point, _MUS), "Mahalanobis"))
     x_axis = scene.log_scale("μ (logarithmic)", _MUS)
     panel = scene.panel("theory", "Theory at a fixed C", x_axis, share_scale(), marks, legend)
     ranks = [f"{rank:.2f}" for rank in theory.effective_rank(spectra)]
@@ -40,7 +40,7 @@ def stationary(c: Floats) -> Scene:
         scene.readout("Effective rank", ranks, "The exponential of the eigenvalues' entropy."),
         scene.readout("κ", [f"{theory.kappa(c, mu):.3f}" for mu in _MUS], "It makes the trace 1."),
     ]
-    return scene.scene(scene.slider("μ", _MUS, 20, landmark), [panel], readouts, layout="row")
+    return scene.scene(scene.slider("μ", _MUS, 20, *landmarks), [panel], readouts, layout="row")
 
 
 def misprint(c: Floats) -> Scene:

@@ -15,7 +15,7 @@ from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.history import History, scored_rows
 from omegalens.lvq.initialization import initialize_prototypes, typical_spread
 from omegalens.lvq.lvq1.batch import ModelBatch
-from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, default_epochs
+from omegalens.lvq.lvq1.schedule import SNAPSHOTS, UPDATES, Schedule, default_epochs, default_mu
 from omegalens.lvq.metric import canonical_omega
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import fit_inverse_temperature
@@ -38,7 +38,7 @@ class MatrixLVQ1(PrototypeClassifier):
     ----------
     mu : strength of the penalty that keeps Λ from collapsing, from 0 up, in squared units of X.
         At 0, Λ tends to rank one; a large value gives the Euclidean distance. "auto" is a
-        hundredth of the mean variance of the directions trained in, and so follows the unit of X.
+        hundredth of the features' median variance, and so follows the unit of X.
     local : one matrix for each prototype (M = K) instead of one for all (M = 1).
     prototypes_per_class : a count, or a mapping from each class to its count.
     update : "lambda" steps Λ itself and needs no inverse. "omega" and "symmetric" are the
@@ -149,6 +149,7 @@ def schedule_of(estimator: MatrixLVQ1, X: ArrayLike, y: ArrayLike) -> tuple[Labe
         labels=labels,
         initial_prototypes=prototypes,
         spread=typical_spread(Z, codes, prototypes, labels),
+        automatic_mu=default_mu(samples),
         local=estimator.local,
         update=estimator.update,
         epochs=checked_count(epochs, "epochs"),

@@ -16,7 +16,7 @@ from omegalens.progress import Progress, silent
 UPDATES = ("lambda", "omega", "symmetric")
 SNAPSHOTS = 40
 
-AUTOMATIC_SHARE = 0.01  # μ over the mean variance of the directions trained in
+AUTOMATIC_SHARE = 0.01  # μ over the features' median variance
 _DECAY_FROM = 0.4  # share of the steps taken at the full rate
 _LAST_RATE = 1e-3  # share of the full rate left at the end
 _MEAN_DECAY = _DECAY_FROM + (1 - _DECAY_FROM) * (_LAST_RATE - 1) / np.log(_LAST_RATE)
@@ -35,6 +35,7 @@ class Schedule:
     labels: Ints
     initial_prototypes: Floats
     spread: float
+    automatic_mu: float
     local: bool
     update: str
     epochs: int
@@ -50,11 +51,6 @@ class Schedule:
     @property
     def metrics(self) -> int:
         return len(self.labels) if self.local else 1
-
-    @property
-    def automatic_mu(self) -> float:
-        """A share of the samples' variance, since μ has their squared unit."""
-        return AUTOMATIC_SHARE * float(self.Z.var(axis=0).mean())
 
     def snapshot_steps(self, count: int) -> list[int]:
         """Steps from 0 to the last, on a power law: Λ collapses early, then changes slowly."""
@@ -127,6 +123,11 @@ class Schedule:
                 segment = slice(start - first, stop - first)
                 yield order[segment], decay[segment], stop
                 start = done = stop
+
+
+def default_mu(X: Floats) -> float:
+    """It follows the unit of X (n, F). Under a mean, one large feature would make Λ Euclidean."""
+    return AUTOMATIC_SHARE * float(np.median(X.var(axis=0)[np.ptp(X, axis=0) > 0]))
 
 
 def default_epochs(n_samples: int, dimensions: int, n_prototypes: int, local: bool) -> int:

@@ -61,8 +61,11 @@ class View {
     // Room for the longest value, or the track would move under the hand.
     const letters = slider.name.length + 2.5 + Math.max(...slider.labels.map(({ length }) => length));
     this.part("setting").style.width = `${1.05 * letters}ch`;
-    this.part("landmark").textContent = slider.landmark?.label ?? "";
-    this.part("landmark").style.setProperty("--at", slider.landmark?.index / this.slider.max);
+    this.part("landmarks").replaceChildren(...slider.landmarks.map(({ index, label }) => {
+      const mark = Object.assign(document.createElement("span"), { className: "landmark", textContent: label });
+      mark.style.setProperty("--at", index / this.slider.max);
+      return mark;
+    }));
     this.part("replay").hidden = this.part("play").hidden = !replays;
     this.part("note").textContent = [...new Set(panels.map((panel) => panel.note))].join(" ");
     this.words.update(scene);
