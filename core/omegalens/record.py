@@ -21,7 +21,7 @@ from omegalens.arrays import Floats
 from omegalens.checks import check_magnitude, check_progress
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.file import Source
+from omegalens.io.file import FileOrPath
 from omegalens.io.options import ReadOptions
 from omegalens.io.reader import Readable, how_read, read_new_samples, read_with
 from omegalens.io.stacking import as_text
@@ -209,12 +209,12 @@ def analyze(
     return Record(saved_of(with_safeguards(analysis, portion(progress, 0.9, 1)), origin))
 
 
-def load(path: Source) -> Record:
+def load(path: FileOrPath) -> Record:
     """Open a `.omegalens` file."""
     return Record(load_saved(path))
 
 
-def load_saved(path: Source) -> Saved:
+def load_saved(path: FileOrPath) -> Saved:
     return container.read(path)
 
 
@@ -247,7 +247,7 @@ def with_steps(analysis: Analysis, steps: Sequence[str], progress: Progress) -> 
 
 
 def with_safeguards(analysis: Analysis, progress: Progress) -> Analysis:
-    """Add the limits and intervals. A model that cannot have them says so when it predicts."""
+    """Add limits and intervals where possible. A model without them says so when it predicts."""
     steps = safeguards(analysis)
     for k, step in enumerate(steps):
         with suppress(InputError):

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 from functools import reduce
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.sources import SOURCES, MappingSource
@@ -16,7 +16,7 @@ class PreparationSettings(Steps):
         "classes",
         "Treat the target as",
         "Classes are told apart; a measurement is predicted by regression. "
-        "The target's values decide at first.",
+        "The default is guessed from the target's values.",
         options={"classes": "Classes", "values": "Measurement"},
         group=None,
     )
@@ -81,8 +81,13 @@ class TrainingSettings(SettingsSection):
         slider=(1, 8, 1),
         flag="--prototypes",
     )
-    mu: float = setting(
-        0.0, "Exact μ", "0 lets Λ collapse; more spreads it.", bounds=(0, 1e300), flag="--mu"
+    mu: float | Literal["auto"] = setting(
+        "auto",
+        "Exact μ",
+        "0 lets Λ collapse; more spreads it. Automatic (auto) suits most data.",
+        bounds=(0, 1e300),
+        flag="--mu",
+        wording=lambda mu: "automatic" if mu == "auto" else str(mu),
     )
     update: str = setting(
         "lambda",
@@ -175,7 +180,7 @@ class MappingSettings(SettingsSection):
         "pseudoinverse",
         "Mapping",
         "A model fitted here, the metric of the Train page, or a model fitted elsewhere. "
-        "Classes start with the metric.",
+        "For classes, the default is the metric.",
         options={key: source.label for key, source in SOURCES.items()},
         group="front",
         flag="--mapping",
@@ -261,8 +266,8 @@ class RegularizationSettings(SettingsSection):
     against_target: bool = setting(
         True,
         "Choose against the target",
-        "What is automatic then predicts the target best on training rows left out. Otherwise it "
-        "reproduces the mapping's own outputs.",
+        "Automatic choices then aim to predict the target on training rows left out. Otherwise "
+        "they aim to reproduce the mapping's own outputs.",
     )
 
 
@@ -301,8 +306,8 @@ class BandSettings(SettingsSection):
     score: str = setting(
         "automatic",
         "Form bands from",
-        "The score whose peaks are taken; naming one is enough. Automatic takes the selectivity "
-        "ratio for spectra, and the sensitivity for other tables.",
+        "The score whose peaks are taken. Choosing one turns peaks on. Automatic takes the "
+        "selectivity ratio for spectra, and the sensitivity for other tables.",
         options={"automatic": "Automatic"} | {key: score.label for key, score in SCORES.items()},
         group=None,
         when=_by_peaks,
@@ -318,7 +323,7 @@ class BandSettings(SettingsSection):
     repeats: int = setting(
         10,
         "Resampling rounds",
-        "For the stability. Each leaves out every third of the rows once.",
+        "For the stability. Each splits the rows into three parts, and leaves out each in turn.",
         bounds=(1, 1000),
         slider=(1, 50, 1),
     )
@@ -380,7 +385,7 @@ def default_source(target_kind: str) -> str:
 
 
 def following_target(recipe: Recipe, before: Recipe) -> Recipe:
-    """A mapping that was the default for the kind of target `before` gives way to the new one's."""
+    """If the mapping was the default for the target in `before`, take the new target's default."""
     if recipe.mapping.source != default_source(before.preparation.target_kind):
         return recipe
     return recipe.changed("mapping.source", default_source(recipe.preparation.target_kind))
