@@ -53,7 +53,12 @@ def show_classifier() -> None:
         training_controls.show()
         with st.expander("More about validation"):
             settings.show("validation")
-    validated = results.result(VALIDATED, "Validating", start=starts_unasked(VALIDATED))
+    validated = results.result(
+        VALIDATED,
+        "Validating",
+        start=starts_unasked(VALIDATED),
+        show_preliminary=validation_views.first_repeat,
+    )
     if not validated:
         validation_views.preview(VALIDATED)
         return

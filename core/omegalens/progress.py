@@ -5,13 +5,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from inspect import signature
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 Progress = Callable[[float], None]
 """Called with the share of the work done, from 0 to 1. It cancels the work by raising."""
+
+preliminary: ContextVar[Callable[[Any], None] | None] = ContextVar("preliminary", default=None)
+"""Whoever waits for long work may set this, to be handed a first result while the rest runs."""
 
 _repeat: ContextVar[Callable[[], None] | None] = ContextVar("repeat", default=None)
 

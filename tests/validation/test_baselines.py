@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 from sklearn.covariance import LedoitWolf
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -15,6 +17,7 @@ from sklearn.svm import SVC
 
 from omegalens import GMLVQ, validate
 from omegalens.resampling.folds import class_folds
+from omegalens.validation import logistic
 from omegalens.validation.baselines import BASELINES, lda, pls_da
 from omegalens.validation.fold_data import FoldData
 from omegalens.validation.scoring import performance
@@ -39,6 +42,28 @@ def test_the_svm_equals_a_grid_search():
     pipeline = make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
     search = GridSearchCV(pipeline, grid, scoring="balanced_accuracy", cv=SPLITS).fit(X, y)
     np.testing.assert_allclose(svm(FOLD, INNER), search.decision_function(UNSEEN), atol=0.01)
+
+
+def logistic_peer():
+    peer = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=10_000)
+    return make_pipeline(StandardScaler(), peer)
+
+
+def test_logistic_regression_equals_a_grid_search():
+    grid = {"logisticregression__C": logistic.GRID}
+    search = GridSearchCV(logistic_peer(), grid, scoring="balanced_accuracy", cv=SPLITS).fit(X, y)
+    found = softmax(logistic.logistic_scores(FOLD, INNER), axis=1)
+    np.testing.assert_allclose(found, search.predict_proba(UNSEEN), atol=0.01)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_logistic_regression_on_wide_data_equals_that_on_all_features(classes):
+    rows, codes = np.random.default_rng(0).normal(size=(30, 90)), np.arange(20) % classes
+    rows[:, 0] = 7.0
+    fold = FoldData(rows[:20], codes, rows[20:], codes[:10], ())
+    wanted = logistic_peer().fit(fold.train, codes).predict_proba(fold.test)
+    found = softmax(logistic.logistic_scores(fold, []), axis=1)
+    np.testing.assert_allclose(found, wanted, atol=0.01)
 
 
 def balanced_pls(fold, components):

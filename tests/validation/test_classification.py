@@ -1,10 +1,12 @@
 import sys
+from contextvars import copy_context
 from dataclasses import fields, is_dataclass
 
 import numpy as np
 import pytest
 from joblib.parallel import get_active_backend
 from sklearn import metrics
+from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.model_selection import PredefinedSplit, cross_validate
@@ -15,8 +17,11 @@ from sklearn.preprocessing import StandardScaler
 import omegalens as ol
 from omegalens import InputError, MatrixLVQ1, validate
 from omegalens.lvq.gmlvq.estimator import GMLVQ
+from omegalens.lvq.probability import fit_inverse_temperature
+from omegalens.progress import preliminary
 from omegalens.resampling.folds import class_folds, measured_folds, permuted
 from omegalens.validation import cluster
+from omegalens.validation.baselines import relative_margins
 from tests.browser.server import free_port
 
 X, y = load_wine(return_X_y=True)
@@ -48,6 +53,51 @@ def test_scores_equal_a_scikit_learn_loop():
     assert found.specificity[0, 1] == pytest.approx(specificity)
     np.testing.assert_allclose(result.relevances.anova_f, f_classif(X, y)[0])
     assert np.trace(result.lambda_table()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("model", [GMLVQ(), GMLVQ(mu=0), MatrixLVQ1(epochs=2, random_state=0)])
+def test_by_default_the_scores_and_probabilities_are_those_of_the_models_own_mu(model):
+    Z = StandardScaler().fit_transform(X)
+    result = validate(model, Z, y, folds=2, repeats=2, panel_sizes=[2, 13])
+    splits = [split for row in result.assignment for split in PredefinedSplit(row).split()]
+    fits = [(clone(model).fit(Z[train], y[train]), test) for train, test in splits]
+    np.testing.assert_allclose(result.mu.chosen, [fit.mu_ for fit, _ in fits])
+    scores = [metrics.balanced_accuracy_score(y[test], fit.predict(Z[test])) for fit, test in fits]
+    np.testing.assert_allclose(result.methods[0].balanced_accuracy, scores)
+
+    table = result.mu_table()
+    assert len(table) >= 4
+    assert table["mu"].is_monotonic_increasing
+    assert table["mu"].is_unique
+    assert table["mean"] @ table["chosen"] == pytest.approx(np.mean(scores[2:]))  # the last repeat
+    np.testing.assert_allclose(result.panels.scores[:, -1], scores[2:])
+
+    margins = np.vstack([relative_margins(f.model_.class_distances(Z[test])) for f, test in fits])
+    codes = np.concatenate([y[test] for _, test in fits])
+    wanted = fit_inverse_temperature(margins, codes, np.full(len(codes), 0.5))
+    assert result.inverse_temperature == pytest.approx(wanted)
+    of_two, of_all = result.panels.inverse_temperatures
+    assert of_all == pytest.approx(fit_inverse_temperature(margins[len(y) :], codes[len(y) :]))
+    assert of_two < of_all
+
+
+def test_few_rows_have_their_curves_from_every_repeat():
+    result = quick(X[::3], y[::3], folds=2, repeats=3, panel_sizes=[2])
+    assert len(result.mu.scores) == len(result.panels.scores) == 6
+
+
+def test_the_first_repeat_is_handed_over_while_the_others_run():
+    seen, shares = [], []
+
+    def run():
+        preliminary.set(lambda methods: seen.append((methods, shares[-1])))
+        return quick(repeats=2, progress=shares.append)
+
+    result = copy_context().run(run)
+    [(methods, share)] = seen
+    assert share < 0.5
+    for first, whole in zip(methods, result.methods, strict=True):
+        np.testing.assert_array_equal(first.confusion, whole.confusion[:3])
 
 
 @pytest.mark.parametrize("copies", [1, 3])

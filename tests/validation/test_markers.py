@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -27,9 +28,13 @@ def test_rankings_and_panels_equal_a_literal_loop(settings):
         fitted = clone(model).fit(X[train], y[train])
         matrices.append(fitted.lambda_.mean(axis=0)[np.ix_(found.leading, found.leading)])
         np.testing.assert_allclose(found.by_fold[fold], fitted.relevances_.mean(axis=0))
-        np.testing.assert_allclose(found.contributions[fold], fitted.model_.importances())
+        means = [X[train][y[train] == code].mean(axis=0) for code in range(3)]
+        squares = [(a - b) ** 2 for a, b in combinations(means, 2)]
+        euclidean = np.mean([each / each.sum() for each in squares], axis=0)
+        contributions = 0.75 * fitted.model_.importances() + 0.25 * euclidean
+        np.testing.assert_allclose(found.contributions[fold], contributions)
         for scores, merits in [
-            (result.panels.scores, fitted.model_.importances()),
+            (result.panels.scores, contributions),
             (result.panels.f_test_scores, f_classif(X[train], y[train])[0]),
         ]:
             panel = X[:, np.sort(np.argsort(-merits)[:3])]
@@ -89,7 +94,7 @@ def test_the_comparison_is_true_of_its_numbers(hits, words):
     methods = tuple(
         replace(method, confusion=np.array([[[n, 10 - n], [10 - n, n]] for n in counts]))
         for method, counts in zip(
-            result.methods, [hits, (5, 5), (9, 7), (8, 9), (7, 7)], strict=True
+            result.methods, [hits, (5, 5), (9, 7), (8, 9), (7, 7), (6, 6)], strict=True
         )
     )
     assert words in baseline_verdict(replace(result, methods=methods))

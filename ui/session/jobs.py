@@ -9,12 +9,13 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from omegalens import memory
 from omegalens.analysis.engine import Stage
 from omegalens.errors import InputError, TransientError
-from omegalens.progress import Progress
+from omegalens.progress import Progress, preliminary
 from ui.session import limits
 from ui.session.problems import problem_of
 
@@ -24,6 +25,8 @@ _QUICK_SECONDS = 3.0
 _TURN_SECONDS = 0.5
 _TURNS_A_ROUND = 4
 _UNNOTICED_WAIT_SECONDS = 2.0
+_SET_UP_SECONDS = 1.0  # in which progress leaps, and tells nothing of the pace
+_TIMING_SECONDS = 3.0  # for which progress is watched before the time left is told
 _UNRESERVED_SHARE = 0.01  # of the memory budget, up to which a job never waits for others
 
 _changed = threading.Condition()
@@ -45,6 +48,8 @@ class Status:
     done: float = 0.0
     waiting: str | None = None
     """What it is waiting for, once the wait is long enough to notice."""
+    preliminary: Any = None
+    """A first result, if the work gives one."""
     value: Any = None
     error: str | None = None
     is_final: bool = False
@@ -58,6 +63,17 @@ class Status:
     _turn_ends: float = 0.0
     _used: float = _QUICK_SECONDS
     _reserved: float = 0.0
+    _timed_from: tuple[float, float] = (math.inf, 0.0)
+    """A time, and the share done by then."""
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace so far; None until that is known."""
+        since, done_then = self._timed_from
+        seconds, gained = time.monotonic() - since, self.done - done_then
+        if seconds < _TIMING_SECONDS or gained <= 0:
+            return None
+        return seconds * (1 - self.done) / gained
 
     def run(self, work: Callable[[Progress], object], most: int) -> None:
         """Begin once fewer than `most` of the browser's jobs are at work, cancelled ones too."""
@@ -69,7 +85,9 @@ class Status:
                 )
                 self._has_begun = True
             self._turn_ends = time.monotonic() + _QUICK_SECONDS
+            self._timed_from = (time.monotonic() + _SET_UP_SECONDS, 0.0)
             memory.reserve.set(self._reserve)
+            preliminary.set(partial(setattr, self, "preliminary"))
             self.value = work(self.report)
         except _Cancelled:
             pass
@@ -84,9 +102,12 @@ class Status:
 
     def report(self, done: float) -> None:
         self.done = min(max(done, 0.0), 1.0)
+        if time.monotonic() < self._timed_from[0]:
+            self._timed_from = (self._timed_from[0], self.done)
         if self.paused_at is not None:
             with _changed:
                 self._wait(lambda: self.paused_at is None, None)
+            self._timed_from = (time.monotonic(), self.done)
         if time.monotonic() >= self._turn_ends:
             self._take_turn()
         if self.cancelled.is_set():

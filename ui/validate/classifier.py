@@ -9,8 +9,9 @@ from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.arrays import Floats
 from omegalens.figures.charts import samples
 from omegalens.figures.charts import validation as figures
+from omegalens.present.validation import mu_caption, panel_caption
 from omegalens.validation.positive import positive_index
-from omegalens.validation.results import Validation
+from omegalens.validation.results import Performance, Validation
 from omegalens.validation.verdicts import baseline_verdict, marker_verdict
 from ui.session import results
 from ui.session.tabs import workspace
@@ -30,6 +31,17 @@ def preview(stage: Stage[Any]) -> None:
     if prepared := results.result(PREPARED, "Preparing the data"):
         display.data_line(prepared, split=f"{len(prepared.X):,} samples")
         display.chart(samples.overview(prepared), "samples", height=_HEIGHT)
+
+
+def first_repeat(methods: tuple[Performance, ...]) -> None:
+    """The first scores, while the other repeats run."""
+    with st.container(border=True):
+        st.caption(
+            "Balanced accuracy in the first repeat. The other repeats will move it a little."
+        )
+        with st.container(horizontal=True):
+            for method in methods:
+                st.metric(method.method, f"{method.balanced_accuracy.mean():.3f}")
 
 
 def _positive(validation: Validation) -> int | None:
@@ -87,6 +99,7 @@ def features(validation: Validation) -> None:
     with right:
         if len(validation.panels.sizes):
             display.chart(figures.panels(validation), "panels", _HEIGHT)
+            st.caption(panel_caption(validation))
     if validation.relevances.contributions is not None:
         st.caption(
             "A feature's contribution is its share of the distances between the classes' "
@@ -103,14 +116,28 @@ def features(validation: Validation) -> None:
     display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
 
 
+def _train_button(validation: Validation) -> None:
+    """Offers the μ that most folds chose; without a search, one that beats the model's own."""
+    table = validation.mu_table()
+    if validation.mu.searched:
+        mu, why = table.sort_values("chosen")["mu"].iloc[-1], "The value that most folds chose."
+    else:
+        best, own = (table.loc[table[column].idxmax()] for column in ("mean", "chosen"))
+        if best["mean"] - own["mean"] <= max(best["sd"], own["sd"]):
+            st.caption("No other μ beats the model's own by more than the spread over the folds.")
+            return
+        mu = best["mu"]
+        why = "The curve's best point. Picked on these folds, it will validate a little too well."
+    if st.button(f"Train with μ = {mu:.3g}", help=why):
+        workspace().change("training.mu", float(mu))
+        st.switch_page("pages/train.py")
+
+
 def mu_and_uncertainty(validation: Validation) -> None:
     left, right = st.columns(2)
     with left:
         display.chart(figures.against_mu(validation), "against-mu", _HEIGHT)
-        st.caption("The curve's best point is optimistic. The scores above use each fold's own μ.")
-        usual = validation.mu_table().sort_values("chosen")["mu"].iloc[-1]
-        if st.button(f"Train with μ = {usual:.3g}", help="The value that most folds chose."):
-            workspace().change("training.mu", float(usual))
-            st.switch_page("pages/train.py")
+        st.caption(mu_caption(validation))
+        _train_button(validation)
     with right:
         display.chart(figures.rejection(validation), "rejection", _HEIGHT)

@@ -137,9 +137,10 @@ class FoldSettings(SettingsSection):
 
 class ValidationSettings(FoldSettings):
     choose_mu: bool = setting(
-        True,
+        False,
         "Choose μ inside the folds",
-        "By an inner validation, so that the score is not the one μ was chosen on.",
+        "Each fold searches for μ in its training rows, in place of the model's own μ. This is "
+        "slower, and seldom better than the automatic μ.",
     )
     panels: bool = setting(True, "Try smaller panels", "Retrains on each fold's best features.")
     permutations: int = setting(

@@ -5,6 +5,7 @@ from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.gmlvq.solver import AUTOMATIC_STRENGTH
 from omegalens.lvq.lvq1.schedule import AUTOMATIC_SHARE
 from omegalens.present.step import Facts
+from omegalens.validation.markers import EUCLIDEAN_WEIGHT
 from omegalens.validation.positive import positive_index
 from omegalens.wording import counted
 
@@ -100,6 +101,15 @@ def positive_of(recipe: Recipe, facts: Facts) -> str | None:
     return None if index is None else str(classes[index])
 
 
+def _averaging(facts: Facts) -> str:
+    if facts.get("steadied"):
+        return (
+            f". To steady the ranking, {EUCLIDEAN_WEIGHT:.0%} of that came from the Euclidean "
+            "distances between the class means."
+        )
+    return ", averaged over its fits at all values of μ." if len(facts["mus"]) > 1 else "."
+
+
 def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
     folds, repeats, mus, group = (facts[name] for name in ("folds", "repeats", "mus", "group"))
     rows = "the first file's samples" if facts["held-out file"] else "all usable samples"
@@ -116,6 +126,9 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
             f"from {len(mus)} values between {min(mus):.3g} and {max(mus):.3g}, by balanced "
             "accuracy in an inner cross-validation of its training rows."
         )
+    elif recipe.training.mu == "auto" and not recipe.validation.choose_mu:
+        sentences.append(f"The folds used {_penalty(mus[0])} (their median).")
+        sentences.append(automatic_mu_rule(recipe.training))
     else:
         sentences.append(f"Every fold used {_penalty(mus[0])}.")
     if facts.get("baselines tuned"):
@@ -131,6 +144,11 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
             "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004) and an SVM with a Gaussian "
             "kernel ran on the same folds."
         )
+    if facts.get("logistic regression"):
+        sentences.append(
+            "A further baseline was logistic regression on z-scores, with a ridge penalty that "
+            "was chosen in the same way."
+        )
     sentences.append("Scores are given as mean and standard deviation over the folds.")
     if positive := positive_of(recipe, facts):
         sentences.append(f"Sensitivity and specificity take “{positive}” as the positive class.")
@@ -139,14 +157,15 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
     if facts.get("ranked by contribution"):
         sentences.append(
             "Features were ranked in each fold by their contribution to the distances between "
-            "prototypes of different classes"
-            + (", averaged over its fits at all values of μ." if len(mus) > 1 else ".")
+            "prototypes of different classes" + _averaging(facts)
         )
         if recipe.validation.panels:
             sentences.append(
                 "Smaller panels were retrained on each fold's leading features and, for "
                 "comparison, on those with the highest ANOVA F in its training rows."
             )
+            if (used := facts.get("panel repeats", repeats)) < repeats:
+                sentences.append(f"The panels were scored in {used} of the {repeats} repeats.")
     elif recipe.validation.panels:
         sentences.append("Smaller panels were retrained on each fold's most relevant features.")
     return sentences

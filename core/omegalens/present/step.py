@@ -25,13 +25,15 @@ tables do not hold.
 class StepTable(Generic[T]):
     """`build` gives None where the result has no such table.
 
-    The commands show a table that is `printed`. The report cuts long tables, unless `whole`.
+    The commands show a table that is `printed`. The report cuts long tables, unless `whole`, and
+    wide ones, but never the column that they are `sorted_by`.
     """
 
     caption: str
     build: Callable[[T, Analysis], pd.DataFrame | None]
     printed: bool = False
     whole: bool = False
+    sorted_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,6 @@ def _measures(trained: TrainingResult) -> dict[str, float | None]:
         "training accuracy": trained.accuracy.training,
         "held-out accuracy": trained.accuracy.held_out,
         "effective rank": effective_rank(trained.model.eigenvalues).mean(),
-        "distance to theory": trained.stationarity.distance,
     }
 
 
@@ -33,6 +32,12 @@ def _summary(trained: TrainingResult, analysis: Analysis) -> pd.DataFrame:
         mean = f"mean over the {count} local matrices"
         table["note"] = [mean if measure == "effective rank" else "" for measure in measures]
     return table
+
+
+def _theory(trained: TrainingResult, analysis: Analysis) -> pd.DataFrame:
+    found = trained.stationarity
+    row = {"measure": "distance to theory", "value": found.distance, "note": found.cause or ""}
+    return pd.DataFrame([row])
 
 
 def _eigenvalues(trained: TrainingResult, analysis: Analysis) -> pd.DataFrame:
@@ -70,7 +75,7 @@ def _charts(trained: TrainingResult, analysis: Analysis) -> Iterator[Chart]:
 def _notes(trained: TrainingResult) -> Iterator[str | None]:
     if trained.target.values is not None:
         yield "LVQ needs classes, so the measurement is cut into equally large levels."
-    yield from (*trained.prepared.notes, trained.stop_reason, trained.stationarity.cause)
+    yield from (*trained.prepared.notes, trained.stop_reason)
 
 
 def _conclusion(trained: TrainingResult, analysis: Analysis) -> str:
@@ -91,19 +96,20 @@ def _headlines(recipe: Recipe, facts: Facts) -> dict[str, str]:
     return {
         measure: f"{value:.2f}{mean}" if measure == "effective rank" else measured(measure, value)
         for measure, value in facts["training"].items()
-        if value is not None and measure != "distance to theory"  # large even for a good model
+        if value is not None and measure != "distance to theory"  # older files list it
     }
 
 
 STEP = Step(
     stage=TRAINED,
     tables={
-        "training": StepTable(
-            "The trained model. The distance to the theory is relative, in the Frobenius norm.",
-            _summary,
-            printed=True,
-        ),
+        "training": StepTable("The trained model.", _summary, printed=True),
         "eigenvalues": StepTable("Of Λ, trained and as the theory predicts them.", _eigenvalues),
+        "theory": StepTable(
+            "How far Λ is from the theory's, relative and in the Frobenius norm. The distance can "
+            "be large for a good classifier.",
+            _theory,
+        ),
         "relevances": StepTable(
             "The diagonal of Λ, the most relevant feature first, and each one's share of the "
             "distances between the classes' prototypes.",

@@ -1,6 +1,7 @@
 """The tables, charts and figures to quote of a validation."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ _SPREAD = "The band spans one standard deviation over the folds."
 
 
 def _table(
-    caption: str, build: Callable[[Validation], pd.DataFrame | None], **more: bool
+    caption: str, build: Callable[[Validation], pd.DataFrame | None], **more: Any
 ) -> StepTable[ValidationResult]:
     return StepTable(caption, lambda result, _: build(result.validation), **more)
 
@@ -43,13 +44,15 @@ TABLES = {
         "is the share in which a feature is among the best five; its stand-in correlates with it "
         "most.",
         Validation.relevance_table,
+        sorted_by="contribution",
     ),
     "panels": _table(
         "Balanced accuracy with each fold's best features alone.",
         lambda result: result.panel_table() if len(result.panels.sizes) else None,
     ),
     "score against mu": _table(
-        "Balanced accuracy at each μ, and the share of folds that chose it.", Validation.mu_table
+        "Balanced accuracy at each μ, and the share of folds whose model used it.",
+        Validation.mu_table,
     ),
     "confusion": _table(
         "Shares of each true class, and counts in an average repeat.",
@@ -63,6 +66,23 @@ TABLES = {
     "fold scores": _table("The scores of every fold.", Validation.fold_table, whole=True),
     "roc": _table("The true positive rate at each false positive rate.", Validation.roc_table),
 }
+
+
+def _folds_behind(result: Validation, scores: Floats) -> str:
+    repeats = len(scores) // result.folds
+    if repeats == result.repeats:
+        return ""
+    return f" The curve is from the last {'repeat' if repeats == 1 else f'{repeats} repeats'}."
+
+
+def mu_caption(result: Validation) -> str:
+    own = "the μ that each fold chose" if result.mu.searched else "the model's own μ"
+    words = f"The curve's best point is optimistic. The reported scores use {own}."
+    return words + _folds_behind(result, result.mu.scores)
+
+
+def panel_caption(result: Validation) -> str:
+    return _SPREAD + _folds_behind(result, result.panels.scores)
 
 
 def charts(validated: ValidationResult, analysis: Analysis) -> list[Chart]:
@@ -86,10 +106,9 @@ def charts(validated: ValidationResult, analysis: Analysis) -> list[Chart]:
         Chart("rejection", validation.rejection(result), _SPREAD),
     ]
     if len(result.mu.mus) > 1:
-        caption = "The curve's best point is optimistic. The reported scores use each fold's own μ."
-        found.append(Chart("against-mu", validation.against_mu(result), caption))
+        found.append(Chart("against-mu", validation.against_mu(result), mu_caption(result)))
     if len(result.panels.sizes):
-        found.append(Chart("panels", validation.panels(result), _SPREAD))
+        found.append(Chart("panels", validation.panels(result), panel_caption(result)))
     return found
 
 
@@ -107,7 +126,11 @@ def facts(validated: ValidationResult, analysis: Analysis) -> Facts:
     return {
         "folds": result.folds,
         "repeats": result.repeats,
-        "mus": result.mu.mus.tolist(),
+        "mus": result.mu.mus[result.mu.searched | (result.mu.shares > 0)].tolist(),
+        # Without a search, older files, which have no temperature, ranked at one μ alone.
+        "steadied": not result.mu.searched and result.inverse_temperature is not None,
+        "logistic regression": any(m.method == "Logistic regression" for m in result.methods),
+        "panel repeats": len(result.panels.scores) // result.folds,
         "baselines tuned": any(method.method == "PLS-DA" for method in result.methods),
         "untuned folds": any(note.endswith(UNTUNED_BASELINES) for note in result.notes),
         "ranked by contribution": result.relevances.contributions is not None,

@@ -66,7 +66,9 @@ def report_html(saved: Saved) -> str:
         leading=_leading(parts, views),
         holds=analysis and holds(saved.data_name),
         tables={
-            name: _shown(table.frame(), TABLES[name].caption, TABLES[name].whole)
+            name: _shown(
+                table.frame(), TABLES[name].caption, TABLES[name].whole, TABLES[name].sorted_by
+            )
             for name, table in saved.tables.items()
         },
         script=python_script(saved),
@@ -89,11 +91,16 @@ def _leading(parts: list[ReportSection], views: dict[str, Live]) -> Live | Chart
     return None
 
 
-def _shown(frame: pd.DataFrame, caption: str, whole: bool) -> dict[str, Any]:
+def _shown(
+    frame: pd.DataFrame, caption: str, whole: bool, sorted_by: str | None = None
+) -> dict[str, Any]:
     shown = frame.iloc[: _MOST_WHOLE_ROWS if whole else _MOST_ROWS, :_MOST_COLUMNS]
-    sizes = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True)
+    sizes, also = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True), ""
+    if sorted_by in frame.columns[_MOST_COLUMNS:]:
+        shown.insert(1, sorted_by, frame[sorted_by])
+        also = f", with “{sorted_by}”, which orders the rows"
     if cuts := [f"{part} of {total:,} {noun}" for part, total, noun in sizes if part < total]:
-        caption += f" The first {' and '.join(cuts)} are shown; the CSV has all."
+        caption += f" The first {' and '.join(cuts)} are shown{also}; the CSV has all."
     kinds = ["number" if pd.api.types.is_numeric_dtype(kind) else "text" for kind in shown.dtypes]
     formats = [column_format(v) if v.dtype.kind == "f" else "%.4g" for _, v in shown.items()]
     columns = {"kinds": kinds, "formats": formats}

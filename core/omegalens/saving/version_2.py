@@ -8,6 +8,7 @@ from omegalens.saving.codec import Stored
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "preparation": {"gaps": "median"},
     "training": {"mu": 0.0},
+    "validation": {"choose_mu": True},
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": ""},
@@ -31,6 +32,8 @@ def migrate_analysis(objects: list[Stored]) -> None:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
         if each.kind == "trained":
             each.mu = each.settings["mu"]
+        elif each.kind == "mu curve":
+            each.searched = len(each.mus) > 1
     _separate_tests(objects[-1])
 
 

@@ -16,6 +16,7 @@ from omegalens.arrays import Floats
 from omegalens.linear.lda import class_means, shrinkage_lda
 from omegalens.linear.pls import partial_least_squares
 from omegalens.validation.fold_data import FoldData
+from omegalens.validation.logistic import logistic_scores
 from omegalens.validation.quality import nearest_mean_rule
 from omegalens.validation.scoring import balanced_accuracy
 from omegalens.validation.svm import svm
@@ -65,11 +66,18 @@ def pls_da(fold: FoldData, inner: Sequence[FoldData]) -> Floats:
     return _pls_indicators(fold, count)[-1]
 
 
+def logistic_regression(fold: FoldData, inner: Sequence[FoldData]) -> Floats:
+    """Log odds against the best other class."""
+    costs = -logistic_scores(fold, inner)
+    return _least_of_others(costs) - costs
+
+
 BASELINES: dict[str, Callable[[FoldData, Sequence[FoldData]], Floats]] = {
     "Nearest class mean": nearest_class_mean,
     "Shrinkage LDA": lda,
     "SVM": svm,
     "PLS-DA": pls_da,
+    "Logistic regression": logistic_regression,
 }
 
 

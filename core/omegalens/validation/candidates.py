@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from omegalens.arrays import Floats
-from omegalens.checks import LARGEST, checked_count, checked_mu
+from omegalens.checks import LARGEST, checked_count, checked_mu, given_mu
 from omegalens.errors import InputError
 from omegalens.interruptible import decomposed
 from omegalens.lvq.base import PrototypeClassifier
@@ -17,6 +17,8 @@ from omegalens.lvq.theory import mu_for_effective_rank
 from omegalens.validation.fold_data import ValidationData
 
 _POSITIVE_MU_COUNT = 5
+# μ times the dimension. The curve also has 0 and the automatic 0.03; between those, fits are slow.
+_STRENGTHS_BESIDE_AUTOMATIC = (0.1, 1.0)
 _WIDEST_RATIO = 1e5
 _NARROWEST_RATIO = 1e2
 _NULL_VARIANCE = 1e-12
@@ -27,12 +29,16 @@ _MOST_LISTED = 10_000
 def candidate_mus(
     mus: object, model: PrototypeClassifier, data: ValidationData
 ) -> tuple[float, ...]:
-    """Ascending and distinct."""
-    if mus is None:
-        return (_checked_mu(model.get_params()["mu"]),)
-    if isinstance(mus, str) and mus == "auto":
-        return _automatic_mus(model, data)
+    """Ascending and distinct. Without a search, the automatic ones still make the curve."""
+    if mus is None or (isinstance(mus, str) and mus == "auto"):
+        return _automatic_mus(model, data, mus is None and own_mu(model) == "auto")
     return tuple(sorted({_checked_mu(mu) for mu in _listed(mus, "mus")}))
+
+
+def own_mu(model: PrototypeClassifier) -> float | str:
+    """The model's setting: a number or "auto"."""
+    mu = model.get_params()["mu"]
+    return "auto" if isinstance(mu, str) and given_mu(mu) is None else _checked_mu(mu)
 
 
 def candidate_sizes(sizes: object, n_features: int) -> tuple[int, ...]:
@@ -69,7 +75,9 @@ def _listed(values: object, name: str) -> list[object]:
     raise InputError(f"{name} is {values!r}. Give 'auto', a list of numbers, or None.")
 
 
-def _automatic_mus(model: PrototypeClassifier, data: ValidationData) -> tuple[float, ...]:
+def _automatic_mus(
+    model: PrototypeClassifier, data: ValidationData, beside_automatic: bool
+) -> tuple[float, ...]:
     """One grid for all folds and permutations, from the spread of the rows and not their labels."""
     # Preprocessing may need labels. It gets shuffled ones, so that the true ones cannot leak.
     shuffled = np.random.default_rng(0).permutation(np.sort(data.codes))
@@ -80,6 +88,8 @@ def _automatic_mus(model: PrototypeClassifier, data: ValidationData) -> tuple[fl
         return (0.0,)  # a single direction leaves μ nothing to change
     if isinstance(model, MatrixLVQ1):
         low, high = _lvq1_range(variances)
+    elif beside_automatic:
+        return (0.0, *(float(f"{s / len(variances):.2g}") for s in _STRENGTHS_BESIDE_AUTOMATIC))
     else:
         low, high = 0.003 / len(variances), 1 / len(variances)  # GMLVQ's μ has no unit
     return (0.0, *(float(f"{mu:.2g}") for mu in np.geomspace(low, high, _POSITIVE_MU_COUNT)))

@@ -1,5 +1,6 @@
-"""Repeated, nested cross-validation of a matrix LVQ classifier."""
+"""Repeated cross-validation of a matrix LVQ classifier."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ from omegalens.lvq.base import PrototypeClassifier, prototype_labels
 from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.gmlvq.solver import OMEGA_COPIES
 from omegalens.lvq.size import require_memory
-from omegalens.progress import Progress, silent, with_checkpoints
+from omegalens.progress import Progress, preliminary, silent, with_checkpoints
 from omegalens.resampling.folds import Folds, class_folds
 from omegalens.resampling.row_order import order_features, row_order_caution
 from omegalens.validation.candidates import candidate_mus, candidate_sizes
@@ -26,7 +27,7 @@ from omegalens.validation.fold_data import FoldData, ValidationData, checked_dat
 from omegalens.validation.markers import pooled_relevances
 from omegalens.validation.nested import FoldResult, NestedValidation
 from omegalens.validation.parallel import Task, run_tasks
-from omegalens.validation.results import MuCurve, Panels, PermutationTest, Validation
+from omegalens.validation.results import MuCurve, Panels, Performance, PermutationTest, Validation
 from omegalens.validation.scoring import (
     chance_limit,
     fold_scores,
@@ -38,7 +39,8 @@ from omegalens.validation.svm import MOST_SVM_ROWS, MOST_TUNING_ROWS
 from omegalens.validation.tuning import TIE
 from omegalens.validation.verdicts import marker_verdict, stable_markers
 
-UNTUNED_BASELINES = "the SVM and PLS-DA were not tuned."
+UNTUNED_BASELINES = "were not tuned."
+_CURVE_PREDICTIONS = 150  # the curves take as many repeats as hold out this many rows
 _SCORE_COPIES = 8  # arrays of samples × classes in one fold
 _DATA_COPIES = 6  # all rows, the fold and its inner folds
 _KERNEL_COPIES = 4  # of the SVM
@@ -53,7 +55,7 @@ def validate(
     *,
     groups: ArrayLike | None = None,
     preprocessing: Any = None,
-    mus: Literal["auto"] | Sequence[float] | None = "auto",
+    mus: Literal["auto"] | Sequence[float] | None = None,
     folds: int = 5,
     repeats: int = 3,
     permutations: int = 0,
@@ -66,8 +68,8 @@ def validate(
 ) -> Validation:
     """Score a model on rows that were not used in its preprocessing, tuning or training.
 
-    Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel and PLS-DA run on the same
-    folds. The last two are tuned in each fold's inner folds.
+    Nearest class mean, shrinkage LDA, an SVM with a Gaussian kernel, PLS-DA and logistic
+    regression run on the same folds. The last three are tuned in each fold's inner folds.
 
     Parameters
     ----------
@@ -77,15 +79,17 @@ def validate(
     groups : (n,) the patient or specimen of each row. A group is never split between folds,
         nor are identical rows. Without groups, likely replicates stay together too.
     preprocessing : a scikit-learn transformer, fitted anew inside every fold, inner ones too.
-    mus : the values from which each fold chooses μ, by balanced accuracy in three inner folds;
-        ties go to the smaller. "auto" is 0 and five values from a collapsed metric to a nearly
-        Euclidean one. None keeps the model's μ.
+    mus : None scores the model's own μ. Otherwise the values from which each fold chooses μ, by
+        balanced accuracy in three inner folds; ties go to the smaller. "auto" is 0 and five
+        values from a collapsed metric to a nearly Euclidean one. With None, `mu_table()` still
+        has the score at such values. It and the panels then come from the last repeat, or below
+        150 rows from as many repeats as hold out 150.
     folds, repeats : stratified folds, drawn `repeats` times. A small class lowers `folds`.
         Every repeat is another split; where there are no more, there are fewer repeats.
     permutations : how often the first repeat is run again with shuffled classes, for a p-value.
         Whole groups swap their classes; in a group of mixed classes, the rows swap theirs.
     panel_sizes : numbers of features. Each fold keeps those that contribute most to the distances
-        between its prototypes and trains again, at the μ that it chose; and likewise with those
+        between its prototypes and trains again, with the same setting of μ; and likewise with those
         of the highest ANOVA F. None skips this.
     feature_names : (F,) by default the columns of a data frame, or x0, x1, and so on.
     random_state : seed for the folds and permutations, and for whatever in `model` and
@@ -131,16 +135,37 @@ def validate(
         data,
         _seeded(model, seed),
         candidate_mus(mus, model, data),
+        mus is not None,
         candidate_sizes(panel_sizes, len(whole.features)),
         plan.count,
         seed,
     )
 
     splits = plan.splits()
-    tasks: list[Task[Any]] = [partial(nested.fold, train, test) for train, test in splits]
+    # The curves cost many fits. They come last, so that the first scores come early.
+    curve_folds = plan.count * math.ceil(_CURVE_PREDICTIONS / len(data.codes))
+    with_curves = [nested.searches or i >= len(splits) - curve_folds for i in range(len(splits))]
+    tasks: list[Task[Any]] = [
+        partial(nested.fold, *split, flag) for split, flag in zip(splits, with_curves, strict=True)
+    ]
     tasks += [partial(nested.null_score, i) for i in range(permutations)]
-    efforts = [nested.fits_per_fold] * len(splits) + [nested.fits_per_permutation] * permutations
-    done = run_tasks(tasks, efforts=efforts, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    efforts = [
+        *map(nested.fits_per_fold, with_curves),
+        *[nested.fits_per_permutation] * permutations,
+    ]
+
+    def show_first_repeat(results: Sequence[FoldResult]) -> None:
+        if len(results) == plan.count < len(splits) and (show := preliminary.get()):
+            show(_performances(data, splits[: plan.count], results))
+
+    done = run_tasks(
+        tasks,
+        efforts=efforts,
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+        progress=progress,
+        on_results=show_first_repeat,
+    )
     validation = _assembled(nested, plan, whole, done[: len(splits)])
     return replace(validation, permutation=_permutation_result(validation, done[len(splits) :]))
 
@@ -164,7 +189,8 @@ def permutation_test(
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed, mus = _seed(random_state), tuple(validation.mu.mus.tolist())
     data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
-    nested = NestedValidation(data, _seeded(model, seed), mus, (), validation.folds, seed)
+    searches, folds = validation.mu.searched, validation.folds
+    nested = NestedValidation(data, _seeded(model, seed), mus, searches, (), folds, seed)
     tasks = [partial(nested.null_score, i) for i in range(permutations)]
     scores = run_tasks(tasks, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     return _permutation_result(validation, scores)
@@ -182,12 +208,12 @@ def searched_mu(
     n_jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> float:
+) -> float | str:
     """The μ that the search of `validate(mus="auto")` chooses on all rows."""
     seed = _seed(random_state)
     data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
     mus = candidate_mus("auto", model, data)
-    nested = NestedValidation(data, _seeded(model, seed), mus, (), 0, seed)
+    nested = NestedValidation(data, _seeded(model, seed), mus, True, (), 0, seed)
     return run_tasks([nested.final_mu], n_jobs=n_jobs, scheduler=scheduler, progress=progress)[0]
 
 
@@ -221,8 +247,8 @@ def _permutation_result(validation: Validation, null_scores: list[float]) -> Per
 
 
 def _check_transformer(preprocessing: Any) -> None:
-    is_one = all(hasattr(preprocessing, m) for m in ("fit_transform", "transform", "get_params"))
-    if preprocessing is not None and (not is_one or isinstance(preprocessing, type)):
+    flage = all(hasattr(preprocessing, m) for m in ("fit_transform", "transform", "get_params"))
+    if preprocessing is not None and (not flage or isinstance(preprocessing, type)):
         raise InputError(
             f"preprocessing is {preprocessing!r}. "
             "Give a scikit-learn transformer, such as StandardScaler()."
@@ -250,34 +276,56 @@ def _assembled(
 ) -> Validation:
     data = nested.data
     truths = [data.codes[test] for _, test in plan.splits()]
-    scores = {name: [result.scores[name] for result in results] for name in results[0].scores}
-    methods = tuple(performance(name, truths, scores[name]) for name in scores)
+    methods = _performances(data, plan.splits(), results)
+    margins = [result.scores["LVQ"] for result in results]
     kept = set(whole.features) if set(whole.features) <= set(data.features) else data.features
     suspects = order_features(data.X, data.codes, is_measured=False)
     validation = Validation(
         classes=tuple(map(str, data.classes.tolist())),
         assignment=plan.assignment,
         methods=methods,
-        mu=MuCurve(
-            np.array(nested.mus),
-            np.array([result.mu_scores for result in results]),
-            np.array([result.mu for result in results]),
-        ),
-        rejection=rejection(truths, scores["LVQ"]),
+        mu=_mu_curve(nested, results, methods[0].balanced_accuracy),
+        rejection=rejection(truths, margins),
         relevances=pooled_relevances(data, whole, [result.metric for result in results]),
         panels=_panels(nested, truths, results),
         permutation=None,
         notes=_notes(nested, plan, results),
         chance_limit=chance_limit(data.codes, data.units),
         order_features=tuple(data.features[k] for k in suspects if data.features[k] in kept),
-        inverse_temperature=inverse_temperature(truths, scores["LVQ"], len(data.codes)),
+        inverse_temperature=inverse_temperature(truths, margins, len(data.codes)),
     )
     cautions = [row_order_caution(validation.order_features)]
     cautions += [] if stable_markers(validation) else [marker_verdict(validation)]
     return replace(validation, notes=(*validation.notes, *filter(None, cautions)))
 
 
+def _performances(
+    data: ValidationData, splits: Sequence[tuple[Ints, Ints]], results: Sequence[FoldResult]
+) -> tuple[Performance, ...]:
+    truths = [data.codes[test] for _, test in splits]
+    return tuple(
+        performance(name, truths, [result.scores[name] for result in results])
+        for name in results[0].scores
+    )
+
+
+def _mu_curve(nested: NestedValidation, results: list[FoldResult], own_scores: Floats) -> MuCurve:
+    mus, used = np.array(nested.mus), np.array([result.mu for result in results])
+    scores = np.array([result.mu_scores for result in results if result.mu_scores])
+    if not nested.searches:
+        # An automatic μ differs a little from fold to fold. Its point stands at the median.
+        own = np.median(used)
+        others = ~np.isclose(mus, own, atol=0)
+        place = np.searchsorted(mus[others], own)
+        mus = np.insert(mus[others], place, own)
+        scores = np.insert(scores[:, others], place, own_scores[-len(scores) :], axis=1)
+    return MuCurve(mus, scores, used, nested.searches)
+
+
 def _panels(nested: NestedValidation, truths: list[Ints], results: list[FoldResult]) -> Panels:
+    curved = [i for i, result in enumerate(results) if result.mu_scores]
+    truths, results = [truths[i] for i in curved], [results[i] for i in curved]
+
     def scores(by_size: Iterable[Sequence[Floats]]) -> Floats:
         found = [fold_scores(truths, margins) for margins in by_size]
         return np.reshape(found, (-1, len(truths))).T
@@ -300,8 +348,8 @@ def _notes(nested: NestedValidation, plan: Folds, results: list[FoldResult]) -> 
     if untuned := sum(not result.had_inner_folds for result in results):
         notes.append(
             f"In {untuned} of {len(results)} folds a class was too small for inner validation, so "
-            f"{'the smallest μ was used, and ' if len(nested.mus) > 1 else ''}"
-            f"{UNTUNED_BASELINES}"
+            f"{'the smallest μ was used, and ' if nested.searches and len(nested.mus) > 1 else ''}"
+            f"the SVM, PLS-DA and logistic regression {UNTUNED_BASELINES}"
         )
     if max(len(train) for train, _ in plan.splits()) > MOST_SVM_ROWS:
         notes.append(

@@ -13,6 +13,7 @@ from omegalens.validation.fold_data import FoldData, ValidationData
 from omegalens.validation.results import Relevances
 
 _MOST_LEADING = 30
+EUCLIDEAN_WEIGHT = 0.25  # steadies a ranking as much as averaging over fits at six values of μ
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,14 @@ class FoldMetric:
     features: tuple[str, ...]
     model: PrototypeModel
     contributions: Floats
+
+
+def steadied_contributions(model: PrototypeModel, filled: FoldData) -> Floats:
+    """(F,) the model's, mixed with those of the class means under the Euclidean distance."""
+    means = class_means(filled.train, filled.train_codes)
+    even = np.full((1, means.shape[1], 1), means.shape[1] ** -0.5)
+    euclidean = PrototypeModel(means, np.arange(len(means)), even, diagonal=True)
+    return (1 - EUCLIDEAN_WEIGHT) * model.importances() + EUCLIDEAN_WEIGHT * euclidean.importances()
 
 
 def pooled_relevances(

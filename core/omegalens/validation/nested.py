@@ -1,4 +1,4 @@
-"""The work of one fold: choose μ on its training rows, then score its held-out rows."""
+"""The work of one fold: train on its training rows, tuning only there, and score the rest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,9 +16,10 @@ from omegalens.lvq.model import PrototypeModel
 from omegalens.progress import Progress, portion
 from omegalens.resampling.folds import class_folds, permuted
 from omegalens.validation.baselines import BASELINES, relative_margins
+from omegalens.validation.candidates import own_mu
 from omegalens.validation.fits import FitAtMu, fits_to
 from omegalens.validation.fold_data import FoldData, ValidationData
-from omegalens.validation.markers import FoldMetric, anova_f
+from omegalens.validation.markers import FoldMetric, anova_f, steadied_contributions
 from omegalens.validation.scoring import balanced_accuracy
 from omegalens.validation.tuning import first_best
 
@@ -34,8 +35,9 @@ class FoldResult:
     """Each method's class scores (m, classes); LVQ's are relative margins."""
     mu: float
     mu_scores: list[float]
+    """At each of the validation's `mus`; empty if the fold is no part of the curves."""
     panel_margins: list[Floats]
-    """(m, classes) for each panel size."""
+    """(m, classes) for each panel size; likewise."""
     f_test_panel_margins: list[Floats]
     metric: FoldMetric
     had_gaps: bool
@@ -44,11 +46,15 @@ class FoldResult:
 
 @dataclass(frozen=True, eq=False)
 class NestedValidation:
-    """A model and what to try with it. `fold` and `null_score` are the tasks that workers run."""
+    """A model and what to try with it. `fold` and `null_score` are the tasks that workers run.
+
+    Each fold chooses among `mus` if the validation `searches`, and else keeps the model's μ.
+    """
 
     data: ValidationData
     model: PrototypeClassifier
     mus: tuple[float, ...]
+    searches: bool
     panel_sizes: tuple[int, ...]
     folds: int
     seed: int
@@ -57,61 +63,59 @@ class NestedValidation:
     def takes_gaps(self) -> bool:
         return get_tags(self.model).input_tags.allow_nan
 
-    @property
-    def fits_per_fold(self) -> int:
-        return self._fits_to_choose + len(self.mus) + 2 * len(self.panel_sizes) + len(BASELINES)
+    def fits_per_fold(self, with_curves: bool) -> int:
+        for_curves = len(self.mus) + 2 * len(self.panel_sizes) if with_curves else 0
+        return self._fits_to_choose + 1 + for_curves + len(BASELINES)
 
     @property
     def fits_per_permutation(self) -> int:
         return self.folds * (self._fits_to_choose + 1)
 
-    def fold(self, train: Ints, test: Ints, progress: Progress) -> FoldResult:
-        step = _steps(progress, self.fits_per_fold)
+    def fold(self, train: Ints, test: Ints, with_curves: bool, progress: Progress) -> FoldResult:
+        """The curves are those of score against μ and against panel size. A search needs them."""
+        step = _steps(progress, self.fits_per_fold(with_curves))
         inner = self._inner_folds(train)
         chosen = self._chosen_mu(inner, step)
         outer = self.data.fold(train, test)
         usable, filled = self._usable(outer), outer.filled()
 
         fit = self._fits(self.model, usable)
-        mu_scores, contributions = [], []
-        for mu in self.mus:
-            candidate = fit(mu, mu != chosen, step())
-            mu_scores.append(_accuracy(candidate, usable))
-            contributions.append(candidate.importances())
-            if mu == chosen:
-                model = candidate
+        model, used = fit(chosen, False, step())
+        mu_scores, at_each_mu = [], []
+        for mu in self.mus if with_curves else ():
+            other = model if mu == used else fit(mu, True, step()).model
+            mu_scores.append(_accuracy(other, usable))
+            if self.searches:
+                at_each_mu.append(other.importances())
+        # With few samples, a ranking by one fit is unsteady, and the choice of μ is largely luck.
+        contributions = (
+            np.mean(at_each_mu, axis=0) if self.searches else steadied_contributions(model, filled)
+        )
         scores = {"LVQ": _margins(model, usable)}
-        # With few samples the choice of μ is largely luck, so the ranking averages over every μ.
-        metric = FoldMetric(usable.features, model, np.mean(contributions, axis=0))
 
         # Two rankings that agree on a panel share its fit.
         panels = {tuple(range(len(usable.features))): scores["LVQ"]}
 
         def panel_margins(merits: Floats) -> list[Floats]:
             ranking = np.argsort(-merits, kind="stable")
-            wanted = [tuple(np.sort(ranking[:size]).tolist()) for size in self.panel_sizes]
+            sizes = self.panel_sizes if with_curves else ()
+            wanted = [tuple(np.sort(ranking[:size]).tolist()) for size in sizes]
             for columns in wanted:
                 if columns not in panels:
                     panel = usable.columns(np.array(columns))
                     fitted = self._fits(self._panel_model, panel)(chosen, True, step())
-                    panels[columns] = _margins(fitted, panel)
+                    panels[columns] = _margins(fitted.model, panel)
             return [panels[columns] for columns in wanted]
 
-        by_contribution = panel_margins(metric.contributions)
+        by_contribution = panel_margins(contributions)
         by_f_test = panel_margins(anova_f(filled.train, filled.train_codes))
         inner = [each.filled() for each in inner]
         for name, baseline in BASELINES.items():
             step()
             scores[name] = baseline(filled, inner)
+        metric = FoldMetric(usable.features, model, contributions)
         return FoldResult(
-            scores,
-            chosen,
-            mu_scores,
-            by_contribution,
-            by_f_test,
-            metric,
-            outer.has_gaps,
-            bool(inner),
+            scores, used, mu_scores, by_contribution, by_f_test, metric, outer.has_gaps, bool(inner)
         )
 
     def null_score(self, permutation: int, progress: Progress) -> float:
@@ -121,19 +125,20 @@ class NestedValidation:
         null, step = replace(self, data=data), _steps(progress, self.fits_per_permutation)
         scores = []
         for train, test in class_folds(data.codes, data.units, self.folds, 1, self.seed).splits():
-            mu = null._chosen_mu(null._inner_folds(train) if len(self.mus) > 1 else [], step)
+            mu = null._chosen_mu(null._inner_folds(train) if self._fits_to_choose else [], step)
             usable = self._usable(data.fold(train, test))
-            scores.append(_accuracy(self._fits(self.model, usable)(mu, False, step()), usable))
+            fitted = self._fits(self.model, usable)(mu, False, step())
+            scores.append(_accuracy(fitted.model, usable))
         return float(np.mean(scores))
 
-    def final_mu(self, progress: Progress) -> float:
+    def final_mu(self, progress: Progress) -> float | str:
         """What a fold would choose if it had all rows to train on."""
         inner = self._inner_folds(np.arange(len(self.data.codes)))
         return self._chosen_mu(inner, _steps(progress, self._fits_to_choose))
 
     @property
     def _fits_to_choose(self) -> int:
-        return _INNER_FOLDS * len(self.mus) if len(self.mus) > 1 else 0
+        return _INNER_FOLDS * len(self.mus) if self.searches and len(self.mus) > 1 else 0
 
     @cached_property
     def _panel_model(self) -> PrototypeClassifier:
@@ -157,7 +162,9 @@ class NestedValidation:
     def _fits(self, model: PrototypeClassifier, fold: FoldData) -> FitAtMu:
         return fits_to(model, fold.train, self.data.classes[fold.train_codes])
 
-    def _chosen_mu(self, inner: Sequence[FoldData], step: NextProgress) -> float:
+    def _chosen_mu(self, inner: Sequence[FoldData], step: NextProgress) -> float | str:
+        if not self.searches:
+            return own_mu(self.model)
         if len(self.mus) == 1:
             return self.mus[0]
         # A tie goes to the smaller μ: a larger one would flatten the relevances for no gain.
@@ -169,7 +176,7 @@ class NestedValidation:
         """A function from μ to the held-out score, by a fit that is only for comparing."""
         usable = self._usable(fold)
         fit = self._fits(model, usable)
-        return lambda mu: _accuracy(fit(mu, True, step()), usable)
+        return lambda mu: _accuracy(fit(mu, True, step()).model, usable)
 
 
 def _margins(model: PrototypeModel, fold: FoldData) -> Floats:

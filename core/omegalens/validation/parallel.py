@@ -49,11 +49,13 @@ def run_tasks(
     n_jobs: int = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
+    on_results: Callable[[Sequence[T]], None] = lambda results: None,
 ) -> list[T]:
     """The tasks' results, in order. `efforts` are their weights in `progress`.
 
     Run serially, each task reports its own progress; otherwise the finished tasks are reported
-    five times a second.
+    five times a second. `on_results` gets the first result, then the first two, and so on, while
+    tasks remain.
     """
     check_workers(n_jobs, scheduler)
     ends = list(accumulate([1.0] * len(tasks) if efforts is None else efforts))
@@ -63,6 +65,7 @@ def run_tasks(
     if scheduler is None and n_jobs == 1:
         for i, task in enumerate(tasks):
             results.append(_on_one_thread(task, portion(progress, marks[i], marks[i + 1])))
+            on_results(results)
             progress(marks[i + 1])
         return results
 
@@ -73,9 +76,12 @@ def run_tasks(
     else:
         stream = on_cluster([partial(_in_worker, task, 1) for task in tasks], scheduler, stop)
     try:
-        collecting = collector.submit(results.extend, stream)
+        collecting, told = collector.submit(results.extend, stream), 0
         while wait([collecting], _POLL_SECONDS).not_done:
-            progress(marks[len(results)])
+            while told < len(results):
+                told += 1
+                on_results(results[:told])
+            progress(marks[told])
     finally:
         stop.set()
         # Wait for local processes, which still use this machine. A scheduler may never answer.

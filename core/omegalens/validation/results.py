@@ -1,4 +1,5 @@
 """What validation finds. S counts all folds (repeats × folds), C the classes, F the features.
+T counts the last folds, from which the curves come; with a search for μ that is all of them.
 
 `sd` is the standard deviation over the folds. Folds share training rows, so it describes their
 spread and is no standard error.
@@ -67,9 +68,18 @@ class MuCurve:
     mus: Floats
     """(U,) ascending."""
     scores: Floats
-    """(S, U) held-out balanced accuracy. Its best value is optimistic: do not report that."""
+    """(T, U) held-out balanced accuracy. Its best value is optimistic: do not report that."""
     chosen: Floats
-    """(S,) the μ that each fold chose from its training rows alone."""
+    """(S,) the μ of each fold's model."""
+    searched: bool
+    """Whether each fold chose among `mus` in its training rows, rather than keep the model's μ."""
+
+    @property
+    def shares(self) -> Floats:
+        """(U,) of the folds that used each μ. An automatic μ counts at its median."""
+        if self.searched:
+            return np.mean(self.chosen[:, None] == self.mus, axis=0)
+        return (self.mus == np.median(self.chosen)).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +108,8 @@ class Relevances:
     stand_in_correlations: Floats
     """(L,) Pearson's r, with its sign."""
     contributions: Floats | None
-    """(S, F) shares of the distances between the classes' prototypes, averaged over a fold's
-    fits at every μ. Version 1 had none."""
+    """(S, F) shares of the distances between the classes' prototypes, steadied as in
+    `NestedValidation.fold`. Version 1 had none."""
 
     @property
     def merits(self) -> Floats:
@@ -117,9 +127,9 @@ class Panels:
     sizes: Ints
     """(P,) ascending; empty if no panels were asked for."""
     scores: Floats
-    """(S, P) held-out balanced accuracy of a model on the fold's best features."""
+    """(T, P) held-out balanced accuracy of a model on the fold's best features."""
     f_test_scores: Floats | None
-    """(S, P) the same, with the features of highest ANOVA F in the fold. Version 1 had none."""
+    """(T, P) the same, with the features of highest ANOVA F in the fold. Version 1 had none."""
     inverse_temperatures: Floats | None
     """(P,) as `Validation.inverse_temperature`, for the models behind `scores`."""
 
@@ -208,9 +218,8 @@ class Validation:
         return table.assign(count=counts.sum(axis=1).ravel() / self.repeats)
 
     def mu_table(self) -> pd.DataFrame:
-        """Columns: mu, mean, sd (balanced accuracy), chosen (the share of folds)."""
-        chosen = np.mean(self.mu.chosen[:, None] == self.mu.mus, axis=0)
-        return _spread(self.mu.scores, 0, mu=self.mu.mus).assign(chosen=chosen)
+        """Columns: mu, mean, sd (balanced accuracy), chosen (the share of folds that used it)."""
+        return _spread(self.mu.scores, 0, mu=self.mu.mus).assign(chosen=self.mu.shares)
 
     def rejection_table(self) -> pd.DataFrame:
         """Columns: rejected (a share), mean, sd (accuracy)."""

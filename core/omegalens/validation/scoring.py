@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import roc_curve
 
-from omegalens.arrays import Floats, Ints
+from omegalens.arrays import Floats, Ints, Labels
 from omegalens.lvq.probability import fit_inverse_temperature
 from omegalens.progress import checkpoint
 from omegalens.validation.results import Performance, Rejection
@@ -32,11 +31,19 @@ def performance(method: str, truths: Sequence[Ints], scores: Sequence[Floats]) -
         np.add.at(confusion[fold], (codes, score.argmax(axis=1)), 1)
         for code in range(classes):
             checkpoint()
-            false, true, _ = roc_curve(codes == code, score[:, code])
+            false, true = _roc_curve(codes == code, score[:, code])
             areas[fold, code] = np.trapezoid(true, false)
             # Where the curve rises vertically, take its top, whichever way the grid was rounded.
             roc[fold, code] = np.interp(_FALSE_POSITIVE_RATES + 1e-12, false, true)
     return Performance(method, confusion, areas, _FALSE_POSITIVE_RATES.copy(), roc)
+
+
+def _roc_curve(is_member: Labels, scores: Floats) -> tuple[Floats, Floats]:
+    """As scikit-learn's `roc_curve`, whose checks take a tenth of a whole validation."""
+    order = np.argsort(-scores, kind="stable")
+    ends = np.append(scores[order][1:] != scores[order][:-1], True)  # of each run of ties
+    true, false = (np.append(0, np.cumsum(hits[order])[ends]) for hits in (is_member, ~is_member))
+    return false / false[-1], true / true[-1]
 
 
 def fold_scores(truths: Sequence[Ints], margins: Sequence[Floats]) -> list[float]:

@@ -5,9 +5,11 @@ import pytest
 
 import omegalens as ol
 from omegalens import InputError, load
-from omegalens.analysis.classify.validation import VALIDATED, VALIDATION_TEST
+from omegalens.analysis.classify.validation import VALIDATED, VALIDATION_TEST, final_mu
 from omegalens.examples import load_example
 from omegalens.present.classifier_methods import of_validation
+from omegalens.progress import silent
+from omegalens.saving.migrations import migrated_settings
 from omegalens.saving.saved import Origin, saved_of
 from omegalens.validation.positive import positive_class
 from tests.analyses import analysis_of, changed
@@ -52,7 +54,7 @@ def test_the_highest_level_of_a_measurement_is_positive(levels):
 
 
 def test_the_methods_claim_only_what_was_done(bare, tmp_path):
-    new = ("PLS-DA", "by their contribution", "highest ANOVA F")
+    new = ("PLS-DA", "by their contribution", "highest ANOVA F", "logistic regression", "To steady")
     saved = saved_of(changed(bare, validation__panels=True).computed(VALIDATED), Origin())
     for each in (saved, saved.without_data()):
         assert all(words in " ".join(of_validation(each.recipe, each.all_facts())) for words in new)
@@ -61,6 +63,28 @@ def test_the_methods_claim_only_what_was_done(bare, tmp_path):
         page = (tmp_path / "report.html").read_text("utf-8")
         assert "most relevant features" in page
         assert not any(words in page for words in (*new, "F test"))
+
+
+def test_the_search_for_mu_is_an_option_that_older_recipes_keep(bare):
+    assert not bare[VALIDATED].validation.mu.searched
+    assert final_mu(bare, silent) == "auto"
+    assert final_mu(changed(bare, training__mu=0.2), silent) == 0.2
+    assert not changed(bare.computed(VALIDATED), training__mu=0.2).is_fresh(VALIDATED)
+    searching = changed(bare, validation__choose_mu=True)
+    curve = searching[VALIDATED].validation.mu
+    assert curve.searched
+    assert final_mu(searching, silent) in curve.mus
+    assert migrated_settings({}, 2)["validation"]["choose_mu"]
+    assert not migrated_settings({"validation": {"choose_mu": False}}, 2)["validation"]["choose_mu"]
+
+
+def test_a_report_shows_what_orders_the_markers_and_claims_no_new_baseline(tmp_path):
+    old = load(RELEASED.with_name("version-2") / "validation.omegalens")
+    old.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "with “contribution”, which orders the rows" in page
+    assert "logistic regression" not in page
+    assert "To steady" not in page
 
 
 def test_a_positive_class_that_is_none_is_refused_and_another_computes_nothing(bare):

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -157,3 +158,11 @@ def test_a_paused_job_goes_on_or_gives_up_its_place_or_expires(monkeypatch):
     monkeypatch.setattr(jobs, "PAUSE_SECONDS", 0)
     other.pause()
     assert ended(other.status).cancelled.is_set()
+
+
+def test_the_time_left_follows_the_pace_after_the_set_up(monkeypatch):
+    status = jobs.Status(_timed_from=(101.0, 0.0), _turn_ends=1e9)
+    for now, done, left in [(100.5, 0.2, None), (102.0, 0.25, None), (111.0, 0.4, 30)]:
+        monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        status.report(done)
+        assert status.seconds_left == pytest.approx(left)

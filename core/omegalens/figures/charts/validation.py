@@ -22,7 +22,7 @@ from omegalens.wording import number, shortened
 
 _BALANCED = "Balanced accuracy (held out)"
 _MOST_FEATURES = 15
-_DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
+_DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")
 
 
 def _curve(x: Floats, table: pd.DataFrame, shade: str = BLUE, **more: object) -> list[Trace]:
@@ -66,7 +66,11 @@ def roc(validation: Validation, positive: int) -> Figure:
     for k, method in enumerate(validation.methods):
         rates = method.roc[:, positive]
         spread = pd.DataFrame({"mean": rates.mean(axis=0), "sd": rates.std(axis=0, ddof=1)})
-        style = {"color": colour(k), "dash": _DASHES[k % 5], "width": 3 if k == 0 else 1.6}
+        style = {
+            "color": colour(k),
+            "dash": _DASHES[k % len(_DASHES)],
+            "width": 3 if k == 0 else 1.6,
+        }
         grid = method.false_positive_rates
         line, band = _curve(grid, spread, colour(k), name=method.method, mode="lines", line=style)
         traces += [line, band] if k == 0 else [line]
@@ -100,12 +104,13 @@ def confusion(validation: Validation) -> Figure:
 def against_mu(validation: Validation) -> Figure:
     table, mus = validation.mu_table(), validation.mu.mus
     places = np.arange(len(mus), dtype=float)
+    name = "chosen inside the folds" if validation.mu.searched else "the model's own μ"
     chosen: Trace = {"type": "bar", "x": places, "y": table["chosen"].to_numpy(), "yaxis": "y2"}
-    chosen |= {"name": "chosen inside the folds", "marker": {"color": ORANGE}, "opacity": 0.4}
+    chosen |= {"name": name, "marker": {"color": ORANGE}, "opacity": 0.4}
     traces = [*_curve(places, table, name="held-out score"), chosen]
     x = axis("μ", **_named_ticks(tuple(number(mu) for mu in mus)))
     right = axis("Share of the folds", overlaying="y", side="right", range=[0, 1], showgrid=False)
-    y2 = right | {"tickmode": "auto"}
+    y2 = right | {"tickmode": "auto", "visible": validation.mu.searched}
     return figure("Score against μ", traces, x, axis(_BALANCED), yaxis2=y2)
 
 
