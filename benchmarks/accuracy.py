@@ -2,10 +2,11 @@
 
     python -m benchmarks.accuracy [FOLDER] [--local] [--seed N]
 
-FOLDER holds the files named in `FILES`. Tables are z-scored inside the folds, and their gaps get the
-median; spectra stay as they are. All methods share the five folds of one `validate`, which keeps
-groups together and gives the nested search's score. Logistic regression is scikit-learn's, with
-equal class weights and its penalty chosen in three inner folds. `--local` adds local metrics.
+FOLDER holds the files named in `FILES`. Tables are z-scored inside the folds, and their gaps get
+the median; spectra stay as they are. All methods share the five folds of one `validate`, which
+keeps groups together and gives the nested search's score. Logistic regression is scikit-learn's,
+with equal class weights and its penalty chosen in three inner folds.
+`--local` adds local metrics.
 """
 
 import argparse

@@ -5,7 +5,8 @@
 PYTHON is the interpreter of an environment with
 sklvq==0.1.2 sklearn-lvq==1.1.1 'numpy<1.24' 'scipy<1.11' 'scikit-learn<1.6'.
 FOLDER holds colon.csv and letter.csv, each with the class in its first column.
-Times are CPU times, the least of the repeats. The peak memory is that of the whole process.
+Times are CPU times, the least of the repeats. With `--only digits`, the first fit is the
+process's first. The peak memory is that of the whole process.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from omegalens import GMLVQ, analyze, load
+from omegalens import GMLVQ, analyze, load, synthetic
 from omegalens.analysis.mu_path.grid import gmlvq_grid
 from omegalens.dataset import Dataset
 from omegalens.lvq.gmlvq.estimator import solver_of
@@ -49,7 +50,10 @@ def measure(name, estimator, X, y, T, t, repeats=3):
 def digits(peers):
     data = split(*load_digits(return_X_y=True))
     for kind in ("global", "local"):
-        ours = measure(f"digits, {kind}", GMLVQ(local=kind == "local"), *data, repeats=5)
+        model = GMLVQ(local=kind == "local")
+        measure(f"digits, {kind}, first", model, *data, repeats=1)
+        ours = measure(f"digits, {kind}", model, *data, repeats=5)
+        measure(f"digits, {kind}, μ = 0", GMLVQ(0.0, local=kind == "local"), *data, repeats=5)
         if peers:
             with tempfile.TemporaryDirectory() as folder:
                 np.savez(file := Path(folder, "digits.npz"), *data)
@@ -88,6 +92,13 @@ def penalty():
 def wide():
     for n, repeats in ((200, 3), (2000, 1)):
         along_the_path(f"{n} × 500", *split(*noisy_classes(n * 5 // 4, 500)), 6, repeats)
+
+
+def spectra():
+    for n, channels in ((160, 350), (1600, 350), (1000, 1000)):
+        data = synthetic.spectra(samples=n, channels=channels, classes=3)
+        X, T, y, t = train_test_split(data.X, data.y, test_size=0.2, random_state=0)
+        measure(f"spectra, {n} × {channels}", GMLVQ(), X, y, T, t, repeats=1)
 
 
 def diagonal():
@@ -135,6 +146,7 @@ def main():
         "digits": lambda: digits(options.peers),
         "penalty": penalty,
         "wide": wide,
+        "spectra": spectra,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers")

@@ -43,7 +43,7 @@ def test_each_model_is_the_one_shown(model, samples):
     scene = scene_in(html.unescape(path._repr_html_()))
     assert not hasattr(model, "classes_")
     assert scene["slider"]["values"] == path.mu.tolist()
-    assert path.mu[scene["slider"]["index"]] == model.mu
+    assert path.mu[scene["slider"]["index"]] == path.model(model.mu).mu_
     for place, mu in enumerate(path.mu):
         fitted = path.model(mu)
         assert_allclose(fitted.eigenvalues_, path.eigenvalues[place], atol=1e-9)

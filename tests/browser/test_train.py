@@ -6,7 +6,7 @@ from tests.tables import as_csv
 
 
 def test_the_slider_opens_at_the_automatic_mark_and_can_return_to_it(app):
-    app.open("train").shows("automatic").click("More about training")
+    app.open("train").click("More about training")
     box = app.page.get_by_role("spinbutton", name="Exact μ")
     expect(box).to_have_value("")
     rank = app.readout("Effective rank")

@@ -19,9 +19,10 @@ def wine():
 @pytest.mark.parametrize(
     ("model", "step", "expected"),
     [
-        (GMLVQ(), 1, 0.03 / 13),
+        (GMLVQ(), 1, 0.00231),  # 0.03 / 13
+        (GMLVQ(local=True), 1, 0.000769),
         (GMLVQ(), 20, 0.03 / 8),  # nine samples span eight dimensions
-        (GMLVQ(diagonal=True), 20, 0.03 / 13),
+        (GMLVQ(diagonal=True), 20, 0.00231),
         (GMLVQ(rank=2), 1, 0.03 / 2),
         (MatrixLVQ1(random_state=0), 1, 0.01),
     ],

@@ -6,8 +6,8 @@ from omegalens import InputError, MatrixLVQ1, stationary_matrix
 from tests.lvq.clusters import parallel_clusters
 
 
-def judged(X, y, **settings):
-    return MatrixLVQ1(random_state=0, **settings).fit(X, y).stationarity(X, y)
+def judged(X, y, mu=0.0, **settings):
+    return MatrixLVQ1(mu, random_state=0, **settings).fit(X, y).stationarity(X, y)
 
 
 @pytest.mark.parametrize("mu", [0, 0.03, 1])

@@ -192,9 +192,8 @@ def spectra_scene(lesson: str, seed: int) -> Scene:
 
 
 def _slider(name: str, labels: list[str], *landmarks: tuple[int, str]) -> Part:
-    return scene.slider(name, np.arange(len(labels), dtype=float), 0, *landmarks) | {
-        "labels": labels
-    }
+    places = np.arange(len(labels), dtype=float)
+    return scene.slider(name, places, 0, *landmarks) | {"labels": labels}
 
 
 def _scene(

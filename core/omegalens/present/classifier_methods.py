@@ -77,7 +77,8 @@ def _penalty(mu: float) -> str:
 
 def automatic_mu_rule(settings: TrainingSettings) -> str:
     if settings.algorithm == "gmlvq":
-        rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that Λ could use"
+        whose = "all matrices together" if settings.local else "Λ"
+        rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that {whose} could use"
     else:
         rule = f"{AUTOMATIC_SHARE:g} times the median variance of the preprocessed features"
     return f"μ was not tuned, but set to {rule}."

@@ -51,7 +51,7 @@ FORMS = [
 
 @pytest.fixture
 def few_places(monkeypatch):
-    """Four coarse places and seven refined ones, whatever they cost."""
+    """Four coarse places and seven refined ones, whatever they cost, and the automatic μ."""
     monkeypatch.setattr(paths, "_STRIDES", (16, 8))
     monkeypatch.setattr(paths, "_COARSE_SECONDS", 0.0)
 
@@ -118,9 +118,11 @@ def test_refining_keeps_the_coarse_frames_in_their_places(few_places, monkeypatc
     trained, train = [], GmlvqTrainer.frames
     monkeypatch.setattr(GmlvqTrainer, "frames", lambda *a: trained.extend(a[1]) or train(*a))
     coarse, fine = analysis[COARSE_PATH].frames, analysis[MU_PATH].frames
-    assert trained == fine.mu[1::2].tolist()
+    kept = np.isin(fine.mu, coarse.mu)
+    assert len(trained) == 3
+    assert trained == fine.mu[~kept].tolist()
     for field in fields(coarse):
-        assert_array_equal(getattr(fine, field.name)[::2], getattr(coarse, field.name))
+        assert_array_equal(getattr(fine, field.name)[kept], getattr(coarse, field.name))
 
 
 def test_larger_data_gets_fewer_places_at_first_and_evenly_spaced_ones_in_the_end():
@@ -128,7 +130,8 @@ def test_larger_data_gets_fewer_places_at_first_and_evenly_spaced_ones_in_the_en
     large = analysis_of(clusters(samples_per_class=300, noise_features=100))[COARSE_PATH]
     assert 4 <= len(large.frames.mu) < len(small.frames.mu)
     assert len(large.pending) > 0
-    ratios = np.diff(np.log(np.union1d(large.frames.mu, large.pending)[1:]))
+    places = np.setdiff1d(np.union1d(large.frames.mu, large.pending), large.trainer.automatic_mu)
+    ratios = np.diff(np.log(places[1:]))
     assert_allclose(ratios, ratios.mean(), atol=0.02)
 
 

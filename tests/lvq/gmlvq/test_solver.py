@@ -34,7 +34,7 @@ def test_lambda_meets_the_theory_in_few_iterations(load, mu, most):
 
 def test_a_vanishing_mu_gives_the_fit_without():
     data = scaled(load_breast_cancer)
-    assert_allclose(GMLVQ(1e-12).fit(*data).lambda_, GMLVQ().fit(*data).lambda_, atol=1e-6)
+    assert_allclose(GMLVQ(1e-12).fit(*data).lambda_, GMLVQ(0).fit(*data).lambda_, atol=1e-6)
 
 
 @pytest.mark.parametrize("tol", [1e-2, 1e-9])

@@ -92,7 +92,7 @@ class ModelPath:
         return self.trainer.automatic_mu if given is None else given
 
     def setting_for(self, mu: float) -> float | str:
-        """The setting for a place on the slider: "auto" at its mark, so that it follows the data."""
+        """The setting for a place on the slider: "auto" at its mark, to follow the data."""
         return "auto" if mu == self.trainer.automatic_mu else mu
 
 

@@ -43,8 +43,8 @@ class GMLVQ(PrototypeClassifier):
     Parameters
     ----------
     mu : strength of the penalty that spreads Λ, from 0 up and free of units. With r
-        directions in Λ, it acts from about 0.001/r, "auto" is 0.03/r, and from about 1/r on the
-        distance is nearly Euclidean.
+        directions in Λ, it acts from about 0.001/r, and from about 1/r on the distance is nearly
+        Euclidean. "auto" is 0.03/(M·r).
     local : one matrix for each prototype (M = K) instead of one for all (M = 1). With fewer than
         K·r distinct samples, in r dimensions, the matrices are first trained as one, for at most
         half of `max_iter`, and then each on its own from there.

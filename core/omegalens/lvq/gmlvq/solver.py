@@ -94,8 +94,8 @@ class Solver:
 
     @property
     def automatic_mu(self) -> float:
-        """The penalty is a sum over Λ's eigenvalues, so μ is shared out among them."""
-        return AUTOMATIC_STRENGTH / self._rank
+        """Shared out among the eigenvalues of all Λ, and rounded so that it can be quoted."""
+        return float(f"{AUTOMATIC_STRENGTH / (len(self.start.omega) * self._rank):.3g}")
 
     @property
     def begins_global(self) -> bool:

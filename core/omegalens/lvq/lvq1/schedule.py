@@ -127,7 +127,8 @@ class Schedule:
 
 def default_mu(X: Floats) -> float:
     """It follows the unit of X (n, F). Under a mean, one large feature would make Λ Euclidean."""
-    return AUTOMATIC_SHARE * float(np.median(X.var(axis=0)[np.ptp(X, axis=0) > 0]))
+    variance = np.median(X.var(axis=0)[np.ptp(X, axis=0) > 0])
+    return float(f"{AUTOMATIC_SHARE * variance:.3g}")  # rounded so that it can be quoted
 
 
 def default_epochs(n_samples: int, dimensions: int, n_prototypes: int, local: bool) -> int:
