@@ -42,7 +42,7 @@ def baselines(spectra: Dataset, seed: int) -> pd.Series:
 
 
 def panels(genes: Dataset, seed: int) -> pd.Series:
-    settings = {"seed": seed, "preparation": {"log": "log10"}}
+    settings = {"seed": seed, "preparation": {"log": "log10"}, "validation": {"choose_mu": True}}
     table = ol.analyze(genes, "validate", settings).tables["panels"].set_index("size")
     return table.loc[[5, 10, 20], ["mean", "F test mean"]].unstack()
 

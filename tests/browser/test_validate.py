@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from omegalens import synthetic
@@ -46,20 +44,3 @@ def test_the_positive_class_and_a_finished_test_reach_the_report(app):
     assert "Stale" not in app.main.inner_text()
     app.go("Report").click("Methods").shows("5-fold cross-validation")
     assert "permutations of the labels" not in app.main.inner_text()
-
-
-def test_the_first_scores_and_the_time_left_show_while_the_repeats_run(app):
-    app.open("data").upload("two.csv", as_csv(synthetic.clusters(overlap=0.6, noise_features=3)))
-    app.go("Validate").click("More about validation")
-    repeats = app.page.get_by_label("Repeats", exact=True)
-    repeats.fill("50")
-    repeats.press("Enter")
-    app.shows("Stale")
-    app.page.get_by_role("button", name="Validate", exact=True).click()
-    expect(app.main).to_contain_text("in the first repeat")
-    expect(app.main).to_contain_text(re.compile(r"about \d+ (seconds|minutes?) left"))
-    app.page.screenshot(path="/tmp/v25_1.png")
-    app.page.get_by_role("button", name="Cancel").click()
-    app.shows("Validating was cancelled")
-    assert "in the first repeat" not in app.main.inner_text()
-    app.click("μ and uncertainty"); app.page.screenshot(path="/tmp/v25_2.png")

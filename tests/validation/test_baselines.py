@@ -103,7 +103,7 @@ def test_lda_gives_the_log_odds_of_scikit_learn(noise_features):
     np.testing.assert_allclose(found, np.transpose(wanted), atol=1e-8)
 
 
-@pytest.mark.parametrize("name", ["SVM", "PLS-DA"])
+@pytest.mark.parametrize("name", ["SVM", "PLS-DA", "Logistic regression"])
 def test_constant_columns_change_nothing(name):
     train, test = (np.pad(rows, ((0, 0), (0, 2)), constant_values=0.1) for rows in (X, UNSEEN))
     found = BASELINES[name](replace(FOLD, train=train, test=test), [])
@@ -131,6 +131,13 @@ def test_the_tuned_baselines_are_real_rivals_on_spectra(shared):
     model = GMLVQ(max_iter=1)
     result = validate(model, oils.iloc[:, 2:], oils.oil, groups=oils.sample_id, **settings)
     scores = {method.method: method.balanced_accuracy.mean() for method in result.methods}
-    assert list(scores) == ["LVQ", "Nearest class mean", "Shrinkage LDA", "SVM", "PLS-DA"]
+    assert list(scores) == [
+        "LVQ",
+        "Nearest class mean",
+        "Shrinkage LDA",
+        "SVM",
+        "PLS-DA",
+        "Logistic regression",
+    ]
     assert scores["SVM"] > 0.7
     assert scores["PLS-DA"] > 0.95
