@@ -64,7 +64,7 @@ TRAIN, RANK = "train iris.csv --target species", "rank nir.csv --target concentr
     [
         *(
             f"{TRAIN} {option}"
-            for option in ("--mu 1", "--local", "--method lvq1", "--prototypes 2")
+            for option in ("--mu 0", "--mu 1", "--local", "--method lvq1", "--prototypes 2")
         ),
         *(f"{TRAIN} {option}" for option in ("--scaling none", "--seed 1", "--held-out 0.5")),
         f"{TRAIN} --test-file iris.csv",
@@ -74,6 +74,10 @@ TRAIN, RANK = "train iris.csv --target species", "rank nir.csv --target concentr
 def test_every_option_changes_the_results(line):
     plain = TRAIN if line.startswith("train") else RANK
     assert command(f"{line} --json")["tables"] != command(f"{plain} --json")["tables"]
+
+
+def test_the_automatic_mu_can_be_asked_for_by_name():
+    assert command(f"{TRAIN} --mu auto --json")["tables"] == command(f"{TRAIN} --json")["tables"]
 
 
 def test_validation_and_coefficients_reach_the_summary(files):

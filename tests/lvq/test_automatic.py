@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_digits, load_wine
 from sklearn.preprocessing import scale
 
-from omegalens import GMLVQ, MatrixLVQ1, analyze, mu_path, synthetic
+from omegalens import GMLVQ, MatrixLVQ1, mu_path
 from omegalens.analysis.recipe import Recipe
 from omegalens.errors import InputError
 from omegalens.lvq.automatic import automatic_mu
@@ -59,12 +59,6 @@ def test_another_word_is_refused(wine):
 def test_an_older_recipe_keeps_its_mu(version):
     assert migrated_settings({}, version)["training"]["mu"] == 0
     assert migrated_settings({"training": {"mu": 0.5}}, version)["training"]["mu"] == 0.5
-
-
-def test_the_methods_state_the_value_used():
-    methods = analyze(synthetic.clusters(noise_features=1), "train").methods
-    assert "at μ = 0.01," in methods
-    assert "0.03 divided by the number of directions" in methods
 
 
 def test_a_path_holds_the_automatic_model_and_zero(wine):

@@ -26,10 +26,21 @@ def test_it_states_the_folds_that_were_run_and_their_groups(odd, with_data):
     assert "1 permutation of the labels" in paragraph
 
 
+def test_the_automatic_mu_is_stated_with_its_rule():
+    paragraph = methods_paragraph(saved_after(load_example("iris"), "train"))
+    assert "at μ = 0.0075," in paragraph
+    assert "0.03 divided by the number of directions" in paragraph
+
+
 def test_only_the_methods_used_are_named_and_cited():
     iris = load_example("iris")
     plain = methods_paragraph(saved_after(iris, "train"))
-    assert cited(plain) == {"Sato and Yamada 1996", "Schneider et al. 2009", "Biehl et al. 2009"}
+    assert cited(plain) == {
+        "Sato and Yamada 1996",
+        "Schneider et al. 2008",
+        "Schneider et al. 2009",
+        "Biehl et al. 2009",
+    }
     assert not any(word in plain for word in ("cross-validation", "Missing", "regularized"))
     mapped = methods_paragraph(saved_after(iris, "regularize", mapping__source="lda"))
     assert cited(mapped) == {"Ledoit and Wolf 2004", "Strickert and Seifert"}

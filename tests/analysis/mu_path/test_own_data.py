@@ -122,7 +122,7 @@ def test_refining_keeps_the_coarse_frames_in_their_places(few_places, monkeypatc
     assert len(trained) == 3
     assert trained == fine.mu[~kept].tolist()
     for field in fields(coarse):
-        assert_array_equal(getattr(fine, field.name)[kept], getattr(coarse, field.name))
+        assert_array_equal(np.asarray(getattr(fine, field.name))[kept], getattr(coarse, field.name))
 
 
 def test_larger_data_gets_fewer_places_at_first_and_evenly_spaced_ones_in_the_end():
