@@ -122,7 +122,7 @@ def _train_button(validation: Validation) -> None:
     if validation.mu.searched:
         mu, why = table.sort_values("chosen")["mu"].iloc[-1], "The value that most folds chose."
     else:
-        best, own = (table.loc[table[column].idxmax()] for column in ("mean", "chosen"))
+        best, own = (table.iloc[int(table[column].argmax())] for column in ("mean", "chosen"))
         if best["mean"] - own["mean"] <= max(best["sd"], own["sd"]):
             st.caption("No other μ beats the model's own by more than the spread over the folds.")
             return
