@@ -103,13 +103,13 @@ def spectra():
 
 def diagonal():
     X, y = noisy_classes(60, 20_000)
-    measure("60 × 20,000, diagonal", model := GMLVQ(diagonal=True), X, y, X, y, repeats=1)
+    measure("60 × 20,000, diagonal", model := GMLVQ(0.0, diagonal=True), X, y, X, y, repeats=1)
     model.explain(X)
     model.stationarity(X, y)
     data = Dataset(X, tuple(f"g{j}" for j in range(X.shape[1])), y.astype(str))
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "wide.omegalens")
-        analyze(data, "train", {"training": {"diagonal": True}}).save(file)
+        analyze(data, "train", {"training": {"diagonal": True, "mu": 0}}).save(file)
         load(file).predict(data)
     print_peak_memory()
 
@@ -125,7 +125,7 @@ def growth():
         y = rng.integers(5, size=n)
         X = rng.normal(size=(n, 50))
         X += means[y]
-        measure(f"{n:,} × 50", GMLVQ(max_iter=20, tol=0), X, y, X[:5000], y[:5000], repeats=1)
+        measure(f"{n:,} × 50", GMLVQ(0.0, max_iter=20, tol=0), X, y, X[:5000], y[:5000], repeats=1)
     print_peak_memory()
 
 
@@ -133,8 +133,8 @@ def tables(folder):
     for name in ("colon", "letter") if folder else ():
         table = pd.read_csv(folder / f"{name}.csv")
         data = split(table.iloc[:, 1:].to_numpy(float), table.iloc[:, 0].to_numpy())
-        measure(f"{name}, global", GMLVQ(), *data, repeats=1)
-        measure(f"{name}, local", GMLVQ(local=True), *data, repeats=1)
+        measure(f"{name}, global", GMLVQ(0.0), *data, repeats=1)
+        measure(f"{name}, local", GMLVQ(0.0, local=True), *data, repeats=1)
 
 
 def main():
