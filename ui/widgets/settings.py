@@ -37,14 +37,14 @@ def widget(
         offered = {_EMPTY if key is None else key: words for key, words in offered.items()}
         value = _EMPTY if value is None else value
     is_optional = default in (None, "auto") and not offered  # its box is empty at the default
-    value = None if is_optional and value == default else value
+    shown = None if is_optional and value == default else value
 
     def store(chosen: Any) -> None:
         chosen = default if is_optional and chosen is None else chosen
         workspace().change(path, None if chosen == _EMPTY else chosen)
 
     def draw(kind: Any, **more: Any) -> None:
-        bound(kind, label or declared.label, path, value, store, help=declared.help, **more)
+        bound(kind, label or declared.label, path, shown, store, help=declared.help, **more)
 
     # A saved analysis may come from a command or a script, which allow more than is offered here.
     if offered:

@@ -86,7 +86,7 @@ def automatic_mu_rule(settings: TrainingSettings) -> str:
 
 def of_training(recipe: Recipe, facts: Facts) -> list[str]:
     is_automatic = recipe.training.mu == "auto"
-    mu = facts["mu"] if is_automatic else recipe.training.mu
+    mu = facts["mu"] if is_automatic else float(recipe.training.mu)
     return [
         *_classifier(recipe),
         f"One model was fitted to the training rows with {_penalty(mu)}, and "

@@ -79,12 +79,12 @@ class Solver:
         elif start is None and self._begins_triangular(mu):
             yield self.start
             is_last = self.tol is None and not can_settle(self._work)
-            first = replace(
+            descent = replace(
                 self,
                 cost=replace(self.cost, triangular=True),
                 max_iter=self.max_iter if is_last else self.max_iter // 2,
             )
-            for state in first._descend(mu, self._whitened(mu), 1):
+            for state in descent._descend(mu, self._whitened(mu), 1):
                 if is_last or not state.stop_reason:
                     yield state
             if not is_last:
