@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.apply.final import FINAL_CLASSIFIER
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
@@ -19,14 +20,14 @@ from omegalens.present.predictions import on_limits, on_safeguards
 from omegalens.record import options_for
 from omegalens.wording import quoted
 from ui.apply import views
-from ui.apply.safeguards import add_safeguards
+from ui.apply.safeguards import add_final_models, add_safeguards, model_line, panel_control
 from ui.data import upload
 from ui.report import saving
 from ui.session import results
 from ui.session.new_samples import NewSamples
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display
+from ui.widgets import display, settings
 
 work = workspace()
 
@@ -50,17 +51,25 @@ with st.sidebar:
     upload.drop_zone("Upload new samples", help, take)
     if work.new_samples.data or work.new_samples.problem:
         st.button("Clear the samples", on_click=clear)
+    panel_control()
     saving.open_controls()
+    with st.expander("More about the model"):
+        settings.widget("final.all_rows")
 
-has_model = work.analysis.is_fresh(TRAINED) or work.analysis.is_fresh(REGULARIZED)
-if not work.opened and not has_model:
+if not work.opened and not add_final_models():
+    st.stop()
+if not work.opened and not predictor_of(work.analysis).has_model:
     is_measured = work.recipe.preparation.target_kind == "values"
     stage: Stage[Any] = REGULARIZED if is_measured else TRAINED
     results.result(stage, "Fitting the model", mark_stale=False)
     if not work.analysis.is_fresh(stage):
         st.stop()
 
-if not work.opened and work.analysis.is_fresh(TRAINED):
+if (
+    not work.opened
+    and work.analysis.is_fresh(TRAINED)
+    and not work.analysis.is_fresh(FINAL_CLASSIFIER)
+):
     results.result(OUT_OF_FOLD, "Calibrating the probabilities", mark_stale=False)
 is_complete = bool(work.opened) or add_safeguards()
 
@@ -78,7 +87,7 @@ samples = work.new_samples.data or replace(
     work.data, name="its own samples, until you upload new ones"
 )
 table = predictor.predict(samples)
-st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}."))
+st.caption(plain(f"The model of {fitted_on}, applied to {samples.name}. {model_line()}"))
 # The model's own samples would flatter it.
 scores = predictor.scores(samples, table) if work.new_samples.data else None
 said = [

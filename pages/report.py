@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from omegalens.present.steps import FOR_MEASUREMENTS, STAGES, STEPS, TABLES, fresh_steps
+from omegalens.present.steps import FOLLOWING, FOR_MEASUREMENTS, STAGES, STEPS, TABLES, fresh_steps
 from omegalens.record import NO_MODEL
 from omegalens.report.citations import cited_in
 from omegalens.report.methods import methods_paragraph
@@ -11,7 +11,7 @@ from omegalens.report.script import python_script, side_files
 from omegalens.report.sections import conclusion, headlines, leading_chart
 from omegalens.saving import recipes
 from omegalens.saving.saved import Saved
-from ui.apply.safeguards import add_safeguards
+from ui.apply.safeguards import add_final_models, add_safeguards
 from ui.report import saving
 from ui.session import results
 from ui.session.tabs import workspace
@@ -24,7 +24,7 @@ work = workspace()
 def show_steps(saved: Saved) -> None:
     is_measured = saved.recipe.preparation.target_kind == "values"
     offered = (step for step in STEPS if is_measured or step not in FOR_MEASUREMENTS)
-    absent = [step for step in offered if step not in saved.steps]
+    absent = [s for s in offered if s not in saved.steps and STAGES[s] not in FOLLOWING]
     stale = [step for step in absent if not work.opened and work.analysis.latest(STAGES[step])]
     states = {
         ":blue-badge[In the report]": saved.steps,
@@ -54,6 +54,7 @@ def show_results(saved: Saved) -> None:
             for label, value in headlines(saved).items()
         )
         st.markdown("\n\n".join(lines))
+        st.caption(plain(saved.model_in_use))
         if saved.data is None:
             st.caption("It was saved without its data, so it has tables but no figures.")
 
@@ -94,6 +95,7 @@ if not work.opened and set(fresh_steps(work.analysis)) <= {"prepare"}:
     results.result(STAGES[first], "Computing a first result", mark_stale=False)
 
 if not work.opened:
+    add_final_models()
     add_safeguards()
 saved = saving.current()
 

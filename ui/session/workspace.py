@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from omegalens.analysis.apply.correction import CORRECTED, with_correction
+from omegalens.analysis.apply.final import FINAL_CALIBRATION
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
 from omegalens.analysis.prepare.held_out import joined
@@ -154,7 +155,13 @@ class Workspace:
         self.source, self.held_out_file, self.untouched = source, file, False
         self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
         if returned:
-            self.analysis = with_correction(self.analysis, correction)
+            is_final = FINAL_CALIBRATION.name in returned.steps
+            self.analysis = with_correction(self.analysis, correction, awaits_calibration=is_final)
+            if correction and is_final:
+                notices["opened"] = (
+                    "The saved correction belongs to the model on all rows. Both return when you "
+                    "validate again."
+                )
         elif is_same_data and replace(self.analysis, data=earlier.data).is_fresh(CORRECTED):
             # The data may have another name, which changes no model.
             self.analysis = with_correction(self.analysis, earlier.latest(CORRECTED))

@@ -64,6 +64,7 @@ def train(
     given = settings.get("validation", {})
     # These options only make sense with a validation, so they imply one.
     validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
+    validate = validate or "final" in settings
     steps = ["train", *["probabilities"] * probabilities, *["validate"] * validate]
     _analyse(files, options, steps, settings, test_file, outputs, workers=(jobs, scheduler))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 from omegalens.analysis.apply.intervals import INTERVALS, Interval
 from omegalens.analysis.calibrate.calibration import CALIBRATED, Calibration
 from omegalens.analysis.calibrate.comparison import CHAINS
@@ -30,7 +31,7 @@ from omegalens.validation.scoring import balanced_accuracy, chance_limit
 from omegalens.validation.verdicts import beats_guessing
 from omegalens.wording import counted, joined, listed
 
-OF_PREDICTIONS = (TRAINED, REGULARIZED)
+OF_PREDICTIONS = (TRAINED, REGULARIZED, FINAL_CLASSIFIER, FINAL_CALIBRATION)
 """The steps whose cautions hold for the predictions of new samples."""
 
 _LEAST_HELD_OUT_R2 = 0.1

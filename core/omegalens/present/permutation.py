@@ -1,10 +1,12 @@
 """What is shown and said of the permutation tests of a validation and of a calibration."""
 
+from typing import Any
+
 import pandas as pd
 
 from omegalens.analysis.calibrate.calibration import CALIBRATION_TEST
 from omegalens.analysis.classify.validation import VALIDATION_TEST
-from omegalens.analysis.engine import Analysis
+from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts.validation import permutation
 from omegalens.present.step import Chart, Facts, Step, StepTable
@@ -74,8 +76,7 @@ OF_CALIBRATION = Step(
         "permutation p of the regression": _headline(facts["calibration test"])
     },
 )
-SHUFFLE_SETTINGS = {
+SHUFFLE_SETTINGS: dict[Stage[Any], str] = {
     VALIDATION_TEST: "validation.permutations",
     CALIBRATION_TEST: "calibration.permutations",
 }
-"""A test follows the step that it needs whenever its setting is above 0."""

@@ -9,8 +9,11 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "preparation": {"gaps": "median"},
     "training": {"mu": 0.0},
     "validation": {"choose_mu": True},
+    "final": {"all_rows": False},
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
+    "classifier": {"is_panel": False},
+    "projector": {"shown_outputs": None},
     "correction": {"digest": ""},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "panels": {"inverse_temperatures": None},
@@ -34,6 +37,7 @@ def migrate_analysis(objects: list[Stored]) -> None:
             each.mu = each.settings["mu"]
         elif each.kind == "mu curve":
             each.searched = len(each.mus) > 1
+    objects[-1].recipe["final"] = dict(_DEFAULTS["final"])
     _separate_tests(objects[-1])
 
 

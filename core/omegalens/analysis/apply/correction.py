@@ -6,8 +6,10 @@ from typing import NoReturn
 
 import numpy as np
 
+from omegalens.analysis.apply.final import FINAL_CALIBRATION, final_stages
 from omegalens.analysis.apply.intervals import Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.calibrate.calibration import CALIBRATED
 from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.projector import Projector
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -109,11 +111,19 @@ CORRECTED: Stage[Correction] = Stage(
     title="Slope and bias correction",
     run=_refuse,
     needs=lambda recipe: (REGULARIZED, LIMITS),
+    inputs=lambda a: FINAL_CALIBRATION in final_stages(a) and a.key(FINAL_CALIBRATION),
 )
 """Never computed: `with_correction` sets its result, which goes stale with the model."""
 
 
-def with_correction(analysis: Analysis, correction: Correction | None) -> Analysis:
+def with_correction(
+    analysis: Analysis, correction: Correction | None, *, awaits_calibration: bool = False
+) -> Analysis:
+    """With this correction of the present model, or of the final one that a calibration gives."""
     results = {name: each for name, each in analysis.results.items() if name != CORRECTED.name}
-    own = {CORRECTED.name: Result(analysis.key(CORRECTED), correction)} if correction else {}
+    pending = (
+        {CALIBRATED.name: Result(analysis.key(CALIBRATED), None)} if awaits_calibration else {}
+    )
+    key = analysis.with_results(pending).key(CORRECTED)
+    own = {CORRECTED.name: Result(key, correction)} if correction else {}
     return replace(analysis, results=results | own)
