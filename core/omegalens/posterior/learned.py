@@ -116,9 +116,8 @@ class LearnedPrior:
         # A fit to these rows leaves no residual along their strongest directions. A mapping that
         # does is from other rows, so its residuals already are those of rows left out.
         strong = left[:, : max(left.shape[1] // 4, 1)].T @ residuals
-        if np.mean(strong**2) <= _LEAST_STRONG_RESIDUAL * np.mean(residuals**2) + 1e-20 * np.mean(
-            self._target**2
-        ):
+        is_exact = _size(residuals) < 1e-8 * _size(self._target)
+        if is_exact or np.mean(strong**2) < _LEAST_STRONG_RESIDUAL * np.mean(residuals**2):
             return _size(left_out.residuals(1e-4 * least_square)) < _CLEARLY_BETTER * self.error
         return _size(residuals) < self.error
 

@@ -5,6 +5,7 @@ from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.gmlvq.solver import AUTOMATIC_STRENGTH
 from omegalens.lvq.lvq1.schedule import AUTOMATIC_SHARE
 from omegalens.present.step import Facts
+from omegalens.validation.markers import EUCLIDEAN_WEIGHT
 from omegalens.validation.positive import positive_index
 from omegalens.wording import counted
 
@@ -77,15 +78,16 @@ def _penalty(mu: float) -> str:
 
 def automatic_mu_rule(settings: TrainingSettings) -> str:
     if settings.algorithm == "gmlvq":
-        rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that Λ could use"
+        whose = "all matrices together" if settings.local else "Λ"
+        rule = f"{AUTOMATIC_STRENGTH:g} divided by the number of directions that {whose} could use"
     else:
-        rule = f"{AUTOMATIC_SHARE:g} times the mean variance of the directions trained in"
+        rule = f"{AUTOMATIC_SHARE:g} times the median variance of the preprocessed features"
     return f"μ was not tuned, but set to {rule}."
 
 
 def of_training(recipe: Recipe, facts: Facts) -> list[str]:
     is_automatic = recipe.training.mu == "auto"
-    mu = facts["mu"] if is_automatic else recipe.training.mu
+    mu = facts["mu"] if is_automatic else float(recipe.training.mu)
     return [
         *_classifier(recipe),
         f"One model was fitted to the training rows with {_penalty(mu)}, and "
@@ -98,6 +100,15 @@ def positive_of(recipe: Recipe, facts: Facts) -> str | None:
     classes = list(facts["class scores"])
     index = positive_index(classes, recipe.validation.positive_class)
     return None if index is None else str(classes[index])
+
+
+def _averaging(facts: Facts) -> str:
+    if facts.get("steadied"):
+        return (
+            f". To steady the ranking, {EUCLIDEAN_WEIGHT:.0%} of that came from the Euclidean "
+            "distances between the class means."
+        )
+    return ", averaged over its fits at all values of μ." if len(facts["mus"]) > 1 else "."
 
 
 def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
@@ -116,6 +127,9 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
             f"from {len(mus)} values between {min(mus):.3g} and {max(mus):.3g}, by balanced "
             "accuracy in an inner cross-validation of its training rows."
         )
+    elif recipe.training.mu == "auto" and not recipe.validation.choose_mu:
+        sentences.append(f"The folds used {_penalty(mus[0])} (their median).")
+        sentences.append(automatic_mu_rule(recipe.training))
     else:
         sentences.append(f"Every fold used {_penalty(mus[0])}.")
     if facts.get("baselines tuned"):
@@ -131,6 +145,11 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
             "Nearest class mean, shrinkage LDA (Ledoit and Wolf 2004) and an SVM with a Gaussian "
             "kernel ran on the same folds."
         )
+    if facts.get("logistic regression"):
+        sentences.append(
+            "A further baseline was logistic regression on z-scores, with a ridge penalty that "
+            "was chosen in the same way."
+        )
     sentences.append("Scores are given as mean and standard deviation over the folds.")
     if positive := positive_of(recipe, facts):
         sentences.append(f"Sensitivity and specificity take “{positive}” as the positive class.")
@@ -139,14 +158,15 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
     if facts.get("ranked by contribution"):
         sentences.append(
             "Features were ranked in each fold by their contribution to the distances between "
-            "prototypes of different classes"
-            + (", averaged over its fits at all values of μ." if len(mus) > 1 else ".")
+            "prototypes of different classes" + _averaging(facts)
         )
         if recipe.validation.panels:
             sentences.append(
                 "Smaller panels were retrained on each fold's leading features and, for "
                 "comparison, on those with the highest ANOVA F in its training rows."
             )
+            if (used := facts.get("panel repeats", repeats)) < repeats:
+                sentences.append(f"The panels were scored in {used} of the {repeats} repeats.")
     elif recipe.validation.panels:
         sentences.append("Smaller panels were retrained on each fold's most relevant features.")
     return sentences

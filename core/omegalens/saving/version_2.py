@@ -9,6 +9,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "preparation": {"gaps": "median"},
     "training": {"mu": 0.0},
     "regularization": {"method": "svd"},
+    "validation": {"choose_mu": True},
     "final": {"all_rows": False},
 }
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
@@ -37,6 +38,8 @@ def migrate_analysis(objects: list[Stored]) -> None:
         vars(each).update(_NEW_FIELDS.get(each.kind, {}))
         if each.kind == "trained":
             each.mu = each.settings["mu"]
+        elif each.kind == "mu curve":
+            each.searched = len(each.mus) > 1
     objects[-1].recipe["final"] = dict(_DEFAULTS["final"])
     _separate_tests(objects[-1])
 
