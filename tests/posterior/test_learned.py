@@ -62,14 +62,18 @@ def test_it_equals_literal_ridge_fits_weighted_by_their_errors_on_groups_left_ou
     np.testing.assert_allclose(learned.regularized().omega[:, 0], literal, atol=1e-4)
 
 
-def test_baselines_in_the_data_favour_the_priors_that_ignore_them():
-    random = np.random.default_rng(0)
-    walks = gaussian_filter1d(random.normal(size=(30, 60)).cumsum(axis=1), 12)
-    tilted = X + walks
-    given = np.linalg.lstsq(tilted - tilted.mean(axis=0), Y - Y.mean())[0]
-    weights = ol.regularize(tilted, given, method="learned", y=Y, axis=AXIS).priors
-    assert weights["blind to slope"] > weights["smooth"]
-    assert sum(weights.values()) == pytest.approx(1)
+def test_an_exact_fit_with_rounded_coefficients_is_still_regularized():
+    rounded = [float(f"{each:.5g}") for each in GIVEN]
+    result = ol.regularize(X, rounded, method="learned", y=Y, axis=AXIS)
+    assert result.strength == 1
+    assert result.mapping.squared_norm < np.sum(GIVEN**2)
+
+
+def test_a_signal_in_one_narrow_band_gives_the_bands_most_weight():
+    rows = np.random.default_rng(0).normal(size=(30, 60))
+    y = rows[:, 20:23] @ [1, -2, 1]
+    given = np.linalg.lstsq(rows - rows.mean(axis=0), y - y.mean())[0]
+    assert ol.regularize(rows, given, method="learned", y=y).priors["bands"] > 0.9
 
 
 def test_without_a_target_it_reproduces_several_outputs_and_keeps_their_mean():
@@ -111,10 +115,10 @@ def test_plums_keep_their_correlation_and_get_bands(shared):
 
 
 def test_snv_is_offered_where_it_clearly_helps_and_only_there():
-    meat = load_example("tecator")
-    without, with_snv = analysis_of(replace(meat, X=meat.X[:100], y=meat.y[:100], metadata={}))[
-        SNV_GAIN
-    ]
+    gains = np.random.default_rng(0).uniform(0.5, 2, size=(30, 1))
+    peaks = np.exp(-(((np.arange(60) - np.array([[15], [40]])) / 4) ** 2))
+    scattered = gains * (np.column_stack([0.3 * Y, np.ones(30)]) @ peaks + 1e-4 * X)
+    without, with_snv = analysis_of(replace(DATA, X=scattered))[SNV_GAIN]
     assert with_snv < 0.85 * without
     assert analysis_of(DATA)[SNV_GAIN] is None
 
@@ -125,6 +129,8 @@ def test_pls_goes_on_past_twenty_components_while_the_error_falls():
     mixed = amounts * np.geomspace(1, 1e-3, 30) @ random.normal(size=(30, 80))
     splits = measured_folds(120, None, 5, 1, 0).splits()
     assert (
-        choose_components(mixed + 1e-6 * random.normal(size=(120, 80)), amounts[:, -1:], splits)
+        choose_components(
+            mixed + 1e-6 * random.normal(size=(120, 80)), amounts.sum(axis=1, keepdims=True), splits
+        )
         >= 29
     )

@@ -25,7 +25,7 @@ from omegalens.progress import Progress, silent
 # A prior whose error is 15% higher gets about 1/e of the weight. Taking the best alone is unsteady.
 _TEMPERATURE = 0.15
 _CLEARLY_BETTER = 0.9  # of an error
-_LEAST_STRONG_RESIDUAL = 0.5
+_LEAST_STRONG_RESIDUAL, _LEAST_WEAK_RESIDUAL = 0.5, 1e-4  # of sums of squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +113,23 @@ class LearnedPrior:
     def _is_better_unchanged(self) -> bool:
         left, left_out, least_square = self._plain
         residuals = self._target - self._predicted
-        # A fit to these rows leaves no residual along their strongest directions. A mapping that
-        # does is from other rows, so its residuals already are those of rows left out.
-        strong = left[:, : max(left.shape[1] // 4, 1)].T @ residuals
-        is_exact = _size(residuals) < 1e-8 * _size(self._target)
-        if is_exact or np.mean(strong**2) < _LEAST_STRONG_RESIDUAL * np.mean(residuals**2):
-            return _size(left_out.residuals(1e-4 * least_square)) < _CLEARLY_BETTER * self.error
-        return _size(residuals) < self.error
+        if _is_from_other_rows(left, self._target, residuals):
+            return _size(residuals) < self.error
+        return _size(left_out.residuals(1e-4 * least_square)) < _CLEARLY_BETTER * self.error
+
+
+def _is_from_other_rows(left: Floats, target: Floats, residuals: Floats) -> bool:
+    """Whether a mapping's residuals on these rows are as honest as those of rows left out.
+
+    A fit to these rows leaves little residual along their strongest directions `left` (n, r). If
+    it is exact but for rounding, it leaves next to none along their weakest.
+    """
+    count = max(left.shape[1] // 4, 1)
+    strong, weak = left[:, :count].T, left[:, -count:].T
+    return bool(
+        np.mean((strong @ residuals) ** 2) > _LEAST_STRONG_RESIDUAL * np.mean(residuals**2)
+        and np.sum((weak @ residuals) ** 2) > _LEAST_WEAK_RESIDUAL * np.sum((weak @ target) ** 2)
+    )
 
 
 def _size(residuals: Floats) -> float:
