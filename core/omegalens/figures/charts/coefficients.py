@@ -60,6 +60,9 @@ def distances(mapped: MappingResult, mapping: LinearMap) -> Figure:
     return figure("Distances between random pairs of training samples", traces, x, y)
 
 
+_LABELLED_WEIGHT = 0.12
+
+
 def prior_weights(weights: Mapping[str, float]) -> Figure:
     """One bar, divided among the priors. It is small enough to stand beside a sentence."""
     traces = [
@@ -68,7 +71,7 @@ def prior_weights(weights: Mapping[str, float]) -> Figure:
             "orientation": "h",
             "x": [weight],
             "marker": {"color": colour(k)},
-            "text": name if weight > 0.03 * len(name) ** 0.8 else "",
+            "text": name.replace("blind to", "no") if weight >= _LABELLED_WEIGHT else "",
             "insidetextanchor": "middle",
             "textposition": "inside",
             "hovertext": f"{name}: {weight:.0%}",

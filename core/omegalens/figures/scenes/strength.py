@@ -82,7 +82,7 @@ def _path(path: RegularizationPath) -> Part:
     ]
     top = min(max(1.0, *(values.max() for values, _ in curves.values())), 2.0)
     y_axis = scene.scale("Relative size", fixed([-0.04, 1.05 * top]))
-    name = "Strength, as a multiple of the best" if path.result.priors else "Strength γ"
+    name = "Strength over the automatic one" if path.result.priors else "Strength γ"
     x_axis = scene.log_scale(f"{name} (logarithmic)", path.values)
     return scene.panel("strength-path", "The cost of a smaller norm", x_axis, y_axis, marks, legend)
 
