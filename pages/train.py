@@ -38,8 +38,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 display.cautions(cautions(work.analysis, TRAINED))
 slider.show(trained, shown)
+views = dict(inside.VIEWS)
+if trained.prepared.settings.confounders:
+    views["Before and after adjusting"] = inside.show_adjustment
 display.tabs(
-    {name: partial(view, metric=shown) for name, view in inside.VIEWS.items()},
+    {name: partial(view, metric=shown) for name, view in views.items()},
     trained,
     "train view",
 )

@@ -131,7 +131,8 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """SHA-256 of everything that a result can depend on or show."""
-        labels = (self.content_digest, self.name, self.value_unit, self.group_name)
+        metadata = {name: np.asarray(cells).tolist() for name, cells in self.metadata.items()}
+        labels = (self.content_digest, self.name, self.value_unit, self.group_name, metadata)
         return hashlib.sha256(repr(labels).encode()).hexdigest()
 
     @cached_property

@@ -79,6 +79,18 @@ def excluded_rows() -> None:
     _typed("Excluded rows", shown, take, help=help, placeholder="none")
 
 
+def confounders() -> None:
+    work, path = workspace(), "preparation.confounders"
+    data, chosen = work.data, work.recipe.preparation.confounders
+    features = () if data.looks_like_spectra else data.feature_names
+    names = dict.fromkeys(filter(None, [*chosen, *data.metadata, data.group_name, *features]))
+    if names:
+        help = "Columns that the model must not use, such as a batch or age."
+        store = partial(_attempt, lambda names: workspace().change(path, names))
+        more = {"options": list(names), "placeholder": "nothing", "help": help}
+        bound(st.multiselect, "Adjust for", path, list(chosen), store, **more)
+
+
 def held_out() -> None:
     def take() -> None:
         if upload := st.session_state["held-out upload"]:

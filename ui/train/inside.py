@@ -7,6 +7,7 @@ import streamlit as st
 from omegalens.analysis.classify.decision import Decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD, OutOfFold
 from omegalens.analysis.classify.training import TRAINED, TrainingResult
+from omegalens.analysis.classify.unadjusted import UNADJUSTED
 from omegalens.figures.charts import decisions
 from omegalens.figures.charts import metric as charts
 from omegalens.figures.charts.prototypes import eigenvectors, prototypes
@@ -115,6 +116,21 @@ def show_training(trained: TrainingResult, metric: int) -> None:
         )
         if trained.stationarity.cause:
             st.caption(plain(f"Why Λ is not the theory's: {trained.stationarity.cause}"))
+
+
+def show_adjustment(trained: TrainingResult, metric: int) -> None:
+    start = workspace().analysis.is_fresh(TRAINED)
+    before = results.result(UNADJUSTED, "Training without adjustment", start=start)
+    if before is None or before.metric_names != trained.metric_names:
+        return
+    for column, title, model in zip(
+        st.columns(2), ("before", "after"), (before, trained), strict=True
+    ):
+        with column:
+            st.markdown(f"**{title.title()} adjusting**")
+            display.chart(charts.projection(model, metric), f"projection-{title}", _HEIGHT)
+            markers = model.relevance_table().sort_values("contribution", ascending=False)
+            display.table(markers, f"markers {title} adjusting", 250)
 
 
 VIEWS = {

@@ -11,7 +11,8 @@ from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.figures.theme import Figure
 from omegalens.io.csv_export import csv_bytes
 from omegalens.present.cautions import on_gross_outliers
-from omegalens.wording import column_format, counted
+from omegalens.present.confounders import to_adjust
+from omegalens.wording import column_format, counted, quoted
 from ui.session.tabs import workspace
 from ui.text import plain
 
@@ -78,6 +79,23 @@ def cautions(sentences: Iterable[str]) -> None:
         if words := " ".join(sentences):
             st.warning(plain(words))
             _offer_to_exclude(words)
+            _offer_to_adjust(words)
+
+
+def _offer_to_adjust(words: str) -> None:
+    work = workspace()
+    if not (prepared := work.analysis.if_fresh(PREPARED)):
+        return
+    if names := [name for name in to_adjust(prepared) if quoted(name) in words]:
+        with st.container(horizontal=True):
+            for name in names:
+                st.button(
+                    plain(f"Adjust for {quoted(name)}"),
+                    key=f"adjust for {name}",
+                    help="Projects its directions out of the data. You can undo that on Prepare.",
+                    on_click=work.change,
+                    args=("preparation.confounders", (*prepared.settings.confounders, name)),
+                )
 
 
 def _offer_to_exclude(words: str) -> None:

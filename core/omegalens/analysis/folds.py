@@ -14,6 +14,7 @@ from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.projector import projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.prepare.confounders import values_of
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared, prepare
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.target import require_variation
@@ -57,7 +58,13 @@ class FoldEngine:
     def fold(self, recipe: Recipe, train: Ints) -> Analysis:
         """An analysis of the rows `train` alone, with all of them prepared for training."""
         memory.require_for_data(self.data.X.shape, 18, "Cross-validating")
-        part = replace(self.data, X=self.data.X[train], y=self.y[train], groups=self.units[train])
+        part = replace(
+            self.data,
+            X=self.data.X[train],
+            y=self.y[train],
+            groups=self.units[train],
+            metadata={name: values[train] for name, values in self.data.metadata.items()},
+        )
         return _with_recipe(Analysis(part, recipe, self.coefficients), recipe)
 
     def predict(
@@ -95,6 +102,10 @@ def fold_engine(analysis: Analysis, prepared: Prepared) -> FoldEngine:
         source.feature_names,
         y[rows],
         axis,
+        metadata={
+            name: values_of(source, name)[prepared.rows[rows]]
+            for name in prepared.settings.confounders
+        },
         target_name=target.name,
         axis_unit=source.axis_unit,
     )

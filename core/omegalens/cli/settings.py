@@ -21,7 +21,8 @@ def with_settings(command: Callable[..., None], sections: Sequence[str]) -> Call
             each = owner.__dataclass_fields__[name]
             kind: Any = value_type(each)
             kind = Literal[tuple(declared.options)] if kind is str and declared.options else kind
-            shown = declared.empty if default is None else kind is not bool and str(default)
+            kind = list[str] if kind is tuple else kind  # the option may be repeated
+            shown = declared.empty if default in (None, ()) else kind is not bool and str(default)
             option = typer.Option(declared.flag, help=declared.help, show_default=shown)
             if takes_auto(each):
                 option.parser, option.metavar = _number_or_auto, "NUMBER|auto"

@@ -14,6 +14,7 @@ from omegalens.axis import stretches
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
+from omegalens.preprocessing.adjustment import Adjustment
 from omegalens.preprocessing.spectral import with_gaps_interpolated
 from omegalens.preprocessing.steps import Steps, kept_channels
 from omegalens.preprocessing.table import CHOICES, TRANSFORMS
@@ -27,6 +28,8 @@ class Preprocessing:
 
     `axis` (F_in,) places the original features, and `kept` (F,) indexes those that the ranges
     leave. The other arrays are (F,); `reference` is the mean spectrum that MSC aims at.
+    The `adjustment` for confounders comes last. It needs the target, so `fit_preprocessing`
+    leaves it to the caller.
     """
 
     steps: Steps
@@ -36,6 +39,7 @@ class Preprocessing:
     reference: Floats
     shift: Floats
     scale: Floats
+    adjustment: Adjustment | None = None
 
     def apply(self, X: Floats, *, fill: bool = False) -> Floats:
         """From all original features (n, F_in) to (n, F). `fill` fills even gaps that are kept."""
@@ -48,12 +52,15 @@ class Preprocessing:
         for name in TRANSFORMS:
             checkpoint()
             X = self.steps.step(name).function(X, self)
-        return (X - self.shift) / self.scale
+        X = (X - self.shift) / self.scale
+        return self.adjustment.apply(X) if self.adjustment else X
 
     def to_raw(self, mapping: LinearMap) -> LinearMap | None:
         """The equal mapping of the original features, or None if a step is not linear."""
         if not self.steps.is_linear:
             return None
+        if self.adjustment:
+            mapping = self.adjustment.included_in(mapping)
         omega = mapping.omega / self.scale[:, None]
         offset = mapping.offset - self.shift @ omega
         for name in reversed(TRANSFORMS):

@@ -97,6 +97,16 @@ class Steps(SettingsSection):
         group="front",
         flag="--scaling",
     )
+    confounders: tuple[str, ...] = setting(
+        (),
+        "Adjust for",
+        "Columns that the model must not use, such as a batch or age. Their directions are "
+        "projected out, and new samples do not need them.",
+        group=None,
+        flag="--confounder",
+        empty="nothing",
+        wording=", ".join,
+    )
 
     def __post_init__(self) -> None:
         for name in ("keep", "cut"):
@@ -121,7 +131,11 @@ class Steps(SettingsSection):
     @property
     def keeps_gaps(self) -> bool:
         """Gaps stay NaN only if no step mixes channels."""
-        return self.gaps == "keep" and (self.baseline, self.scatter, self.filter) == ("none",) * 3
+        return self.gaps == "keep" and not self.mixes_features
+
+    @property
+    def mixes_features(self) -> bool:
+        return bool(self.confounders) or (self.baseline, self.scatter, self.filter) != ("none",) * 3
 
     @property
     def is_linear(self) -> bool:
@@ -130,7 +144,8 @@ class Steps(SettingsSection):
     @property
     def space(self) -> str:
         """What the steps make of the data, in a few words for axis titles."""
-        return ", ".join(step.word for step in self.chosen) or "raw"
+        words = [step.word for step in self.chosen] + ["adjusted"] * bool(self.confounders)
+        return ", ".join(words) or "raw"
 
 
 def kept_channels(axis: Floats, steps: Steps) -> Ints:

@@ -23,6 +23,7 @@ from omegalens.analysis.rank.best_bands import BANDED, BandResult
 from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Ints
 from omegalens.posterior.shrinkage import Regularized
+from omegalens.present import confounders
 from omegalens.present.chains import nested_score
 from omegalens.present.regression_verdicts import on_usefulness
 from omegalens.resampling.row_order import row_order_caution
@@ -56,6 +57,7 @@ def _up_to(stage: Stage[Any], recipe: Recipe) -> Iterator[Stage[Any]]:
 def _of_preparation(prepared: Prepared, analysis: Analysis) -> Cautions:
     yield row_order_caution(prepared.order_features)
     yield on_gross_outliers(prepared)
+    yield from confounders.cautions(prepared, analysis)
     if not len(prepared.test):
         return
     units = prepared.units
@@ -124,7 +126,9 @@ def _unproven(count: int, baseline: str) -> str:
 
 
 def _of_mapping(mapped: MappingResult, analysis: Analysis) -> Cautions:
-    return mapped.fit.notes
+    yield from mapped.fit.notes
+    if analysis.recipe.maps_raw_data and (names := analysis.recipe.preparation.confounders):
+        yield f"The given coefficients act on the raw data, not adjusted for {listed(names)}."
 
 
 def _of_regularization(result: Regularized, analysis: Analysis) -> Cautions:

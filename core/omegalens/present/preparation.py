@@ -10,6 +10,7 @@ from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts.samples import overview
 from omegalens.preprocessing.ranges import format_ranges
 from omegalens.preprocessing.table import CHOICES
+from omegalens.present import confounders
 from omegalens.present.sample_counts import sample_table
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.resampling.units import KEPT_TOGETHER
@@ -75,12 +76,19 @@ def _preprocessing(recipe: Recipe, facts: Facts) -> Iterator[str]:
         fate = "median" if steps.gaps == "keep" and not steps.keeps_gaps else steps.gaps
         yield f"{subject} were {CHOICES['gaps'][fate].sentence}."
     takes_raw = "map" in done and recipe.maps_raw_data
-    if not steps.chosen or (takes_raw and not {"train", "validate"} & done):
+    is_unused = takes_raw and not {"train", "validate"} & done
+    if not steps.chosen or is_unused:
         yield "The features were neither transformed nor scaled."
     else:
         words = [step.sentence.format(s=steps) for step in steps.chosen]
         order = ", in this order," if len(words) > 1 else ""
         yield f"Preprocessing consisted{order} of {joined(words)}."
+    if steps.confounders and not is_unused:
+        yield (
+            f"To adjust for {joined([f'“{name}”' for name in steps.confounders])}, the features "
+            "were then regressed on the target and the confounders together, on the training rows "
+            "of each fit, and the confounders' directions were projected out."
+        )
 
 
 def _facts(prepared: Prepared, analysis: Analysis) -> Facts:
@@ -98,7 +106,12 @@ STEP = Step(
         "samples": StepTable(
             "The samples used and left out. Each counts once, under its first reason.",
             lambda prepared, _: sample_table(prepared),
-        )
+        ),
+        "confounders": StepTable(
+            "The other columns that go with the target; p is corrected for their number. Over "
+            "cells, every combination of the target and the column counts the same.",
+            confounders.table,
+        ),
     },
     charts=lambda prepared, _: [
         Chart("samples", overview(prepared), "After preprocessing, the held-out samples included.")

@@ -91,8 +91,16 @@ def class_folds(y: Labels, groups: Labels | None, folds: int, repeats: int, seed
         same = units.max() + 1 == len(classes)
         raise InputError(
             f"{'The group equals the class' if same else 'Each class lies in one group'}, so "
-            "holding out a group leaves none of its class to train on. Group by the patient or "
+            "holding out a group leaves none of its class to train on. If the groups are batches "
+            "or centres, this data cannot tell them from the classes. Group by the patient or "
             "specimen instead, or use no groups."
+        )
+    is_rarest = codes == sizes.argmin()
+    is_one_group = least == 1 and is_rarest.sum() > 1 and len(classes) > 1
+    if is_one_group and not np.isin(units[~is_rarest], units[is_rarest]).any():
+        raise InputError(
+            f"The class {rarest!r} has only one group, which holds no other class, so this data "
+            "cannot tell the class from the group. Add samples of it from another group."
         )
     if least < 2:
         raise InputError(

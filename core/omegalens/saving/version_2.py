@@ -21,7 +21,13 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "panels": {"inverse_temperatures": None},
     "read options": {"as_given": True},
-    "validation": {"order_features": (), "inverse_temperature": None},
+    "preprocessing": {"adjustment": None},
+    "validation": {
+        "order_features": (),
+        "inverse_temperature": None,
+        "margins": None,
+        "coinciding": (),
+    },
 }
 
 

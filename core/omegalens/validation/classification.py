@@ -55,6 +55,7 @@ def validate(
     *,
     groups: ArrayLike | None = None,
     preprocessing: Any = None,
+    confounders: ArrayLike | None = None,
     mus: Literal["auto"] | Sequence[float] | None = None,
     folds: int = 5,
     repeats: int = 3,
@@ -79,6 +80,8 @@ def validate(
     groups : (n,) the patient or specimen of each row. A group is never split between folds,
         nor are identical rows. Without groups, likely replicates stay together too.
     preprocessing : a scikit-learn transformer, fitted anew inside every fold, inner ones too.
+    confounders : (n, k) numbers that the model must not use, with a 0/1 column for each batch.
+        Every fold projects their directions out of the preprocessed rows.
     mus : None scores the model's own μ. Otherwise the values from which each fold chooses μ, by
         balanced accuracy in three inner folds; ties go to the smaller. "auto" is 0 and five
         values from a collapsed metric to a nearly Euclidean one. With None, `mu_table()` still
@@ -120,7 +123,7 @@ def validate(
     repeats = checked_count(repeats, "repeats", 1, _MOST_REPEATS)
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed = _seed(random_state)
-    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed), confounders)
     scores = (_SCORE_COPIES + 2 * repeats) * len(data.codes) * len(data.classes)
     memory.require(
         scores,
@@ -179,6 +182,7 @@ def permutation_test(
     permutations: int,
     groups: ArrayLike | None = None,
     preprocessing: Any = None,
+    confounders: ArrayLike | None = None,
     feature_names: Sequence[str] | None = None,
     random_state: int = 0,
     n_jobs: int = 1,
@@ -188,7 +192,7 @@ def permutation_test(
     """The test that `validate` would have added to `validation`, given the same arguments."""
     permutations = checked_count(permutations, "permutations", 0, _MOST_PERMUTATIONS)
     seed, mus = _seed(random_state), tuple(validation.mu.mus.tolist())
-    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed), confounders)
     searches, folds = validation.mu.searched, validation.folds
     nested = NestedValidation(data, _seeded(model, seed), mus, searches, (), folds, seed)
     tasks = [partial(nested.null_score, i) for i in range(permutations)]
@@ -203,6 +207,7 @@ def searched_mu(
     *,
     groups: ArrayLike | None = None,
     preprocessing: Any = None,
+    confounders: ArrayLike | None = None,
     feature_names: Sequence[str] | None = None,
     random_state: int = 0,
     n_jobs: int = 1,
@@ -211,7 +216,7 @@ def searched_mu(
 ) -> float | str:
     """The μ that the search of `validate(mus="auto")` chooses on all rows."""
     seed = _seed(random_state)
-    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed))
+    data = checked_data(X, y, groups, feature_names, _seeded(preprocessing, seed), confounders)
     mus = candidate_mus("auto", model, data)
     nested = NestedValidation(data, _seeded(model, seed), mus, True, (), 0, seed)
     return run_tasks([nested.final_mu], n_jobs=n_jobs, scheduler=scheduler, progress=progress)[0]
@@ -280,6 +285,9 @@ def _assembled(
     margins = [result.scores["LVQ"] for result in results]
     kept = set(whole.features) if set(whole.features) <= set(data.features) else data.features
     suspects = order_features(data.X, data.codes, is_measured=False)
+    by_row = np.empty((*plan.assignment.shape, len(data.classes)))
+    for index, (_, test) in enumerate(plan.splits()):
+        by_row[index // plan.count, test] = margins[index]
     validation = Validation(
         classes=tuple(map(str, data.classes.tolist())),
         assignment=plan.assignment,
@@ -293,6 +301,7 @@ def _assembled(
         chance_limit=chance_limit(data.codes, data.units),
         order_features=tuple(data.features[k] for k in suspects if data.features[k] in kept),
         inverse_temperature=inverse_temperature(truths, margins, len(data.codes)),
+        margins=by_row,
     )
     cautions = [row_order_caution(validation.order_features)]
     cautions += [] if stable_markers(validation) else [marker_verdict(validation)]

@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 from omegalens.arrays import Floats, Ints, Labels
 from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
+from omegalens.preprocessing.adjustment import fit_adjustment
 from omegalens.resampling.units import independent_units
 
 
@@ -62,8 +63,17 @@ class ValidationData:
     preprocessing: Any
     is_frame: bool
     """Whether X came as a data frame, whose columns the preprocessing may select by name."""
+    confounders: Floats | None = None
 
     def fold(self, train: Ints, test: Ints) -> FoldData:
+        fold = self._preprocessed(train, test)
+        if self.confounders is None:
+            return fold
+        fold, indicators = fold.filled(), np.eye(len(self.classes))[fold.train_codes]
+        adjustment = fit_adjustment(fold.train, indicators, self.confounders[train])
+        return replace(fold, train=adjustment.apply(fold.train), test=adjustment.apply(fold.test))
+
+    def _preprocessed(self, train: Ints, test: Ints) -> FoldData:
         codes = self.codes
         if self.preprocessing is None:
             return FoldData(self.X[train], codes[train], self.X[test], codes[test], self.features)
@@ -108,6 +118,7 @@ def checked_data(
     groups: ArrayLike | None,
     feature_names: Sequence[str] | None,
     preprocessing: Any,
+    confounders: ArrayLike | None = None,
 ) -> ValidationData:
     try:
         samples = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
@@ -128,9 +139,21 @@ def checked_data(
         feature_names = list(X.columns)
     names = _checked_names(feature_names, samples.shape[1])
     note = units.note(np.arange(len(samples)))
+    columns = None if confounders is None else _checked_confounders(confounders, len(samples))
     return ValidationData(
-        samples, classes, codes, units.labels, note, names, preprocessing, is_frame
+        samples, classes, codes, units.labels, note, names, preprocessing, is_frame, columns
     )
+
+
+def _checked_confounders(values: ArrayLike, n: int) -> Floats:
+    cure = f"Give a row of numbers for each of the {n} samples, with a 0/1 column for each batch."
+    try:
+        columns = check_array(values, dtype=np.float64, ensure_2d=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"confounders holds text or gaps. {cure}") from error
+    if len(columns) != n:
+        raise InputError(f"confounders has {len(columns)} rows. {cure}")
+    return np.reshape(columns, (n, -1))
 
 
 def _are_whole(values: Floats) -> bool:

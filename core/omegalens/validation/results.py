@@ -170,6 +170,10 @@ class Validation:
     """Features that predict the classes only because they follow the order of the rows."""
     inverse_temperature: float | None
     """Turns LVQ's relative margins into probabilities; fitted out of fold. Older files had none."""
+    margins: Floats | None = None
+    """(repeats, n, C) LVQ's relative margins for each row while it was held out."""
+    coinciding: tuple[str, ...] = ()
+    """Columns, such as a batch, that the data cannot tell from the classes."""
 
     @property
     def repeats(self) -> int:

@@ -31,7 +31,7 @@ def stable_markers(validation: Validation) -> tuple[str, ...]:
     Folds share rows, so some recur even with shuffled labels. A model must therefore beat
     guessing to have any.
     """
-    if validation.order_features or not beats_guessing(validation):
+    if validation.order_features or validation.coinciding or not beats_guessing(validation):
         return ()
     found = validation.relevances
     shares = found.merits.mean(axis=0)
@@ -48,6 +48,9 @@ def marker_verdict(validation: Validation) -> str | None:
     if validation.order_features:
         suspects = listed(validation.order_features)
         return f"No marker counts as stable while {suspects} can stand for the order of the rows."
+    if validation.coinciding:
+        columns = listed(validation.coinciding)
+        return f"No marker counts as stable: this data cannot tell the classes from {columns}."
     if not beats_guessing(validation):
         return (
             "No marker is stable: LVQ's balanced accuracy, "

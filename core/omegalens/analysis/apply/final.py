@@ -62,7 +62,7 @@ def _limits(whole: Analysis, progress: Progress) -> Limits | None:
 def panel_sizes(validated: ValidationResult) -> list[int]:
     """Those that a final classifier can have. Steps that mix channels need the whole spectrum."""
     steps, prepared = validated.prepared.settings, validated.prepared
-    if (steps.baseline, steps.scatter, steps.filter) != ("none",) * 3:
+    if steps.mixes_features:
         return []
     return [int(size) for size in validated.validation.panels.sizes if size < prepared.X.shape[1]]
 
@@ -71,7 +71,10 @@ def _panel(validated: ValidationResult, size: int) -> tuple[str, ...]:
     if size not in (sizes := panel_sizes(validated)):
         cure = f"Choose from {joined([str(each) for each in sizes])}."
         if not sizes:
-            cure = "Validate with smaller panels, and without baseline, scatter or filter steps."
+            cure = (
+                "Validate with smaller panels, and without baseline, scatter or filter steps "
+                "or confounders."
+            )
         raise InputError(f"No panel of {size} features was validated. {cure}")
     return tuple(validated.validation.relevance_table()["feature"][:size])
 

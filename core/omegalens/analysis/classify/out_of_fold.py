@@ -8,11 +8,12 @@ import pandas as pd
 from omegalens.analysis.classify.decision import Decision, class_scores, decision
 from omegalens.analysis.classify.training import TRAINED, TrainingResult, fitted_model
 from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.prepare.preparation import fit_steps
 from omegalens.arrays import Floats, Ints
 from omegalens.errors import InputError
 from omegalens.lvq.model import PrototypeModel
 from omegalens.lvq.probability import fit_inverse_temperature, probabilities
-from omegalens.preprocessing.fitted import Preprocessing, fit_preprocessing
+from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress, portion
 from omegalens.resampling.folds import Folds
 
@@ -105,9 +106,7 @@ def _run(analysis: Analysis, progress: Progress) -> OutOfFold:
             prepared.train[part],
             portion(progress, fold / plan.count, (fold + 1) / plan.count),
         )
-        preprocessings.append(
-            fit_preprocessing(rows[part], prepared.settings, prepared.source.axis)
-        )
+        preprocessings.append(fit_steps(prepared.source, prepared.rows[part], prepared.settings))
         X = preprocessings[-1].apply(rows[part])
         models.append(fitted_model(X, target.codes[part], trained.settings, seed, step)[1])
     preprocessings, models = [*preprocessings, prepared.preprocessing], [*models, trained.model]

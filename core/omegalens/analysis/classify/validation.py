@@ -1,18 +1,20 @@
 """Repeated validation of the recipe's classifier, from the data as read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from omegalens.analysis.classify.estimators import estimator_for
 from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.prepare.confounders import design
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
 from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.target import require_variation
 from omegalens.progress import Progress
 from omegalens.validation.classification import permutation_test, searched_mu, validate
 from omegalens.validation.results import PermutationTest, Validation
+from omegalens.validation.verdicts import marker_verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class ValidationResult:
 def _arguments(analysis: Analysis, prepared: Prepared) -> dict[str, Any]:
     """What the folds and the permutation test must have in common."""
     recipe, target = analysis.recipe, require_variation(prepared.target)
+    adjusted = prepared.settings.confounders
     return {
         "model": estimator_for(recipe.training, recipe.seed),
         # The folds take the place of the one split, so all usable rows go in, as read.
@@ -31,6 +34,7 @@ def _arguments(analysis: Analysis, prepared: Prepared) -> dict[str, Any]:
         "y": np.array(target.classes)[target.codes],
         "groups": prepared.units,
         "preprocessing": prepared.preprocessor(),
+        "confounders": design(prepared.source, adjusted, prepared.rows) if adjusted else None,
         "feature_names": prepared.source.feature_names,
         "random_state": recipe.seed,
         "n_jobs": analysis.workers.processes,
@@ -48,6 +52,9 @@ def _run(analysis: Analysis, progress: Progress) -> ValidationResult:
         panel_sizes="auto" if settings.panels else None,
         progress=progress,
     )
+    if coinciding := analysis[PREPARED].coinciding:
+        notes = tuple(note for note in validation.notes if note != marker_verdict(validation))
+        validation = replace(validation, coinciding=coinciding, notes=notes)
     return ValidationResult(prepared, validation)
 
 

@@ -6,6 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.prepare.confounders import (
+    Confounder,
+    check_adjustable,
+    design,
+    find_confounders,
+    values_of,
+)
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.units import units_of
 from omegalens.analysis.recipe import PreparationSettings
@@ -15,11 +22,13 @@ from omegalens.analysis.target import (
     class_target,
     known,
     measured_target,
+    require_variation,
 )
 from omegalens.arrays import Bools, Floats, Ints, Labels
 from omegalens.axis import axis_gaps
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
+from omegalens.preprocessing.adjustment import fit_adjustment
 from omegalens.preprocessing.fitted import (
     Preprocessing,
     Preprocessor,
@@ -98,6 +107,21 @@ class Prepared:
         return tuple(self.data.feature_names[column] for column in found)
 
     @cached_property
+    def confounders(self) -> tuple[Confounder, ...]:
+        """The other columns that go with the target, on the rows that validation uses."""
+        own = self.rows < len(self.source.X)
+        if (target := _target(self.data, self.rows[own], self.settings)) is None:
+            return ()
+        units = np.unique(self.units[own], return_inverse=True)[1]
+        adjusted = self.settings.confounders
+        return find_confounders(self.source, self.rows[own], target, units, adjusted)
+
+    @property
+    def coinciding(self) -> tuple[str, ...]:
+        """The columns that this data cannot tell from the target."""
+        return tuple(each.column for each in self.confounders if each.coincides)
+
+    @cached_property
     def gross_outliers(self) -> tuple[Bools, Bools]:
         """Two masks (n,): the rows with gross errors in their features, and in their target."""
         Z, target, own = self.filled().X, self.target, self.rows < len(self.source.X)
@@ -172,7 +196,7 @@ class Prepared:
         return (unit, f"{unit} per {step}", f"{unit} per {squared}")[steps.derivative]
 
     def preprocessor(self) -> Preprocessor:
-        """The steps, unfitted, for use inside a fold."""
+        """The steps without the adjustment, unfitted, for use inside a fold."""
         return Preprocessor(self.settings, self.source.axis)
 
     def filled(self) -> "Prepared":
@@ -190,6 +214,7 @@ class Prepared:
             scatter="none",
             filter="none",
             scaling="none",
+            confounders=(),
         )
         return self.with_settings(steps).filled()
 
@@ -204,14 +229,14 @@ class Prepared:
 
     def trained_on(self, train: Ints) -> "Prepared":
         """With the preprocessing fitted on these rows alone."""
-        fitted = fit_preprocessing(self.unprocessed[train], self.settings, self.source.axis)
+        fitted = fit_steps(self.source, self.rows[train], self.settings)
         return replace(self, train=train, X=fitted.apply(self.unprocessed), preprocessing=fitted)
 
     def with_settings(self, settings: PreparationSettings) -> "Prepared":
         if settings == self.settings:
             return self
         rows, gaps = self.unprocessed, int(np.isnan(self.data.X[self.rows]).sum())
-        fitted = fit_preprocessing(rows[self.train], settings, self.source.axis)
+        fitted = fit_steps(self.source, self.rows[self.train], settings)
         others = [note for note in self.notes if note not in _step_notes(self.settings, gaps)]
         notes = (*others, *_step_notes(settings, gaps))
         X = fitted.apply(rows)
@@ -275,7 +300,12 @@ def prepare(
     usable = cut.X[rows]
     check_logarithm(usable, settings.log, cut.feature_names)
     notes += _step_notes(settings, gaps=int(np.isnan(usable).sum()))
-    fitted = fit_preprocessing(whole.X[rows[train]], settings, data.axis)
+    if settings.confounders and not is_fold:
+        own = rows[rows < len(data.X)]
+        known_target = require_variation(_target(data, own, settings))
+        check_adjustable(data, settings.confounders, own, known_target)
+        notes += _confounder_notes(data, settings.confounders, own)
+    fitted = fit_steps(data, rows[train], settings)
     return Prepared(
         data=cut,
         settings=settings,
@@ -291,6 +321,27 @@ def prepare(
         held_out_data=held_out_data,
         whole=whole,
     )
+
+
+def fit_steps(data: Dataset, rows: Ints, settings: PreparationSettings) -> Preprocessing:
+    """The preprocessing, with its adjustment for confounders, learned from these rows alone."""
+    X = data.X[rows]
+    fitted = fit_preprocessing(X, settings, data.axis)
+    if not settings.confounders or (target := _target(data, rows, settings)) is None:
+        return fitted
+    confounders = design(data, settings.confounders, rows)
+    adjustment = fit_adjustment(fitted.apply(X), target.columns(), confounders)
+    return replace(fitted, adjustment=adjustment)
+
+
+def _confounder_notes(data: Dataset, names: tuple[str, ...], rows: Ints) -> list[str]:
+    notes = []
+    for name in names:
+        values = values_of(data, name)[rows]
+        fate = "at the mean" if values.dtype.kind == "f" else "as one more category"
+        if lacking := int(np.sum(~known(values))):
+            notes.append(f"Rows without a {quoted(name)}, taken {fate}: {lacking:,}.")
+    return notes
 
 
 def _cut(data: Dataset, settings: PreparationSettings) -> tuple[Dataset, list[str]]:
@@ -361,6 +412,8 @@ def _step_notes(steps: PreparationSettings, gaps: int) -> list[str]:
         notes.append(f"Missing values filled with half the training rows' least value: {gaps}.")
     elif gaps:
         notes.append(f"Missing values filled with the training rows' medians: {gaps}.")
+    if steps.confounders:
+        notes.append(f"Adjusted for {listed(steps.confounders)}.")
     if steps.baseline == "polynomial":
         notes.append(f"Baseline: polynomial of degree {steps.baseline_degree}.")
     if steps.baseline == "asls":

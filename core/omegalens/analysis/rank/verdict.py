@@ -100,6 +100,11 @@ class BandJudge:
                 f"No {noun} can be relied on while {listed(prepared.order_features)} predicts "
                 "by following the order of the rows."
             ), False
+        if prepared.coinciding:
+            return (
+                f"No {noun} can be relied on: this data cannot tell the target from "
+                f"{listed(prepared.coinciding)}."
+            ), False
         if target is not None and not self._is_predictable(small, whole, explained):
             return (
                 f"No {noun} can be relied on: on rows left out, even the mapping on {everything} "
