@@ -15,7 +15,9 @@ from sklearn.datasets import load_breast_cancer
 import omegalens as ol
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.prepare.confounders import find_confounders
 from omegalens.analysis.recipe import default_recipe
+from omegalens.analysis.target import class_target
 from omegalens.arrays import Floats, Ints
 from omegalens.resampling.folds import class_folds
 from omegalens.validation.scoring import balanced_accuracy
@@ -59,6 +61,21 @@ def run(design: Design, share: float, seed: int) -> dict[str, float]:
     return found | {"named": bool(trained.prepared.confounders)}
 
 
+def false_alarms(runs: int = 500) -> float:
+    """How often any of three unrelated columns is named, for 40 patients with two rows each."""
+    random, named = np.random.default_rng(0), 0
+    units, target = np.arange(80) // 2, class_target("class", np.arange(80) // 40)
+    for _ in range(runs):
+        metadata = {
+            "batch": random.integers(2, size=40)[units].astype(str),
+            "site": random.integers(5, size=40)[units].astype(str),
+            "age": random.normal(size=40)[units],
+        }
+        data = ol.Dataset(np.zeros((80, 1)), metadata=metadata)
+        named += bool(find_confounders(data, np.arange(80), target, units))
+    return named / runs
+
+
 def main(folder: str, runs: str = "20") -> None:
     rows = {
         (design[0], share): pd.DataFrame([run(design, share, k) for k in range(int(runs))]).mean()
@@ -66,6 +83,7 @@ def main(folder: str, runs: str = "20") -> None:
         for share in (0.9, 0.5)
     }
     print(pd.DataFrame(rows).T.round(3).to_string())
+    print(f"Unrelated columns are named in {false_alarms():.1%} of the runs.")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ def test_the_score_over_cells_shows_the_shortcut_and_adjusting_removes_it(tmp_pa
     assert plain["correlation"] == pytest.approx(0.6)
     assert plain["p, scores follow it"] < 0.02 < adjusted["p, scores follow it"]
     cells = "balanced accuracy over cells"
-    assert plain[cells] + 0.05 < min(plain["balanced accuracy"], adjusted[cells])
+    assert plain["balanced accuracy"] - plain[cells] > 0.1
+    assert abs(adjusted["balanced accuracy"] - adjusted[cells]) < 0.03
     assert any('"site" goes with' in n and f"{plain[cells]:.3f}" in n for n in before.notes)
 
     after.save(tmp_path / "model.omegalens", with_data=False)
