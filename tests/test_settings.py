@@ -20,7 +20,7 @@ POSITIVE = replace(DATA, X=DATA.X + 1)
 DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
 # These act on a finished validation.
 IN_NO_DIGEST = ("validation.permutations", "validation.positive_class")
-LISTS = {"keep": [[1100, 1500]], "cut": [[1100, 1200]], "excluded": [1]}
+LISTS = {"keep": [[1100, 1500]], "cut": [[1100, 1200]], "excluded": [1], "confounders": ["site"]}
 
 
 def another_value(path, present):

@@ -120,7 +120,8 @@ def test_a_calibration_is_adjusted_for_a_number():
     }
     record = ol.analyze(ol.Dataset(X, y=y, metadata={"age": age}), "calibrate", settings)
     [row] = record.tables["confounders"].to_dict("records")
-    assert row["adjusted"] and row["RMSECV over cells"] < 0.6
+    assert row["adjusted"]
+    assert row["RMSECV over cells"] < 0.6
     assert abs(record.tables["coefficients"].iloc[2, 1]) < 0.1
 
 
