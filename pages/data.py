@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.figures.charts import samples
 from omegalens.io.account import account_of
 from omegalens.present.preview import class_counts, first_rows
 from ui.data import choice as data_choice
@@ -15,7 +14,7 @@ from ui.playground import controls as playground_controls
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display, settings
+from ui.widgets import colour, display, settings
 
 work = workspace()
 with st.container(), st.spinner("Reading…"):
@@ -59,7 +58,7 @@ with facts:
 if prepared:
     with picture:
         st.markdown(plain(prepared.in_words))
-        display.chart(samples.overview(prepared), "samples", height=380)
+        colour.overview(prepared, 380)
         display.data_line(prepared)
 
 if account.notes:

@@ -15,7 +15,7 @@ from ui.train import slider
 from ui.widgets import display
 
 IN_FRONT = ("metric", "elongation")
-OF_TRAINING = ("prototypes", "update", "null_space", "afterwards")
+OF_TRAINING = ("prototypes", "update", "null_space", "afterwards", "batch")
 
 
 def generated() -> None:

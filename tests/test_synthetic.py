@@ -140,3 +140,22 @@ def test_classes_are_levels_of_the_concentration():
 def test_bad_arguments_are_named(make, bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         make(**bad)
+
+
+@pytest.mark.parametrize("agreement", [0.5, 0.9, 1.0])
+def test_a_batch_moves_the_same_points_and_agrees_with_the_classes_as_asked(agreement):
+    plain, data = clusters(classes=3), clusters(classes=3, batch_shift=6, batch_agreement=agreement)
+    second = data.metadata["batch"] == "second"
+    shares = [second[data.y == name].mean() for name in "ABC"]
+    assert_allclose(shares, [1 - agreement, agreement, 1 - agreement])
+    assert_allclose(data.X - plain.X, np.outer(second - 0.5, [0, 6]))
+    assert not plain.metadata
+
+
+def test_the_second_instrument_measures_the_same_samples():
+    first, second = (spectra(channels=1301, noise=0, instrument=k) for k in (1, 2))
+    assert_array_equal(first.y, second.y)
+    bend = 0.08 * (1 - np.linspace(-1, 1, 1301) ** 2)
+    assert_allclose((second.X - bend)[:, 4:] / 1.05, first.X[:, :-4], atol=0.001)
+    noises = [(spectra(instrument=k).X - spectra(instrument=k, noise=0).X).ravel() for k in (1, 2)]
+    assert abs(np.corrcoef(noises)[0, 1]) < 0.05

@@ -17,8 +17,11 @@ PLANTED_BANDS = ((1210.0, 20.0), (1720.0, 25.0))
 INTERFERENT_BANDS = ((1450.0, 40.0), (1940.0, 45.0), (2250.0, 35.0))
 """The bands that vary independently of the concentration, in the same form."""
 
+BATCHES = ("first", "second")
+
 _PLANTED_HEIGHTS = (0.6, 1.0)
 _WAVELENGTHS = (1100.0, 2400.0)
+_SECOND_SHIFT, _SECOND_GAIN, _SECOND_BASELINE = 4.0, 1.05, 0.08  # nm, a factor, and absorbance
 _FEWEST_CHANNELS = 20
 _MAX_SEPARATION = 10.0  # Mahalanobis distance between clusters, at overlap 0
 _CLASS_NAMES = np.array(list(ascii_uppercase))
@@ -36,6 +39,8 @@ def clusters(
     overlap: float = 0.2,
     label_noise: float = 0.0,
     noise_features: int = 0,
+    batch_shift: float = 0.0,
+    batch_agreement: float = 0.9,
     seed: int = 0,
 ) -> Dataset:
     """Elongated Gaussian clusters, labelled "A", "B" and so on.
@@ -58,6 +63,10 @@ def clusters(
     label_noise : the share of the samples that get another class's label.
     noise_features : further features that are the same for all classes. They spread as widely
         as the longest axis, so that the short axis stays the direction of least spread.
+    batch_shift : above 0, the samples come from two batches that lie this far apart along the
+        second dimension. The metadata "batch" holds "first" or "second".
+    batch_agreement : the share of each class that is in its own batch: the first for A, the second
+        for B, and so on in turn. At 0.5 the batch says nothing of the class, and at 1 it says all.
     """
     checked_count(classes, "classes", 2, len(_CLASS_NAMES))
     checked_count(clusters_per_class, "clusters_per_class", 1)
@@ -69,6 +78,8 @@ def clusters(
     check_range(overlap, "overlap", 0, 1)
     check_range(label_noise, "label_noise", 0, 1)
     checked_count(noise_features, "noise_features", 0)
+    check_range(batch_shift, "batch_shift", 0, 1e6)
+    check_range(batch_agreement, "batch_agreement", 0, 1)
     checked_count(seed, "seed", 0, 2**64)
     if samples_per_class < clusters_per_class:
         raise InputError(
@@ -77,7 +88,7 @@ def clusters(
         )
 
     # One stream for each purpose, so that no setting disturbs the draws of another.
-    for_points, for_noise, for_labels = np.random.default_rng(seed).spawn(3)
+    for_points, for_noise, for_labels, for_batches = np.random.default_rng(seed).spawn(4)
     samples = classes * samples_per_class
     memory.require_for_data((samples, dimensions + noise_features), 4, "Generating")
     labels = np.repeat(np.arange(classes), samples_per_class)
@@ -90,6 +101,12 @@ def clusters(
     centres = _centres(turns * deviations[:2], classes, _MAX_SEPARATION ** (1 - overlap))
     X[:, :2] = np.einsum("nij,nj->ni", turns[membership], X[:, :2]) + centres[membership]
     noise = elongation * for_noise.standard_normal((noise_features, samples)).T
+    metadata = {}
+    if batch_shift:
+        rank = np.concatenate([for_batches.permutation(samples_per_class) for _ in range(classes)])
+        batches = (labels + (rank >= round(batch_agreement * samples_per_class))) % 2
+        X[:, 1] += batch_shift * (batches - 0.5)
+        metadata["batch"] = np.array(BATCHES)[batches]
 
     return Dataset(
         X=np.ascontiguousarray(np.hstack([X, noise])),
@@ -98,13 +115,20 @@ def clusters(
             *(f"noise{k + 1}" for k in range(noise_features)),
         ),
         y=_CLASS_NAMES[_mislabel(labels, classes, label_noise, for_labels)],
+        metadata=metadata,
         name="Synthetic clusters",
         target_name="class",
     )
 
 
 def spectra(
-    *, samples: int = 80, channels: int = 200, noise: float = 0.01, classes: int = 0, seed: int = 0
+    *,
+    samples: int = 80,
+    channels: int = 200,
+    noise: float = 0.01,
+    classes: int = 0,
+    instrument: int = 1,
+    seed: int = 0,
 ) -> Dataset:
     """Absorbance spectra from 1100 to 2400 nm in which only known bands carry the target.
 
@@ -117,11 +141,15 @@ def spectra(
     noise : the standard deviation of the noise on each channel. The tallest band reaches 1.
     classes : 0 for the concentration as the target. From 2 up, that many equally frequent
         levels of it, with "A" the lowest.
+    instrument : 2 gives the same samples, row for row, as another instrument measures them. Its
+        bands lie 4 nm higher, its signal is 5% larger, its baseline is bent, and its noise is
+        its own.
     """
     checked_count(samples, "samples", 2)
     checked_count(channels, "channels", _FEWEST_CHANNELS, 100_000)
     check_range(noise, "noise", 0, 1e6)
     checked_count(classes, "classes", 0, len(_CLASS_NAMES))
+    checked_count(instrument, "instrument", 1, 2)
     checked_count(seed, "seed", 0, 2**64)
     if classes == 1 or classes > samples:
         raise InputError(
@@ -130,25 +158,28 @@ def spectra(
         )
 
     memory.require_for_data((samples, channels), 4, "Generating")
-    for_amounts, for_baseline, for_noise = np.random.default_rng(seed).spawn(3)
+    for_amounts, for_baseline, *for_noise = np.random.default_rng(seed).spawn(4)
     axis = np.linspace(*_WAVELENGTHS, channels)
     amounts = for_amounts.uniform(size=(samples, 1 + len(INTERFERENT_BANDS)))
     concentration = amounts[:, 0].copy()
     shift, tilt = for_baseline.normal(scale=0.02, size=(samples, 2)).T
+    at, across = axis - _SECOND_SHIFT * (instrument - 1), np.linspace(-1, 1, channels)
     X = (
-        np.outer(concentration, np.array(_PLANTED_HEIGHTS) @ _bands(PLANTED_BANDS, axis))
-        + amounts[:, 1:] @ _bands(INTERFERENT_BANDS, axis)
+        np.outer(concentration, np.array(_PLANTED_HEIGHTS) @ _bands(PLANTED_BANDS, at))
+        + amounts[:, 1:] @ _bands(INTERFERENT_BANDS, at)
         + (0.2 + shift)[:, None]
-        + np.outer(0.05 + tilt, np.linspace(-1, 1, channels))
-        + noise * for_noise.standard_normal((samples, channels))
+        + np.outer(0.05 + tilt, across)
     )
+    if instrument == 2:
+        X = _SECOND_GAIN * X + _SECOND_BASELINE * (1 - across**2)
+    X += noise * for_noise[instrument - 1].standard_normal((samples, channels))
     ranks = np.argsort(np.argsort(concentration))
     return Dataset(
         X=X,
         feature_names=tuple(f"{wavelength:g}" for wavelength in axis),
         y=_CLASS_NAMES[ranks * classes // samples] if classes else concentration,
         axis=axis,
-        name="Synthetic spectra",
+        name="Synthetic spectra" + (", second instrument" if instrument == 2 else ""),
         target_name="concentration level" if classes else "concentration",
         axis_unit="nm",
         value_unit="absorbance",

@@ -34,7 +34,8 @@ def degrees_apart(first, second):
 
 
 def test_the_lessons_come_in_teaching_order():
-    assert " ".join(ON_CLUSTERS) == "collapse spreading mahalanobis local mixed rank-one wide"
+    order = "collapse spreading mahalanobis local mixed rank-one wide batch"
+    assert " ".join(ON_CLUSTERS) == order
 
 
 @every_seed
@@ -166,3 +167,30 @@ def test_on_wide_data_lambda_drifts_off_and_regularization_brings_it_back(seed):
     assert features["x"]["ticks"][numbers(features["marks"][0]["y"])[at].argmax()][1] == "x1"
     assert "directions with no data" in drifted.sentences[at]
     assert "back to the data" in back.sentences[at]
+
+
+@every_seed
+def test_lambda_locks_onto_the_batch_and_lets_go(seed):
+    _, locked, at = shown("batch", seed)
+    _, freed, _ = shown("batch", seed, batch="removed")
+    assert degrees_apart(ellipse(locked, at)[0], 90) < 15
+    assert degrees_apart(ellipse(freed, 0)[0], 0) < 10
+    assert locked.training_accuracy[at] == pytest.approx(0.9, abs=0.01)
+    assert locked.held_out_accuracy.max() < 0.3
+    assert 0.7 < freed.training_accuracy[0] < locked.training_accuracy[at] - 0.02
+    assert freed.held_out_accuracy[0] == pytest.approx(freed.training_accuracy[0], abs=0.08)
+    scene = scene_for(for_lesson("batch") | {"seed": seed})
+    assert readout(scene, "Batches swapped")[at] == f"{locked.held_out_accuracy[at]:.1%}"
+
+
+def test_the_regions_hold_for_the_samples_as_measured():
+    path, frames, _ = shown("batch", 0, batch="removed")
+    a, b = path.prepared.X_train.T
+    distances = frames.forms[0] @ [a * a, a * b, b * b, a, b, np.ones_like(a)]
+    right = path.trainer.labels[distances.argmin(axis=0)] == path.target.codes[path.prepared.train]
+    assert right.mean() == frames.training_accuracy[0]
+
+
+def test_a_batch_that_coincides_with_the_classes_is_not_said_to_be_removed():
+    changes = {"batch": "removed", "batch_agreement": 1.0, "samples_per_class": 8}
+    assert "cannot be found" in scene_for(for_lesson("batch") | changes)["panels"][0]["note"]

@@ -34,12 +34,21 @@ CLUSTERS = {
     "noise_features": number(
         "Noise features", 0, 40, 1, "Further features that say nothing of the label."
     ),
+    "batch_shift": number(
+        "Batch shift", 0.0, 20.0, 0.5, "Above 0, two batches lie this far apart along x2."
+    ),
+    "batch_agreement": number(
+        "Batch agreement", 0.5, 1.0, 0.01, "With a shift, the share of a class in its own batch."
+    ),
     "seed": SEED,
 }
 SPECTRA = {
     "samples": number("Samples", 20, 500, 1, "How many spectra to make."),
     "channels": number("Channels", 50, 1000, 10, "Points on the wavelength axis."),
     "noise": number("Noise", 0.0, 0.1, 0.005, "On each channel; the tallest band is 1."),
+    "instrument": number(
+        "Instrument", 1, 2, 1, "The second measures the same samples differently."
+    ),
     "seed": SEED,
 }
 

@@ -147,6 +147,8 @@ def train_button(settings: Settings) -> None:
         return
     if left := _NOT_ON_TRAIN.get(settings["afterwards"]):
         st.caption(left)
+    if settings["batch_shift"]:
+        st.caption("Train keeps the batch, and holds out samples without swapping their batches.")
     if st.button("Train with this μ", width="stretch", help="Opens these clusters on Train."):
         work.load(ClusterSource(cluster_settings(settings)))
         work.change("seed", settings["seed"])

@@ -36,6 +36,11 @@ CONTROLS = {
         "Cut each Λ to its leading direction, or remove the part of it that lies off the data.",
         {"nothing": "As trained", "rank-one": "Rank one", "regularized": "Regularized"},
     ),
+    "batch": Setting(
+        "Batch",
+        "With a batch shift, its direction can be projected out before training.",
+        {"kept": "Kept", "removed": "Removed"},
+    ),
     **CLUSTERS,
 }
 _POSITION = number("Position", 0, 99, 1, "The slider's place in a lesson on spectra.")

@@ -10,7 +10,8 @@ from omegalens.figures.charts import preparation
 from omegalens.figures.theme import Figure
 from omegalens.preprocessing.ranges import format_ranges
 from ui.prepare import controls as preparation_controls
-from ui.widgets import display
+from ui.session.tabs import workspace
+from ui.widgets import colour, display
 
 _HEIGHT = 285
 
@@ -28,13 +29,15 @@ def _selection(figure: Figure, name: str, inspected: Inspection) -> Any:
 def before_and_after(inspected: Inspection) -> None:
     left, right = st.columns(2, gap="medium")
     with right:
-        display.chart(preparation.after(inspected), "after", _HEIGHT)
+        picture, by = st.container(), colour.choice(inspected.prepared)
+    with picture:
+        display.chart(preparation.after(inspected, by), "after", _HEIGHT)
     data = inspected.prepared.source
     with left:
         if not data.looks_like_spectra:
             display.chart(preparation.before(inspected), "before", _HEIGHT)
             return
-        boxes = _selection(preparation.before(inspected), "before", inspected)["box"]
+        boxes = _selection(preparation.before(inspected, by), "before", inspected)["box"]
         at = positions(data)
         inside = (at[(min(box["x"]) <= at) & (at <= max(box["x"]))] for box in boxes)
         chosen = format_ranges(tuple((x.min(), x.max()) for x in inside if len(x)))
@@ -50,7 +53,7 @@ def before_and_after(inspected: Inspection) -> None:
 def outliers(inspected: Inspection) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        figure = preparation.outlier_map(inspected)
+        figure = preparation.outlier_map(inspected, workspace().colour_by)
         points = _selection(figure, "outliers", inspected)["points"]
     selected = [int(point["customdata"]) - 1 for point in points]
     flagged = inspected.prepared.rows[inspected.flagged].tolist()

@@ -5,11 +5,10 @@ import streamlit as st
 from omegalens.analysis.classify.training import TRAINED
 from omegalens.analysis.mapping.mapped import MappingResult, prepared_for
 from omegalens.errors import InputError
-from omegalens.figures.charts import samples
 from omegalens.io.file import File
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display, settings
+from ui.widgets import colour, display, settings
 
 
 def controls() -> str | None:
@@ -41,7 +40,7 @@ def require(problem: str | None) -> None:
                 "beside its name or axis value, and a row called intercept if there is one."
             )
     if lacking:
-        display.chart(samples.overview(prepared_for(work.analysis)), "samples", 420)
+        colour.overview(prepared_for(work.analysis), 420)
         st.stop()
 
 

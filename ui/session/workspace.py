@@ -50,6 +50,8 @@ class Workspace:
     held_out_file: File | None = None
     notices: dict[str, str] = field(default_factory=dict)
     """Why a setting or an upload no longer holds, until it is made again."""
+    colour_by: str | None = None
+    """The metadata column that colours the samples on every page, in place of the target."""
     jobs: dict[str, Job] = field(default_factory=dict)
     paused: dict[str, Job] = field(default_factory=dict)
     """Jobs for earlier settings, which go on if those come back soon."""

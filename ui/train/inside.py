@@ -15,7 +15,7 @@ from omegalens.wording import counted
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display
+from ui.widgets import colour, display
 
 _HEIGHT = 420
 _MOST_OFFERED = 2000
@@ -40,7 +40,8 @@ def show_samples(trained: TrainingResult, metric: int) -> None:
     start = analysis.is_fresh(TRAINED)  # or else the page says so already
     found = results.result(OUT_OF_FOLD, "Predicting out of fold", start=start, mark_stale=False)
     if found is None or found.trained is not trained:
-        display.chart(charts.projection(trained, metric), "projection", _HEIGHT)
+        by = colour.choice(trained.prepared)
+        display.chart(charts.projection(trained, metric, by), "projection", _HEIGHT)
         return
     table, wrong = found.table(), found.wrong
     st.text(_mistakes_in_words(found))
@@ -56,7 +57,8 @@ def show_samples(trained: TrainingResult, metric: int) -> None:
         ]
         show_decision(found.decision(picked))
     with picture:
-        display.chart(decisions.mistakes(found, metric, picked), "projection", _HEIGHT + 60)
+        by = colour.choice(trained.prepared)
+        display.chart(decisions.mistakes(found, metric, picked, by), "projection", _HEIGHT + 60)
     listing, plot = st.columns(2)
     with listing:
         display.table(table, "out-of-fold predictions", 330, shown)

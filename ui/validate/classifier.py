@@ -7,7 +7,6 @@ import streamlit as st
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.arrays import Floats
-from omegalens.figures.charts import samples
 from omegalens.figures.charts import validation as figures
 from omegalens.present.validation import mu_caption, panel_caption
 from omegalens.validation.positive import positive_index
@@ -16,7 +15,7 @@ from omegalens.validation.verdicts import baseline_verdict, marker_verdict
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display
+from ui.widgets import colour, display
 
 _HEIGHT = 420
 _POSITIVE = "validation.positive_class"
@@ -30,7 +29,7 @@ def preview(stage: Stage[Any]) -> None:
         )
     if prepared := results.result(PREPARED, "Preparing the data"):
         display.data_line(prepared, split=f"{len(prepared.X):,} samples")
-        display.chart(samples.overview(prepared), "samples", height=_HEIGHT)
+        colour.overview(prepared, _HEIGHT)
 
 
 def first_repeat(methods: tuple[Performance, ...]) -> None:

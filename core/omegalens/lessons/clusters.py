@@ -6,7 +6,7 @@ The caches are shared by all visitors, and so hold generated clusters alone, nev
 import json
 import threading
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,11 @@ from omegalens.analysis.mu_path.path import ModelPath, quick_path, replay
 from omegalens.analysis.mu_path.plane import feature_plane
 from omegalens.analysis.prepare.preparation import prepare
 from omegalens.analysis.recipe import PreparationSettings, TrainingSettings
+from omegalens.dataset import Dataset
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.mu import playground_scene
 from omegalens.figures.scenes.scene import INK, Scene, fixed, nearest_place
+from omegalens.lessons import batch
 from omegalens.lessons.table import SHAPE, Settings
 
 _Frozen = tuple[tuple[str, Any], ...]
@@ -120,20 +122,26 @@ def _without_replay(frozen: _Frozen) -> Scene:
 @lru_cache(maxsize=48)
 def _path(frozen: _Frozen) -> ModelPath:
     settings = dict(frozen)
-    data, seed = synthetic.clusters(**cluster_settings(settings)), settings["seed"]
-    # Numbers in place of the generator's letters, because C is the name of a matrix here.
-    letters, codes = np.unique(np.asarray(data.y), return_inverse=True)
-    names = np.array([f"class {k + 1}" for k in range(len(letters))])
+    shape, seed = cluster_settings(settings), settings["seed"]
+    swapped = None
+    if shape["batch_shift"]:
+        swapped = _data(shape | {"batch_agreement": 1 - shape["batch_agreement"], "seed": seed + 1})
     # Generated samples are independent, and a search for replicates takes longer than training.
     preparation = PreparationSettings(scaling="none", find_replicates=False)
-    prepared = prepare(replace(data, y=names[codes]), preparation, seed)
-    return quick_path(
-        prepared,
-        training(settings),
-        seed,
-        plane=feature_plane(prepared),
-        postprocessing=settings["afterwards"],
+    prepared = prepare(_data(shape), preparation, seed, swapped)
+    train = partial(
+        quick_path, settings=training(settings), seed=seed, postprocessing=settings["afterwards"]
     )
+    if shape["batch_shift"] and settings["batch"] == "removed":
+        return batch.adjusted_path(train, prepared, feature_plane(prepared))
+    return train(prepared, plane=feature_plane(prepared))
+
+
+def _data(shape: Settings) -> Dataset:
+    data = synthetic.clusters(**shape)
+    # Numbers in place of the generator's letters, because C is the name of a matrix here.
+    letters, codes = np.unique(np.asarray(data.y), return_inverse=True)
+    return replace(data, y=np.array([f"class {k + 1}" for k in range(len(letters))])[codes])
 
 
 @lru_cache(maxsize=64)

@@ -17,6 +17,8 @@ SHAPE: Settings = {
     "samples_per_class": 100,
     "label_noise": 0.0,
     "noise_features": 0,
+    "batch_shift": 0.0,
+    "batch_agreement": 0.9,
     "seed": 0,
 }
 DEFAULTS: Settings = {
@@ -27,6 +29,7 @@ DEFAULTS: Settings = {
     "update": "lambda",
     "null_space": "drop",
     "afterwards": "nothing",
+    "batch": "kept",
     **SHAPE,
 }
 INTRODUCTION = (
@@ -134,6 +137,17 @@ ON_CLUSTERS = {
         _clusters(2, 1.0, 0, 0.0)
         | {"samples_per_class": 10, "noise_features": 28, "null_space": "keep", "mu": 0.0},
         Switch("afterwards", {"nothing": "As trained", "regularized": "Regularized"}),
+    ),
+    "batch": Lesson(
+        "Batch",
+        "Classes differ in x1 and batches in x2, but 9 in 10 of a class share a batch. "
+        "Which does Λ use? Then switch to Removed.",
+        "The batch. That scores well in training, and fails when the batches are swapped. With "
+        "the batch's direction projected out, Λ lets go of it and the boundary turns upright. "
+        "Training accuracy falls, since the batch had flattered it, but now it holds for new "
+        "samples from either batch.",
+        _clusters(2, 4.0, 90, 0.8) | {"samples_per_class": 200, "batch_shift": 12.0, "mu": 0.0},
+        Switch("batch", {"kept": "Batch kept", "removed": "Removed"}),
     ),
 }
 # Their `position` is the slider's place, counted from the left.

@@ -3,7 +3,8 @@
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.offline import live_page
 from omegalens.figures.scenes.scene import Scene
-from omegalens.lessons.clusters import cluster_scene, whole_scene, with_candidates
+from omegalens.lessons.batch import with_batches
+from omegalens.lessons.clusters import cluster_scene, path_for, whole_scene, with_candidates
 from omegalens.lessons.spectra import spectra_scene
 from omegalens.lessons.table import INTRODUCTION, LESSONS, ON_SPECTRA, Settings
 
@@ -59,6 +60,8 @@ def _chosen(settings: Settings) -> int | None:
 
 def _with_lesson_text(shown: Scene, settings: Settings) -> Scene:
     shown = shown | {"data": None}  # generated data needs no privacy notice
+    if settings["batch_shift"] and settings["lesson"] not in ON_SPECTRA:
+        shown = with_batches(shown, path_for(settings), removed=settings["batch"] == "removed")
     if (lesson := LESSONS.get(settings["lesson"])) is None:
         return shown | {"lead": scene.lead(INTRODUCTION)}
     switch = None

@@ -61,6 +61,8 @@ def test_every_setting_changes_the_scene(name):
     control, base = CONTROLS[name], DEFAULTS | {"samples_per_class": 8}
     if name == "null_space":
         base |= {"noise_features": 20}
+    if name in ("batch", "batch_agreement"):
+        base |= {"batch_shift": 5.0}
     other = list(control.options)[1] if control.options else control.slider[1]
     other = 3 if name == "noise_features" else other
     first, second = (

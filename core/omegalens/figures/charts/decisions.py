@@ -26,10 +26,10 @@ _MOST_BARS = 12
 _MOST_MARKED = 500
 
 
-def mistakes(result: OutOfFold, metric: int, picked: int) -> Figure:
+def mistakes(result: OutOfFold, metric: int, picked: int, by: str | None = None) -> Figure:
     """The trained model's projection, with rings around the misclassified and the picked sample."""
     trained, names = result.trained, result.table()["sample"]
-    picture, plane = projection(trained, metric), trained.leading_plane(metric)
+    picture, plane = projection(trained, metric, by), trained.leading_plane(metric)
     X = trained.prepared.filled().X
     for rows, name, symbol, size, shade in (
         (result.wrong[:_MOST_MARKED], "misclassified", "circle-open", 14, VERMILION),

@@ -5,6 +5,7 @@ import numpy as np
 from omegalens.analysis.classify.training import TrainingResult
 from omegalens.dataset import positions
 from omegalens.figures.charts import samples
+from omegalens.figures.colouring import columns
 from omegalens.figures.features import feature_axis, feature_trace
 from omegalens.figures.theme import (
     BLUE,
@@ -71,10 +72,10 @@ def relevances(trained: TrainingResult, metric: int) -> Figure:
     return figure(title, [trace], feature_axis(data), axis("Diagonal of Λ (share of the trace)"))
 
 
-def projection(trained: TrainingResult, metric: int) -> Figure:
+def projection(trained: TrainingResult, metric: int, by: str | None = None) -> Figure:
     plane, labels = trained.leading_plane(metric), trained.model.labels
     directions = ("Direction 1", "Direction 2")
-    picture = samples.in_plane(trained.prepared, plane, "Leading eigendirections", directions)
+    picture = samples.in_plane(trained.prepared, plane, "Leading eigendirections", directions, by)
     x, y = (trained.model.prototypes @ plane).T
     marker = {
         "color": [colour(label) for label in labels],
@@ -91,6 +92,9 @@ def projection(trained: TrainingResult, metric: int) -> Figure:
         "hovertext": [text(trained.target.classes[label]) for label in labels],
         "marker": marker,
     }
+    if by in columns(trained.prepared.source):  # the colours and shapes then stand for no class
+        trace |= {"mode": "markers+text", "text": trace["hovertext"], "textposition": "top center"}
+        trace["marker"] = marker | {"color": GREY, "symbol": "star"}
     return with_traces(picture, [trace])
 
 

@@ -6,7 +6,8 @@ from omegalens.analysis.prepare.inspection import Inspection
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.arrays import Bools, Floats, Ints
 from omegalens.dataset import Dataset, positions
-from omegalens.figures.charts.samples import curves, sampled, spectra, spectra_by_class
+from omegalens.figures.charts.samples import coloured_spectra, curves, sampled, spectra
+from omegalens.figures.colouring import colouring
 from omegalens.figures.features import evenly, feature_axis
 from omegalens.figures.theme import (
     BLUE,
@@ -16,6 +17,7 @@ from omegalens.figures.theme import (
     Trace,
     axis,
     figure,
+    symbol,
     text,
     with_traces,
 )
@@ -27,14 +29,14 @@ _MOST_COLUMNS = 30
 _MOST_BOX_ROWS = 500
 
 
-def before(inspected: Inspection) -> Figure:
+def before(inspected: Inspection, by: str | None = None) -> Figure:
     """The samples as read. Spectra show what is cut in grey, and take a box selection."""
     prepared = inspected.prepared
     whole, X, kept = prepared.whole, prepared.unprocessed, prepared.preprocessing.kept
     unit = whole.value_unit or "data units"
     if not whole.looks_like_spectra:
         return _boxes(whole, X, "Before: as read", unit)
-    traces, shown = spectra_by_class(prepared, X, whole, np.arange(X.shape[1]))
+    traces, shown = coloured_spectra(prepared, X, np.arange(X.shape[1]), by)
     at = positions(whole)
     traces += _flagged_curves(inspected, X, at, np.arange(len(at)))
     # Plotly reports a box only if it holds a marker, so each channel gets an invisible one.
@@ -60,19 +62,19 @@ def before(inspected: Inspection) -> Figure:
     )
 
 
-def after(inspected: Inspection) -> Figure:
+def after(inspected: Inspection, by: str | None = None) -> Figure:
     prepared = inspected.prepared
     title = f"After: {prepared.space}"
     if prepared.space == "raw":
         title += ", as no step is chosen"
     if not prepared.whole.looks_like_spectra:
         return _boxes(prepared.data, prepared.X, title, prepared.unit)
-    drawn = spectra(prepared, title)
+    drawn = spectra(prepared, title, by)
     at, kept = positions(prepared.whole), prepared.preprocessing.kept
     return with_traces(drawn, _flagged_curves(inspected, prepared.X, at, kept))
 
 
-def outlier_map(inspected: Inspection) -> Figure:
+def outlier_map(inspected: Inspection, by: str | None = None) -> Figure:
     """Q against T², each over its limit. A point's `customdata` is its row, counted from 1."""
     prepared, outliers, flagged = inspected.prepared, inspected.outliers, inspected.flagged
     if outliers is None:
@@ -84,7 +86,14 @@ def outlier_map(inspected: Inspection) -> Figure:
     labels = _spaced_labels(
         points[flagged[:_MOST_MARKED]] / np.maximum(points.max(axis=0), 1), prepared.rows[flagged]
     )
-    marks = (("within the limits", usual, BLUE, "circle"), ("flagged", flagged, VERMILION, "x"))
+    marks: list[tuple[str, Ints, str | list[str], str]]
+    marks = [("within the limits", usual, BLUE, "circle"), ("flagged", flagged, VERMILION, "x")]
+    if (found := colouring(prepared, by)).column:
+        marks = [
+            (text(name), usual[found.codes[usual] == code], found.colours[code], symbol(code))
+            for code, name in enumerate(found.names)
+        ]
+        marks.append(("flagged", flagged, [found.colours[k] for k in found.codes[flagged]], "x"))
     traces: list[Trace] = [
         {
             "type": "scatter",
@@ -98,14 +107,14 @@ def outlier_map(inspected: Inspection) -> Figure:
             "cliponaxis": False,
             "hovertext": _descriptions(prepared, which),
             "hoverinfo": "text",
-            "marker": {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
+            "marker": {"color": colour, "symbol": shape, "size": 7, "opacity": 0.8},
         }
-        for name, which, colour, symbol in marks
+        for name, which, colour, shape in marks
     ]
     limit = {"type": "path", "path": "M0,1L1,1L1,0", "line": {"color": GREY, "dash": "dot"}}
     shown = sampled(len(usual) + len(flagged), len(prepared.X))
     return figure(
-        f"Outliers, by a robust PCA of rank {outliers.components}{shown}",
+        f"Outliers, by a robust PCA of rank {outliers.components}{found.in_title}{shown}",
         traces,
         axis("Distance within the model, √(T² / limit)", rangemode="tozero"),
         axis("Off it, √(Q / limit)", rangemode="tozero"),
