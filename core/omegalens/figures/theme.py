@@ -16,7 +16,7 @@ BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 SKY, VERMILION, YELLOW, GREY = "#56B4E9", "#D55E00", "#C9BC1F", "#8C8C8C"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY)
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
-SEQUENTIAL = ("#5B4A9E", "#21A585", "#E3C21A")  # from dark to light
+SEQUENTIAL = ("#6A55BD", "#21A585", "#E3C21A")  # from dark to light
 DIVERGING = [[0, BLUE], [0.5, "#F2F2F2"], [1, VERMILION]]
 
 _LONGEST_ENTRY = 28  # characters

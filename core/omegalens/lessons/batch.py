@@ -49,11 +49,12 @@ def with_batches(shown: Scene, path: ModelPath, *, removed: bool) -> Scene:
     x, y = path.plane.coordinates(prepared.X_train[_in_second(prepared)]).T
     regions, *marks = plane["marks"]
     discs = scene.points(fixed(x), fixed(y), GREY, size=13, opacity=0.4)
-    note = ""
-    if removed:
-        note = "The batch's direction is projected out for Λ; the samples are drawn as measured."
-        if np.array_equal(projection(prepared), np.eye(prepared.X.shape[1])):
-            note = "No class is in both batches, so the batch's direction cannot be found."
+    note, sentences = "", shown["sentences"]
+    if removed and np.array_equal(projection(prepared), np.eye(prepared.X.shape[1])):
+        note = "No class is in both batches, so the batch's direction cannot be found."
+    elif removed:
+        note = "Drawn as measured. Λ sees them without the batch."
+        sentences = [f"The batch is projected out. {sentence}" for sentence in sentences]
     plane = plane | {
         "marks": [regions, discs, *marks],
         "legend": [*plane["legend"], scene.key("second batch", GREY, "circle")],
@@ -62,7 +63,7 @@ def with_batches(shown: Scene, path: ModelPath, *, removed: bool) -> Scene:
     readouts = [
         each | _SWAPPED if each["label"] == _HELD_OUT else each for each in shown["readouts"]
     ]
-    return shown | {"panels": [plane, *rest], "readouts": readouts}
+    return shown | {"panels": [plane, *rest], "readouts": readouts, "sentences": sentences}
 
 
 def _in_second(prepared: Prepared) -> Bools:

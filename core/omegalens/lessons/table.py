@@ -140,7 +140,7 @@ ON_CLUSTERS = {
     ),
     "batch": Lesson(
         "Batch",
-        "Classes differ in x1 and batches in x2, but 9 in 10 of a class share a batch. "
+        "Classes differ in x1, batches in x2. Each class is 90% from its own batch. "
         "Which does Λ use? Then switch to Removed.",
         "The batch. That scores well in training, and fails when the batches are swapped. With "
         "the batch's direction projected out, Λ lets go of it and the boundary turns upright. "
