@@ -125,12 +125,13 @@ def show_adjustment(trained: TrainingResult, metric: int) -> None:
     before = results.result(UNADJUSTED, "Training without adjustment", start=start)
     if before is None or before.metric_names != trained.metric_names:
         return
+    by = colour.choice(trained.prepared)
     for column, title, model in zip(
         st.columns(2), ("before", "after"), (before, trained), strict=True
     ):
         with column:
             st.markdown(f"**{title.title()} adjusting**")
-            display.chart(charts.projection(model, metric), f"projection-{title}", _HEIGHT)
+            display.chart(charts.projection(model, metric, by), f"projection-{title}", _HEIGHT)
             markers = model.relevance_table().sort_values("contribution", ascending=False)
             display.table(markers, f"markers {title} adjusting", 250)
 

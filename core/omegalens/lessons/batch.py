@@ -12,6 +12,7 @@ from omegalens.arrays import Bools, Floats
 from omegalens.figures.scenes import scene
 from omegalens.figures.scenes.scene import Scene, fixed
 from omegalens.figures.theme import GREY
+from omegalens.preprocessing.adjustment import fit_adjustment
 from omegalens.synthetic import BATCHES
 
 _HELD_OUT = "Held-out accuracy"
@@ -22,22 +23,18 @@ _SWAPPED = {
 }
 
 
-def projection(prepared: Prepared) -> Floats:
-    """(F, F) removes the batch's direction, unless no class has samples in both batches."""
-    batch, identity = _in_second(prepared), np.eye(prepared.X.shape[1])
+def _directions(prepared: Prepared) -> Floats:
+    """(F, 1) the batch's direction; (F, 0) if no class has samples in both batches."""
     assert prepared.target
     classes = np.eye(len(prepared.target.classes))[prepared.target.codes[prepared.train]]
-    # Without the classes in the regression, their own difference would be removed too.
-    design = np.column_stack([batch, classes])
-    slopes, _, rank, _ = np.linalg.lstsq(design, prepared.X_train)
-    if rank == np.linalg.matrix_rank(classes):
-        return identity
-    return identity - np.outer(slopes[0], slopes[0]) / (slopes[0] @ slopes[0])
+    batch = _in_second(prepared)[:, None].astype(float)
+    return fit_adjustment(prepared.X_train, classes, batch).directions
 
 
 def adjusted_path(train: Callable[..., ModelPath], prepared: Prepared, plane: Plane) -> ModelPath:
     """Trained without the batch's direction, and drawn over the samples as they were measured."""
-    P = projection(prepared)
+    directions = _directions(prepared)
+    P = np.eye(len(directions)) - directions @ directions.T
     projected = replace(plane, origin=P @ plane.origin, basis=P @ plane.basis)
     path = train(replace(prepared, X=prepared.X @ P), plane=projected)
     return replace(path, prepared=prepared, plane=plane)
@@ -50,7 +47,7 @@ def with_batches(shown: Scene, path: ModelPath, *, removed: bool) -> Scene:
     regions, *marks = plane["marks"]
     discs = scene.points(fixed(x), fixed(y), GREY, size=13, opacity=0.4)
     note, sentences = "", shown["sentences"]
-    if removed and np.array_equal(projection(prepared), np.eye(prepared.X.shape[1])):
+    if removed and not _directions(prepared).size:
         note = "No class is in both batches, so the batch's direction cannot be found."
     elif removed:
         note = "Drawn as measured. Λ sees them without the batch."

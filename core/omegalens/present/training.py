@@ -1,6 +1,6 @@
 """What is shown and said of a trained classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts import metric as charts
 from omegalens.figures.charts.prototypes import eigenvectors, prototypes
+from omegalens.figures.theme import Figure
 from omegalens.lvq.theory import effective_rank
 from omegalens.present.classifier_methods import of_training
 from omegalens.present.step import Chart, Facts, Step, StepTable
@@ -53,7 +54,7 @@ def _eigenvalues(trained: TrainingResult, analysis: Analysis) -> pd.DataFrame:
 
 
 def _charts(trained: TrainingResult, analysis: Analysis) -> Iterator[Chart]:
-    views = [
+    views: list[tuple[str, Callable[[TrainingResult, int], Figure], str]] = [
         ("projection", charts.projection, "Samples and prototypes along two eigendirections."),
         ("eigenvalues", charts.spectrum, "The leading eigenvalues, and those of the theory."),
         ("eigenvectors", eigenvectors, "The directions along which the distance is measured."),
