@@ -37,7 +37,7 @@ CONTROLS = {
         {"nothing": "As trained", "rank-one": "Rank one", "regularized": "Regularized"},
     ),
     "batch": Setting(
-        "Batch",
+        "Direction of the batch",
         "With a batch shift, its direction can be projected out before training.",
         {"kept": "Kept", "removed": "Removed"},
     ),
