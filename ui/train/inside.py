@@ -15,7 +15,7 @@ from omegalens.wording import counted
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
-from ui.widgets import display
+from ui.widgets import colour, display
 
 _HEIGHT = 420
 _MOST_OFFERED = 2000
@@ -40,7 +40,8 @@ def show_samples(trained: TrainingResult, metric: int) -> None:
     start = analysis.is_fresh(TRAINED)  # or else the page says so already
     found = results.result(OUT_OF_FOLD, "Predicting out of fold", start=start, mark_stale=False)
     if found is None or found.trained is not trained:
-        display.chart(charts.projection(trained, metric), "projection", _HEIGHT)
+        by = colour.choice(trained.prepared)
+        display.chart(charts.projection(trained, metric, by), "projection", _HEIGHT)
         return
     table, wrong = found.table(), found.wrong
     st.text(_mistakes_in_words(found))
@@ -56,7 +57,8 @@ def show_samples(trained: TrainingResult, metric: int) -> None:
         ]
         show_decision(found.decision(picked))
     with picture:
-        display.chart(decisions.mistakes(found, metric, picked), "projection", _HEIGHT + 60)
+        by = colour.choice(trained.prepared)
+        display.chart(decisions.mistakes(found, metric, picked, by), "projection", _HEIGHT + 60)
     listing, plot = st.columns(2)
     with listing:
         display.table(table, "out-of-fold predictions", 330, shown)
@@ -123,12 +125,13 @@ def show_adjustment(trained: TrainingResult, metric: int) -> None:
     before = results.result(UNADJUSTED, "Training without adjustment", start=start)
     if before is None or before.metric_names != trained.metric_names:
         return
+    by = colour.choice(trained.prepared)
     for column, title, model in zip(
         st.columns(2), ("before", "after"), (before, trained), strict=True
     ):
         with column:
             st.markdown(f"**{title.title()} adjusting**")
-            display.chart(charts.projection(model, metric), f"projection-{title}", _HEIGHT)
+            display.chart(charts.projection(model, metric, by), f"projection-{title}", _HEIGHT)
             markers = model.relevance_table().sort_values("contribution", ascending=False)
             display.table(markers, f"markers {title} adjusting", 250)
 
