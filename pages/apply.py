@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from omegalens.analysis.apply.correction import CORRECTED
+from omegalens.analysis.apply.correction import CORRECTED, of_transfer
 from omegalens.analysis.apply.final import FINAL_CLASSIFIER
 from omegalens.analysis.apply.limits import OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
@@ -19,7 +19,7 @@ from omegalens.present.cautions import OF_PREDICTIONS, cautions
 from omegalens.present.predictions import on_limits, on_safeguards
 from omegalens.record import options_for
 from omegalens.wording import quoted
-from ui.apply import views
+from ui.apply import transfer, views
 from ui.apply.safeguards import add_final_models, add_safeguards, model_line, panel_control
 from ui.data import upload
 from ui.report import saving
@@ -51,6 +51,7 @@ with st.sidebar:
     upload.drop_zone("Upload new samples", help, take)
     if work.new_samples.data or work.new_samples.problem:
         st.button("Clear the samples", on_click=clear)
+    another_instrument = st.expander("Another instrument")
     panel_control()
     saving.open_controls()
     with st.expander("More about the model"):
@@ -75,10 +76,24 @@ is_complete = bool(work.opened) or add_safeguards()
 
 predictor, options = model()
 work.new_samples = work.new_samples.read_for(options)
+with another_instrument:
+    transfer.controls(predictor, options)
+if predictor.correction and predictor.correction.has_line:
+    rest = of_transfer(predictor.transfer) if predictor.transfer else None
+    st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(rest,))
+elif predictor.transfer:
+    st.sidebar.button("Remove the transfer", on_click=views.set_correction, args=(None,))
 fitted_on = work.opened.data_name if work.opened else work.data.name
 if work.new_samples.problem:
     kept = " The previous samples are kept." if work.new_samples.data else ""
     st.error(plain(work.new_samples.problem + kept))
+# After a transfer, the model's own samples are from the wrong instrument.
+if work.new_samples.data is None and predictor.transfer:
+    st.info("Upload samples of the other instrument in the sidebar to predict them.")
+    for caution in on_safeguards(predictor):
+        display.note(caution)
+    transfer.show(predictor)
+    st.stop()
 if work.new_samples.data is None and work.opened:
     st.info(plain(f"The model of {fitted_on} is open. Upload samples in the sidebar to apply it."))
     st.stop()
@@ -105,9 +120,7 @@ if is_complete or predictor.correction:
 if interpolation := predictor.gathered(samples).note:
     display.note(interpolation)
 if not work.opened and CORRECTED.name in work.analysis.results and not predictor.correction:
-    display.note("The model has changed, so its correction no longer applies.")
-if predictor.correction:
-    st.sidebar.button("Remove the correction", on_click=views.set_correction, args=(None,))
+    display.note("The model has changed, so its transfer or its correction no longer applies.")
 if "missing values" in table:
     st.caption("Some samples have missing values. They are treated as the training rows' were.")
 if work.new_samples.data and scores is None and predictor.target_name:
@@ -118,6 +131,7 @@ if work.new_samples.data and scores is None and predictor.target_name:
 views.predictions(predictor, table)
 if scores is not None:
     views.against_references(predictor, samples, table, scores)
+transfer.show(predictor)
 views.one_sample(predictor, samples, table)
 if work.new_samples.data and work.new_samples.data.notes:
     with st.expander("How the samples were read"):

@@ -65,7 +65,9 @@ def show_export(path: RegularizationPath) -> None:
         use += " A step of the preprocessing is not linear, so there are none for the raw data."
     if path.noun:
         use += " This is the small model: all its other coefficients are 0."
-    if correction:
+    if predictor.transfer:
+        use += " They are for the other instrument, by the transfer made on Apply."
+    if correction and correction.has_line:
         use += f" They include the correction made on Apply, to {correction.formula}."
     st.caption(plain(use))
     display.table(export.table, "coefficients", 240)

@@ -116,6 +116,16 @@ class Record:
         predictor = self._saved.predictor.corrected_by(self._read(references))
         return Record(self._saved.with_correction(predictor.correction))
 
+    def transferred(
+        self, first: SampleInput, second: SampleInput, *, by_order: bool = False
+    ) -> "Record":
+        """A copy for another instrument, in place of any earlier transfer or correction.
+
+        `first` and `second` are the same standards, measured on the model's instrument and on the
+        other. They are paired by name, or by order if either has no names or `by_order` is set.
+        """
+        return Record(self._saved.transferred(self._read(first), self._read(second), by_order))
+
     def _read(self, samples: SampleInput) -> Dataset:
         first = options_for(self._saved.predictor, self._saved.origin)
         if isinstance(samples, np.ndarray) and samples.dtype.kind in "fiu":

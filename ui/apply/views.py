@@ -85,7 +85,8 @@ def _offer_correction(predictor: Predictor, samples: Dataset) -> None:
         st.caption(plain(str(error)))
         return
     assert correction
-    st.markdown(f"**From another instrument?** {plain(on_correction(correction))}")
+    question = "Still biased?" if predictor.transfer else "From another instrument?"
+    st.markdown(f"**{question}** {plain(on_correction(correction))}")
     help = "It then applies to all predictions, and is saved with the model."
     st.button("Correct slope and bias", on_click=set_correction, args=(correction,), help=help)
 

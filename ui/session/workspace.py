@@ -44,6 +44,8 @@ class Workspace:
     awaited: Saved | None = None
     """What was `opened` before other data was loaded. Loading its data restores its settings."""
     new_samples: NewSamples = field(default_factory=NewSamples)
+    standards: tuple[NewSamples, ...] = (NewSamples(), NewSamples())
+    """For a transfer: on the model's instrument, and on the other."""
     coefficient_file: File | None = None
     coefficients_from: tuple[File, str] | None = None
     """The file that the coefficients in use were read from, and where its intercept was."""
@@ -65,7 +67,8 @@ class Workspace:
     @property
     def holds_upload(self) -> bool:
         """Whether any of it came from the visitor's files."""
-        given = (self.opened, self.analysis.coefficients, self.held_out_file, self.new_samples.data)
+        samples = (each.data for each in (self.new_samples, *self.standards))
+        given = (self.opened, self.analysis.coefficients, self.held_out_file, *samples)
         return not self.source.is_built_in or any(each is not None for each in given)
 
     def copy(self) -> "Workspace":
@@ -141,11 +144,11 @@ class Workspace:
                     "on the Prepare page, a split takes its place."
                 )
                 if correction:
-                    correction = None
                     notices["held out"] += (
-                        " That gives another model, so the slope and bias correction is left out. "
+                        f" That gives another model, so the {correction.title} is left out. "
                         "To predict with it, open the saved analysis again."
                     )
+                    correction = None
         elif self.opened:
             notices["opened"] = (
                 f"The opened analysis of {quoted(self.opened.data_name)} was closed when this data "

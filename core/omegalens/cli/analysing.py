@@ -124,6 +124,17 @@ def predict(
         Path | None,
         Option(help="Save the model here, corrected for slope and bias by the file's references."),
     ] = None,
+    standards: Annotated[
+        tuple[Path, Path] | None,
+        Option(
+            metavar="FIRST SECOND",
+            help="Transfer the model first, by the same samples on its instrument and the other.",
+        ),
+    ] = None,
+    by_order: Annotated[
+        bool, Option("--by-order", help="Pair the standards by order, whatever their names.")
+    ] = False,
+    transfer: Annotated[Path | None, Option(help="Save the transferred model here.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Predict new samples with a saved model, and mark those outside it.
@@ -132,8 +143,12 @@ def predict(
     """
     from omegalens.cli import running
 
-    check_destinations({"--out": out, "--correct": correct}, [saved, *files])
-    running.predict(saved, files, options, out, correct, as_json)
+    if not standards and (transfer or by_order):
+        raise InputError("A transfer needs standards. Give --standards FIRST SECOND.")
+    outputs = {"--out": out, "--correct": correct, "--transfer": transfer}
+    check_destinations(outputs, [saved, *files, *(standards or ())])
+    model = running.load_model(saved, standards, by_order, options)
+    running.predict(model, files, options, out, correct, transfer, as_json)
 
 
 @with_output_options

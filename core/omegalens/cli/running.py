@@ -73,8 +73,8 @@ def from_recipe(
     named = [path.parent / name for name in names if name is not None]
     check_destinations(outputs.files, [path, *files, *named])
     if saved:
-        if saved.predictor.correction:
-            say("The new model lacks the saved slope and bias correction: make it again.", err=True)
+        if correction := saved.predictor.correction:
+            say(f"The new model lacks the saved {correction.title}: make it again.", err=True)
         if not files and (analysis := saved.analysis()):
             return replace(analysis, results={}), saved.origin, saved.steps
     if not files and not instructions.files:
@@ -139,16 +139,28 @@ def finish(analysis: Analysis, origin: Origin, outputs: Outputs) -> None:
         say(f"\n{name.capitalize()}{more}\n{_as_text(tables[name].head(_MOST_ROWS))}")
 
 
+def load_model(
+    path: Path, standards: tuple[Path, Path] | None, by_order: bool, options: ReadOptions
+) -> Saved:
+    """The saved model, transferred if there are standards."""
+    model = load_saved(path)
+    if not standards:
+        return model
+    own = options_for(model.predictor, model.origin)
+    first, second = (read_new_samples([each], own, options) for each in standards)
+    return model.transferred(first, second, by_order)
+
+
 def predict(
-    saved: Path,
+    model: Saved,
     files: Sequence[Path],
     options: ReadOptions,
     out: Path | None,
     corrected: Path | None,
+    transferred: Path | None,
     as_json: bool,
 ) -> None:
     """The table goes to standard output alone, so that it can be piped."""
-    model = load_saved(saved)
     predictor = model.predictor
     data = read_new_samples(files, options_for(predictor, model.origin), options)
     table = predictor.predict(data)
@@ -168,6 +180,9 @@ def predict(
         remarks.append(
             f"{on_correction(predictor.correction)} The corrected model is in {corrected}."
         )
+    if transferred is not None:
+        Record(model).save(transferred)
+        remarks.append(f"The transferred model is in {transferred}.")
     if out is not None:
         container.write_atomically(out, csv_bytes(table))
     if as_json:

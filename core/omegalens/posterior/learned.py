@@ -77,9 +77,8 @@ class LearnedPrior:
                 f"X, of shape {X.shape}, does not vary, so it determines no part of the mapping. "
                 "Give at least two samples that differ."
             )
-        errors = np.array([_size(fit.residuals) for fit in self._fits.values()]).clip(1e-300)
-        weights = (errors / errors.min()) ** (-1 / _TEMPERATURE)
-        self.weights = dict(zip(self._fits, (weights / weights.sum()).tolist(), strict=True))
+        weights = weights_by_error(np.array([_size(fit.residuals) for fit in self._fits.values()]))
+        self.weights = dict(zip(self._fits, weights.tolist(), strict=True))
         residuals = [fit.residuals for fit in self._fits.values()]
         self.error = _size(np.average(residuals, axis=0, weights=weights))
         is_harmful = reference.target is not None and self._is_better_unchanged()
@@ -116,6 +115,13 @@ class LearnedPrior:
         if _is_from_other_rows(left, self._target, residuals):
             return _size(residuals) < self.error
         return _size(left_out.residuals(1e-4 * least_square)) < _CLEARLY_BETTER * self.error
+
+
+def weights_by_error(errors: Floats) -> Floats:
+    """For an average of fits. They add up to 1."""
+    errors = errors.clip(1e-300)
+    weights = (errors.min() / errors) ** (1 / _TEMPERATURE)
+    return weights / weights.sum()
 
 
 def _is_from_other_rows(left: Floats, target: Floats, residuals: Floats) -> bool:

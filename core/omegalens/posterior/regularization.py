@@ -22,7 +22,9 @@ from omegalens.checks import (
 )
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
+from omegalens.posterior.centring import centred
 from omegalens.posterior.fitted_models import is_model, linear_form
+from omegalens.posterior.ignoring import ignoring
 from omegalens.posterior.learned import LearnedPrior
 from omegalens.posterior.outputs import TargetAndGroups
 from omegalens.posterior.priors import operators
@@ -48,6 +50,7 @@ def regularize(
     y: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     axis: ArrayLike | None = None,
+    ignore: ArrayLike | None = None,
     random_state: Any = 0,
     progress: Progress = silent,
 ) -> Regularized:
@@ -75,6 +78,8 @@ def regularize(
         predict these. Without them, they aim to reproduce the projections.
     groups : (n,) the specimen of each row. Its rows are left out together.
     axis : (F,) the channels' positions, for "learned" and "bands". Neither reaches across a gap.
+    ignore : for "svd", (k, F) differences that must not change the outputs, such as those between
+        two instruments. Their mean counts too, unless you subtract it.
     random_state : draws the subsamples and folds of "learned", "bands" and "channels".
     progress : called with the share of the work done.
     """
@@ -88,6 +93,7 @@ def regularize(
     automatic = isinstance(strength, str) and strength == "auto"
     _check_options(method, center, None if automatic else [strength], alpha, checked_share(keep))
     reference = checked_reference(y, groups, len(data))
+    D = None if ignore is None else _differences(ignore, data, method)
 
     progress(0.0)
     if method in (*_SELECTING_METHODS, "learned") and len(data) < 3:
@@ -110,6 +116,9 @@ def regularize(
         shrinkage = Shrinkage(data, columns, center, offset)
         given = None if automatic else cast(float, strength)
         result = shrinkage.regularized(method, given, reference, alpha, progress)
+        if D is not None:
+            found = ignoring(centred(data) if center else data, columns, D, result.strength)
+            result = replace(result, omega=found, offset=shrinkage.with_mean_kept(found).offset)
     progress(1.0)
     if np.ndim(omega) == 1:
         return replace(result, omega=result.omega[:, 0], offset=float(result.mapping.offset[0]))
@@ -126,6 +135,21 @@ def band_selection(
 ) -> BandSelection:
     at = _positions(axis, X)
     return BandSelection(X, Z, reference, at, axis_gaps(at), seed, progress)
+
+
+def _differences(ignore: ArrayLike, X: Floats, method: str) -> Floats:
+    if method != "svd":
+        raise InputError(
+            f'method="{method}" cannot take ignore. Regularize its result again, with method="svd".'
+        )
+    D = np.atleast_2d(finite_array(ignore, "ignore"))
+    if D.shape[1:] != X.shape[1:] or not len(D):
+        raise InputError(
+            f"ignore has shape {D.shape}. Give a row for each difference, with the {X.shape[1]} "
+            "channels of X."
+        )
+    check_magnitude(D, "ignore")
+    return D
 
 
 def _positions(axis: ArrayLike | None, X: Floats) -> Floats:

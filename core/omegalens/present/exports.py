@@ -33,8 +33,10 @@ def exported(
 ) -> Coefficients:
     """In the units of the file as read, wherever every step of the preprocessing is linear.
 
-    The column that predicts a measurement includes the `correction`.
+    The column that predicts a measurement includes the `correction`, and all include a transfer.
     """
+    if correction and correction.transfer:
+        projector = correction.transfer.moved(projector)
     fitted, titles = projector.preprocessing, list(column_names)
     rows = np.vstack([projector.mapping.offset, projector.mapping.omega])
     if projector.measurement:

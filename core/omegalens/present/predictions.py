@@ -1,4 +1,4 @@
-"""What is said of the predictions for new samples, and of a correction."""
+"""What is said of the predictions for new samples, and of a transfer or correction."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ from scipy.stats import binom
 from omegalens.analysis.apply.correction import Correction
 from omegalens.analysis.apply.limits import BEYOND, OUTSIDE
 from omegalens.analysis.apply.predictor import Predictor
+from omegalens.analysis.apply.transfer import Transfer
 from omegalens.validation.regression import COVERAGE
 from omegalens.wording import counted, decimals_of, listed
 
@@ -16,20 +17,42 @@ def on_safeguards(predictor: Predictor) -> list[str]:
     said = []
     if predictor.limits_in_use is None:
         said.append(_NO_LIMITS)
-    elif predictor.measurement and not (predictor.interval or predictor.correction):
+    elif predictor.measurement and not predictor.interval_in_use:
         said.append("This model has no intervals stored. Run its analysis again to add them.")
-    if predictor.correction and not predictor.correction.helps:
+    if transfer := predictor.transfer:
+        doubt = "" if transfer.helps else "Do not rely on this model's transfer. "
+        said.append(doubt + on_transfer(transfer))
+        if predictor.classifier:
+            said.append(
+                "For the predicted class, only the instruments' mean difference is removed, so "
+                "its probability may be too high. The mapping's columns have the whole transfer."
+            )
+    if (correction := predictor.correction) is None or not correction.has_line:
+        if predictor.interval and predictor.interval.doubt:
+            said.append(predictor.interval.doubt)
+    elif correction.helps:
         said.append(
-            f"Do not rely on this model's correction. {on_correction(predictor.correction)}"
+            f"The predictions are corrected to {correction.formula}, from "
+            f"{correction.origin}, and hold for samples like those, within their range."
         )
-    elif predictor.correction:
-        said.append(
-            f"The predictions are corrected to {predictor.correction.formula}, from "
-            f"{predictor.correction.origin}, and hold for samples like those, within their range."
-        )
-    elif predictor.interval and predictor.interval.doubt:
-        said.append(predictor.interval.doubt)
+    else:
+        said.append(f"Do not rely on this model's correction. {on_correction(correction)}")
     return said
+
+
+def on_transfer(transfer: Transfer) -> str:
+    before, after, guessing = transfer.disagreements
+    said = (
+        f"The model is transferred to the second instrument, by {transfer.origin}. Its results on "
+        f"the two differed by {before:.3g} (root mean square), and now by {after:.3g}, with "
+        f"standards left out in turn. {transfer.pairing}"
+    )
+    if after >= guessing:
+        return (
+            f"{said} Guessing their mean does as well ({guessing:.3g}): check the pairs, and use "
+            "standards that differ more."
+        )
+    return said if after < before else f"{said} The transfer is no gain."
 
 
 def on_correction(correction: Correction) -> str:

@@ -21,7 +21,13 @@ def methods_paragraph(saved: Saved) -> str:
         sentences.append(f"The target was the {kind} “{facts['target']}”.")
     for step in saved.steps:
         sentences += STEPS[step].methods(recipe, facts)
-    if correction := saved.predictor.correction:
+    if transfer := saved.predictor.transfer:
+        sentences.append(
+            f"The mapping was transferred to another instrument by {transfer.origin}: it was "
+            "fitted again to its own outputs, with a penalty on its response to the standards' "
+            "differences. The scores are those before the transfer."
+        )
+    if (correction := saved.predictor.correction) and correction.has_line:
         sentences.append(
             f"Predictions were corrected for slope and bias, to {correction.formula}, from "
             f"{correction.origin}; their interval is then ± {correction.half_width:.3g}. The "

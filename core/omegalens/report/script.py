@@ -57,7 +57,10 @@ def python_script(saved: Saved) -> str:
             lines[-1] += ".reshape(1, -1)"
         arguments += ["coefficients=coefficients", f"intercept={given.offset.tolist()}"]
     lines.append(_call("result = ol.analyze", *arguments))
-    if correction := saved.predictor.correction:
+    if transfer := saved.predictor.transfer:
+        lines.append("# To predict on the other instrument, give the standards:")
+        lines.append(f"# result = result.transferred{transfer.sources!r}")
+    if (correction := saved.predictor.correction) and correction.has_line:
         lines.append("# To predict with the slope and bias correction, give its references:")
         lines.append(f"# result = result.corrected({correction.source!r})")
     return "\n".join([*lines, "", _PRINTING])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omegalens.analysis.apply.correction import Correction, with_correction
+from omegalens.analysis.apply.correction import Correction, of_transfer, with_correction
 from omegalens.analysis.apply.predictor import Predictor, predictor_of
 from omegalens.analysis.engine import Analysis, Result
 from omegalens.analysis.recipe import Recipe
@@ -94,6 +94,10 @@ class Saved:
             tables["coefficients"] = _table(export.table)
         facts = self.facts | {"coefficients corrected": True}
         return replace(self, predictor=predictor, tables=tables, facts=facts)
+
+    def transferred(self, first: Dataset, second: Dataset, by_order: bool) -> "Saved":
+        transfer = self.predictor.transfer_by(first, second, self.data, self.recipe, by_order)
+        return self.with_correction(of_transfer(transfer))
 
     def notes(self, step: str) -> list[str]:
         """What the step assumed and found."""

@@ -17,7 +17,7 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "regularized": {"priors": {}},
     "small model": {"leading": None},
     "projector": {"shown_outputs": None},
-    "correction": {"digest": ""},
+    "correction": {"digest": "", "transfer": None},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "panels": {"inverse_temperatures": None},
     "read options": {"as_given": True},

@@ -54,6 +54,15 @@ class Domain:
         spread = np.maximum(self.spread, np.sqrt(np.mean(self.residuals(left_out) ** 2, axis=0)))
         return replace(self, centre=Z.mean(axis=0), limits=factors * self.limits, spread=spread)
 
+    def moved_by(self, differences: Floats) -> "Domain":
+        """Shifted by the mean of the differences (k, F), and widened by what that leaves."""
+        count, mean = len(differences), differences.mean(axis=0)
+        left_out = self.centre + (differences - mean) * count / (count - 1)
+        # The roots of T² and Q are lengths, so at worst they add up.
+        factors = (1 + np.sqrt([_limit(each) for each in self.distances(left_out).T])) ** 2
+        spread = np.sqrt(self.spread**2 + np.mean(self.residuals(left_out) ** 2, axis=0))
+        return replace(self, centre=self.centre + mean, limits=factors * self.limits, spread=spread)
+
 
 def fit_domain(
     Z: Floats, splits: list[tuple[Ints, Ints]], is_z_scored: bool, progress: Progress = silent

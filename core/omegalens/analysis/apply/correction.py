@@ -1,4 +1,4 @@
-"""A slope and bias correction, from reference samples of another instrument."""
+"""A model's correction for another instrument: a transfer, slope and bias, or both."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import numpy as np
 from omegalens.analysis.apply.final import FINAL_CALIBRATION, final_stages
 from omegalens.analysis.apply.intervals import Interval
 from omegalens.analysis.apply.limits import LIMITS, Limits
+from omegalens.analysis.apply.transfer import Transfer
 from omegalens.analysis.calibrate.calibration import CALIBRATED
 from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.projector import Projector
@@ -33,6 +34,8 @@ class Correction:
     digest : a hash of the references, to recognise them later.
     before, after : their RMSEP uncorrected, and corrected with each left out in turn.
     guessing : the RMSEP of predicting each by the mean of the others.
+    half_width : 0 if there is no interval.
+    transfer : comes before the line. Without references, the line changes nothing.
     """
 
     slope: float
@@ -45,6 +48,16 @@ class Correction:
     half_width: float
     limits: Limits | None
     digest: str
+    transfer: Transfer | None = None
+
+    @property
+    def has_line(self) -> bool:
+        return self.count > 0
+
+    @property
+    def title(self) -> str:
+        parts = {"transfer": self.transfer, "slope and bias correction": self.has_line}
+        return " and the ".join(name for name, is_there in parts.items() if is_there)
 
     @property
     def formula(self) -> str:
@@ -60,6 +73,12 @@ class Correction:
         return self.after < min(self.before, self.guessing)
 
 
+def of_transfer(transfer: Transfer) -> Correction:
+    """The transfer alone."""
+    width = transfer.interval.half_width if transfer.interval else 0.0
+    return Correction(1.0, 0.0, "", 0, 0.0, 0.0, 0.0, width, transfer.limits, "", transfer)
+
+
 def fit_correction(
     projector: Projector,
     limits: Limits | None,
@@ -67,8 +86,11 @@ def fit_correction(
     X: Floats,
     measured: Floats,
     source: str,
+    transfer: Transfer | None,
 ) -> Correction:
     """Replicates share a reference value, so rows with the same value are left out together."""
+    if transfer:
+        projector, limits, interval = transfer.moved(projector), transfer.limits, transfer.interval
     values, units = np.unique(measured, return_inverse=True)
     if len(values) < _FEWEST_VALUES:
         raise InputError(
@@ -93,6 +115,7 @@ def fit_correction(
         half_width=max(half_width(errors), interval.half_width if interval else 0.0),
         limits=limits,
         digest=digest_of(X, measured),
+        transfer=transfer,
     )
 
 
@@ -103,12 +126,12 @@ def digest_of(X: Floats, measured: Floats) -> str:
 
 
 def _refuse(analysis: Analysis, progress: Progress) -> NoReturn:
-    raise InputError("The correction was for an earlier model. Make it again from the references.")
+    raise InputError("The correction was for an earlier model. Make it again on Apply.")
 
 
 CORRECTED: Stage[Correction] = Stage(
     name="correction",
-    title="Slope and bias correction",
+    title="Correction for another instrument",
     run=_refuse,
     needs=lambda recipe: (REGULARIZED, LIMITS),
     inputs=lambda a: FINAL_CALIBRATION in final_stages(a) and a.key(FINAL_CALIBRATION),

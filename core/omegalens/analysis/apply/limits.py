@@ -9,7 +9,7 @@ from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import prepared_for
 from omegalens.analysis.matching import Mark
 from omegalens.analysis.prepare.preparation import PREPARED
-from omegalens.arrays import Floats, Labels
+from omegalens.arrays import Bools, Floats, Labels
 from omegalens.errors import InputError
 from omegalens.preprocessing.fitted import Preprocessing
 from omegalens.progress import Progress
@@ -50,6 +50,18 @@ class Limits:
             (~(t2 <= 1), "more extreme than the training samples (T²)"),
             (~(q <= 1), "a pattern that the training samples lack (Q)"),
         ]
+
+    def holds(self, X: Floats) -> Bools:
+        """(n,) whether a row is within both limits."""
+        return np.all(self.domain.distances(self.preprocessing.apply(X, fill=True)) <= 1, axis=1)
+
+    def probe_rows(self) -> Floats:
+        """(m, F_in) the probes as samples."""
+        assert self.probes is not None
+        fitted = self.preprocessing
+        rows = np.full((len(self.probes), len(fitted.axis)), np.nan)
+        rows[:, fitted.kept] = (fitted.steps.step("log").inverse or np.asarray)(self.probes)
+        return rows
 
     def beyond(self, values: Floats) -> tuple[dict[str, Labels], list[Mark]]:
         """The column of predictions beyond the calibrated range, and those far beyond it."""

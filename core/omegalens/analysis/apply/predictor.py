@@ -17,6 +17,7 @@ from omegalens.analysis.apply.references import (
     reference_column,
     reference_values,
 )
+from omegalens.analysis.apply.transfer import Transfer, fit_transfer
 from omegalens.analysis.classify.decision import Decision, decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD
 from omegalens.analysis.classify.training import TRAINED
@@ -25,6 +26,7 @@ from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
+from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.target import class_names, known
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
@@ -81,6 +83,14 @@ class Predictor:
         return self.correction.limits if self.correction else self.limits
 
     @property
+    def interval_in_use(self) -> Correction | Interval | None:
+        return self.correction if self.correction and self.correction.half_width else self.interval
+
+    @property
+    def transfer(self) -> Transfer | None:
+        return self.correction.transfer if self.correction else None
+
+    @property
     def classifier_unit(self) -> str:
         """That of the prepared data, which the limits record; "" without them."""
         limits, classifier = self.limits, self.classifier
@@ -98,10 +108,10 @@ class Predictor:
             columns |= part.columns(X)
         if (gaps := np.isnan(X[:, self._parts[0].preprocessing.kept]).sum(axis=1)).any():
             columns["missing values"] = gaps
-        if (title := self.measurement) and (correction := self.correction):
+        if (title := self.measurement) and (correction := self.correction) and correction.has_line:
             columns["uncorrected"] = columns[title]
             columns[title] = correction.slope * columns[title] + correction.intercept
-        if title and (interval := self.correction or self.interval):
+        if title and (interval := self.interval_in_use):
             values, width = columns[title], interval.half_width
             columns |= {"lower": values - width, "upper": values + width}
         measures: dict[str, Labels] = {}
@@ -115,7 +125,7 @@ class Predictor:
     def _gap_mark(self, X: Floats, columns: dict[str, Labels], limits: Limits) -> Mark:
         """The rows whose prediction depends on what their missing values really were."""
         gaps = np.isnan(X[:, limits.preprocessing.kept])
-        title, interval = self.measurement, self.correction or self.interval
+        title, interval = self.measurement, self.interval_in_use
         classes = [name for name in ("predicted class", "class by the mapping") if name in columns]
         if limits.probes is None or not (interval if title else classes):
             return gaps.sum(axis=1) > limits.most_missing, "too many missing values"
@@ -162,9 +172,36 @@ class Predictor:
         rows = np.isfinite(measured)
         X, name = self.rows(data)[rows], data.name or "the references"
         correction = fit_correction(
-            self.projector, self.limits, self.interval, X, measured[rows], name
+            self.projector, self.limits, self.interval, X, measured[rows], name, self.transfer
         )
         return replace(self, correction=correction)
+
+    def transfer_by(
+        self, first: Dataset, second: Dataset, data: Dataset | None, recipe: Recipe, by_order: bool
+    ) -> Transfer:
+        """From the standards on both instruments. `data` is the model's own, if it was kept."""
+        if not self.projector:
+            raise InputError("Only a linear mapping can be transferred. Regularize one first.")
+        if data is not None:
+            is_excluded = np.isin(np.arange(len(data.X)), recipe.preparation.excluded)
+            training = self.rows(data)[~is_excluded]
+        elif self.limits and self.limits.probes is not None:
+            training = self.limits.probe_rows()
+        else:
+            raise InputError(
+                "This model was saved without its data, and does not record how its samples vary. "
+                "Run its analysis again, and transfer that."
+            )
+        found = [self.gathered(each) for each in (first, second)]
+        own, other = (
+            Dataset(rows.X, sample_ids=each.sample_ids, name=each.name or name)
+            for rows, each, name in zip(found, (first, second), ("first", "second"), strict=True)
+        )
+        transfer = fit_transfer(
+            self.projector, self.limits, self.interval, training, (own, other), by_order
+        )
+        notes = filter(None, [transfer.pairing, *(each.note for each in found)])
+        return replace(transfer, pairing=" ".join(notes))
 
     def rows(self, data: Dataset) -> Floats:
         return self.gathered(data).X
@@ -196,7 +233,7 @@ class Predictor:
         X[:, kept] = np.where(is_low, np.nan, found.X)
         return replace(found, X=X, marks=marks)
 
-    def _with_features(self, X: Floats) -> Dataset:
+    def with_features(self, X: Floats) -> Dataset:
         """Rows of the features that are kept, named and placed for figures."""
         fitted = self._parts[0].preprocessing
         names = self.used_features
@@ -208,9 +245,10 @@ class Predictor:
 
     def decision(self, data: Dataset, row: int) -> Decision:
         """Why the classifier gives one of the samples its class."""
-        assert self.classifier
-        fitted, model = self.classifier.preprocessing, self.classifier.model
-        classes, features = self.classifier.classes, self._with_features(model.prototypes)
+        classifier = self._parts[0]
+        assert isinstance(classifier, Classifier)
+        fitted, model = classifier.preprocessing, classifier.model
+        classes, features = classifier.classes, self.with_features(model.prototypes)
         labels = self._reference_classes(data)
         own = classes.index(labels[row]) if labels is not None and labels[row] in classes else None
         return decision(model, fitted, self.rows(data)[[row]], classes, features, own)
@@ -231,14 +269,18 @@ class Predictor:
             limits.preprocessing.apply(self.rows(data)[[row]], fill=True),
         )
         # The components tell whether numbered channels form a spectrum.
-        features = self._with_features((domain.loadings * np.sqrt(domain.variances)).T)
+        features = self.with_features((domain.loadings * np.sqrt(domain.variances)).T)
         return Departure(features, domain.residuals(sample)[0], domain.spread, limits.unit)
 
     @property
     def _parts(self) -> list[Classifier | Projector]:
         if not self.has_model:
             raise InputError("The analysis holds no model. Train one, or regularize a mapping.")
-        return [part for part in (self.classifier, self.projector) if part]
+        classifier, projector = self.classifier, self.projector
+        if transfer := self.transfer:
+            classifier = transfer.shifted(classifier) if classifier else None
+            projector = transfer.moved(projector) if projector else None
+        return [part for part in (classifier, projector) if part]
 
 
 def predictor_of(analysis: Analysis) -> Predictor:
