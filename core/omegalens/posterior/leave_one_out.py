@@ -17,6 +17,7 @@ _STRENGTHS_PER_DECADE = 5
 _FINE_STRENGTHS = 21
 # Below this share of the least squared singular value, a strength has a negligible effect.
 _NEGLIGIBLE = 1e-4
+_VALUES_AT_ONCE = 50_000
 _ROUNDING = 1e-10
 _TINY = 1e-300
 
@@ -57,7 +58,7 @@ class LeaveOneOut:
 
     def error(self, strength: float) -> float:
         """The mean squared error of a row at γ = `strength`, which must be above 0."""
-        return float(np.sum(self.residuals(strength) ** 2) / len(self._left))
+        return float(self._errors(np.array([strength]))[0])
 
     def cost(self, strength: float, with_evidence: bool = True) -> float:
         """The criterion for choosing γ when there is a target, as the logarithm of an error.
@@ -65,24 +66,24 @@ class LeaveOneOut:
         One outlier can decide a squared error, and few rows make any error noisy. So this takes
         the absolute error and, where the rows are independent, averages it with the evidence.
         """
-        unused = self._filters(strength)[1]
-        cost = np.log(np.linalg.norm(self.residuals(strength), axis=1).mean() + _TINY)
-        if not with_evidence or self._blocks[-1][0].shape[1] > 1:
-            return float(cost)
-        misfit = np.log(self._outside + unused @ self._sizes + _TINY)
-        evidence = misfit - np.log(unused).sum() / max(len(self._left) - 1, 1)
-        return float(cost + evidence / 2) / 2
+        return float(self._costs(np.array([strength]), with_evidence)[0])
+
+    def residuals(self, strength: float) -> Floats:
+        """(n, c) each row's target, less its prediction when its unit is left out."""
+        return np.asarray(self._residuals(np.array([strength]))[0])
 
     def best_strength(self, may_be_zero: bool = True, with_evidence: bool = True) -> float:
         """The best γ up to the largest s². A higher one would mainly scale the mapping down."""
 
-        def criterion(strength: float) -> float:
+        def criterion(strengths: Floats) -> Floats:
             if not self._has_target:
-                return self.error(strength)
-            return float(np.exp(self.cost(strength, with_evidence)))
+                return self._errors(strengths)
+            return np.exp(self._costs(strengths, with_evidence))
 
         def first_minimum(strengths: Floats) -> int:
-            errors = np.array([criterion(strength) for strength in strengths])
+            size = max(self._left.size, self._unfitted.size)
+            parts = min(len(strengths) * size // _VALUES_AT_ONCE + 1, len(strengths))
+            errors = np.concatenate([criterion(part) for part in np.array_split(strengths, parts)])
             return int(np.argmax(errors <= errors.min() * (1 + _ROUNDING)))
 
         lowest = _NEGLIGIBLE * self._squares[-1]
@@ -93,22 +94,35 @@ class LeaveOneOut:
         fine = np.geomspace(coarse[best - 1], coarse[min(best + 1, count - 1)], _FINE_STRENGTHS)
         return float(fine[first_minimum(fine)])
 
-    def _filters(self, strength: float) -> tuple[Floats, Floats]:
-        """(r,) each: the share that γ removes of the mapping, and the share left of the target."""
-        relative = strength / self._largest
+    def _errors(self, strengths: Floats) -> Floats:
+        return np.sum(self._residuals(strengths) ** 2, axis=(1, 2)) / len(self._left)
+
+    def _costs(self, strengths: Floats, with_evidence: bool) -> Floats:
+        unused = self._filters(strengths)[1]
+        costs = np.log(np.linalg.norm(self._residuals(strengths), axis=2).mean(axis=1) + _TINY)
+        if not with_evidence or self._blocks[-1][0].shape[1] > 1:
+            return costs
+        misfit = np.log(self._outside + unused @ self._sizes + _TINY)
+        evidence = misfit - np.log(unused).sum(axis=1) / max(len(self._left) - 1, 1)
+        return (costs + evidence / 2) / 2
+
+    def _filters(self, strengths: Floats) -> tuple[Floats, Floats]:
+        """(m, r) each: the share that γ removes of the mapping, and that left of the target."""
+        relative = strengths[:, None] / self._largest
         removed = relative / (self._squares + relative)
         return removed, 1 - self._fitted_share + self._fitted_share * removed
 
-    def residuals(self, strength: float) -> Floats:
-        """(n, c) each row's target, less its prediction when its unit is left out."""
+    def _residuals(self, strengths: Floats) -> Floats:
+        """(m, n, c) for m strengths."""
         checkpoint()
-        removed, unused = self._filters(strength)
-        residuals = self._unfitted + self._left @ (removed[:, None] * self._outputs)
+        removed, unused = self._filters(strengths)
+        residuals = self._unfitted + self._left @ (removed[..., None] * self._outputs)
         for rows, axes, loadings, slack in self._blocks:
             # I − H_gg differs from I only along `axes`.
-            along = axes.mT @ residuals[rows]
-            left_out = np.linalg.solve(slack + (loadings * unused) @ loadings.mT, along)
-            residuals[rows] += axes @ (left_out - along)
+            along = axes.mT @ residuals[:, rows]
+            kept = slack + (loadings * unused[:, None, None]) @ loadings.mT
+            left_out = along / kept if kept.shape[-1] == 1 else np.linalg.solve(kept, along)
+            residuals[:, rows] += axes @ (left_out - along)
         return residuals
 
 

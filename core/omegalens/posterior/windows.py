@@ -29,13 +29,9 @@ def triangular_windows(positions: Floats, gaps: Bools, fineness: float, phase: f
     at = (at if positions[0] <= positions[-1] else at[-1] - at) / (at[-1] or 1.0)
     counts = {min(round(fineness * count), max(len(at) - 1, 1)) for count in _INTERVALS}
     triangles = np.vstack([1 - np.abs(at * k + phase - np.arange(k + 2)[:, None]) for k in counts])
-    return np.array(
-        [
-            np.where(stretch == part, triangle, 0).clip(0)
-            for triangle in triangles
-            for part in np.unique(stretch[triangle > 0])
-        ]
-    )
+    reached = np.logical_or.reduceat(triangles > 0, np.unique(stretch, return_index=True)[1], 1)
+    triangle, part = np.nonzero(reached)
+    return np.where(stretch == part[:, None], triangles[triangle], 0).clip(0)
 
 
 def prior_variances(X: Floats, Z: Floats, windows: Floats, least_noise: float) -> Floats:
@@ -73,8 +69,12 @@ class _Evidence:
         self.windows, self.weights = windows, np.full(len(windows), 3.0)
         self._Z, self._least_noise, self._noise = Z, least_noise, max(0.01, least_noise)
         # K_j = X diag(h_j) Xᵀ, one a row.
+        spans = (slice(at[0], at[-1] + 1) for at in map(np.flatnonzero, windows))
         self._kernels = np.array(
-            [((X[:, h > 0] * h[h > 0]) @ X[:, h > 0].T).ravel() for h in windows]
+            [
+                ((X[:, at] * h[at]) @ X[:, at].T).ravel()
+                for h, at in zip(windows, spans, strict=True)
+            ]
         )
 
     def keep(self, kept: Bools) -> None:
@@ -85,9 +85,9 @@ class _Evidence:
         """One fixed-point step of each g_j and of σ²."""
         inverse = np.linalg.inv(self._covariances(self.weights))
         A, outputs = inverse @ self._Z, self._Z.shape[1]
-        found, expected = np.stack([A @ A.T, outputs * inverse]).reshape(2, -1) @ self._kernels.T
-        self.weights *= np.divide(found, expected, np.zeros_like(found), where=expected > 0).clip(0)
-        noise = self._noise * np.sum(A**2) / (outputs * np.trace(inverse))
+        found, expected = np.array([A @ A.T, outputs * inverse]).reshape(2, -1) @ self._kernels.T
+        self.weights *= np.maximum(found / np.where(expected > 0, expected, np.inf), 0)
+        noise = self._noise * np.vdot(A, A) / (outputs * inverse.trace())
         self._noise = max(noise, self._least_noise)
 
     def costs(self, weights: Floats) -> Floats:
