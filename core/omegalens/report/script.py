@@ -89,6 +89,7 @@ def _read_options(saved: Saved) -> dict[str, Any]:
         options = ReadOptions(
             target=data.target_name,
             group=data.group_name,
+            ignore=tuple(_metadata(data)),
             header=1,
             orientation="rows",
             axis_unit=data.axis_unit or None,
@@ -141,9 +142,15 @@ def _enclosed(start: str, items: list[str], end: str, indent: int, used: int) ->
     return "".join([f"{start}\n", *(f"{margin}    {item},\n" for item in items), margin, end])
 
 
+def _metadata(data: Dataset) -> dict[str, Any]:
+    roles = (data.target_name, data.group_name)
+    return {name: column for name, column in data.metadata.items() if name not in roles}
+
+
 def _data_csv(data: Dataset) -> bytes:
     roles = ((data.target_name, data.y), (data.group_name, data.groups))
     labels = pd.DataFrame({name: column for name, column in roles if column is not None})
+    labels = pd.concat([labels, pd.DataFrame(_metadata(data))], axis=1)
     names = list(data.feature_names)
     if data.axis is not None:  # names may round the axis, which derivatives depend on
         pairs = zip(names, data.axis.tolist(), strict=True)
