@@ -3,7 +3,7 @@
     python -m benchmarks.bands FOLDER [SPLITS] [--selectors]
 
 FOLDER holds a CSV file for each name in `TARGETS`, or its _train.csv and _test.csv. Each split
-holds out a random quarter of the distinct rows. `--selectors` adds the lasso, CARS and forward iPLS.
+holds out a random quarter of the distinct rows. `--selectors` adds the lasso, CARS and iPLS.
 """
 
 import resource

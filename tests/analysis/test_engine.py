@@ -19,7 +19,7 @@ from tests.analyses import analysis_of, changed
 
 @pytest.fixture(scope="module")
 def spectra():
-    return analysis_of(synthetic.spectra(samples=40, channels=60))
+    return analysis_of(synthetic.spectra(samples=40, channels=60), regularization__method="svd")
 
 
 def test_only_what_depends_on_a_change_goes_stale(spectra):

@@ -30,7 +30,7 @@ def test_from_a_folder_and_outside_coefficients_to_exported_bands(app, files):
     app.page.get_by_role("button", name="Draw other coefficients").click()
     assert np.std(app.settle().plotted("lookalikes")) > np.std(pls.coef_)
 
-    app.press("γ", "ArrowRight").click("Export")
+    app.press("Strength", "ArrowRight").click("Export")
     predicted = pd.read_csv(app.download("Download predictions"))
     np.testing.assert_allclose(predicted.iloc[:, -2], pls.predict(DATA.X), atol=1e-4)
     b = np.loadtxt(app.download("Download coefficients"), delimiter=",", skiprows=1, usecols=1)

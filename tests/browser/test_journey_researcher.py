@@ -28,7 +28,7 @@ def test_from_a_workbook_to_stable_markers_and_a_methods_paragraph(app, workbook
     assert "Near-duplicate" not in app.main.inner_text()
     assert float(app.metric("AUC").split()[0]) > 0.9
     scores = pd.read_csv(app.download("Download scores"))
-    assert scores["method"].nunique() == 5
+    assert scores["method"].nunique() == 6
     app.shows("the best baseline")
     markers = pd.read_csv(app.click("Features").download("Download fold relevances"))
     assert set(markers["feature"][:2]) == {"CRP", "IL6"}

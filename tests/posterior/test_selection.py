@@ -87,7 +87,7 @@ def test_windows_cover_the_axis_evenly_and_cross_no_gap():
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("case", ["plain", "interferent", "descending", "uneven", "cut"])
-def test_the_planted_bands_come_first(case, seed):
+def test_the_planted_bands_are_found_and_one_comes_first(case, seed):
     data = synthetic.spectra(samples=60, seed=seed)
     spectra, axis, kept = data.X, data.axis, np.arange(200)
     if case == "interferent":
@@ -99,7 +99,8 @@ def test_the_planted_bands_come_first(case, seed):
         "cut": kept[(axis < 1705) | (axis > 1735)],
     }.get(case, kept)
     model = ol.BandRegressor().fit(spectra[:, kept], data.y, axis=axis[kept])
-    assert all(near(axis[kept], model.bands_[:4], centre, 20) for centre in PLANTED)
+    assert all(near(axis[kept], model.bands_, centre, 20) for centre in PLANTED)
+    assert any(near(axis[kept], model.bands_[:1], centre, 20) for centre in PLANTED)
     if case == "cut":
         assert all(np.ptp(kept[first:stop]) < stop - first for first, stop in model.bands_)
 

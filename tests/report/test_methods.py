@@ -57,6 +57,7 @@ def test_preprocessing_is_told_in_its_order_with_the_strength_that_was_found():
         preparation__cut=((850, 860),),
         preparation__excluded=(4,),
         preparation__held_out=0.7,
+        regularization__method="svd",
     )
     paragraph, prepared = methods_paragraph(saved), saved.results["prepare"]
     words = (

@@ -57,7 +57,7 @@ class FoldEngine:
 
     def fold(self, recipe: Recipe, train: Ints) -> Analysis:
         """An analysis of the rows `train` alone, with all of them prepared for training."""
-        memory.require_for_data(self.data.X.shape, 18, "Cross-validating")
+        memory.require_for_data(self.data.X.shape, 22, "Cross-validating")
         part = replace(
             self.data,
             X=self.data.X[train],

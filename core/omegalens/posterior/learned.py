@@ -61,7 +61,7 @@ class LearnedPrior:
         operators: Mapping[str, csc_array],
         progress: Progress = silent,
     ) -> None:
-        memory.require_for_data(X.shape, 16, "Learning a prior on")
+        memory.require_for_data(X.shape, 21, "Learning a prior on")
         self._mapping, self._mean, self._size = mapping, X.mean(axis=0), float(np.linalg.norm(X))
         self._X, self._units = centred(X), reference.units(X)
         self._Z = self._predicted = self._target = self._X @ mapping.omega

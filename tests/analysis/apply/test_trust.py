@@ -92,7 +92,8 @@ def test_a_correction_that_cannot_work_says_so(model):
     shuffled = replace(rows(OTHER, slice(12)), y=OTHER.y[100:112])
     [caution] = on_safeguards(model.corrected(shuffled)._saved.predictor)
     assert "does not carry over" in caution
-    assert "Only 33% lie in their 95% intervals" in in_words(model.score(OTHER))
+    inside = model.predict(OTHER).assign(y=OTHER.y).eval("lower <= y <= upper").mean()
+    assert f"Only {inside:.0%} lie in their 95% intervals" in in_words(model.score(OTHER))
     assert "Only" not in in_words(model.score(NEW))
 
 

@@ -24,7 +24,8 @@ DATA = ol.make_spectra(samples=30, channels=40, noise=0.05)
 
 
 def quick(data=DATA, **settings):
-    return analysis_of(data, **{"calibration__folds": 3, "calibration__repeats": 1} | settings)
+    usual = {"calibration__folds": 3, "calibration__repeats": 1, "regularization__method": "svd"}
+    return analysis_of(data, **usual | settings)
 
 
 @pytest.fixture(scope="module")

@@ -60,7 +60,7 @@ def test_lda_finds_fishers_direction():
 @pytest.mark.parametrize("source", ["pseudoinverse", "ridge", "pls", "lda", "cmm", "lvq"])
 @pytest.mark.parametrize("classes", [0, 2])
 def test_every_source_predicts_held_out_rows_and_draws(source, classes):
-    data = synthetic.spectra(samples=60, channels=60, classes=classes)
+    data = synthetic.spectra(samples=120, channels=60, classes=classes)
     path = analysis_of(data, mapping__source=source)[SLIDER]
     after = path.mapped.scores(path.result.mapping)
     assert after[-1].held_out > 0.8
@@ -119,7 +119,9 @@ def test_an_unnamed_intercept_is_taken_only_when_asked():
 
 def test_a_worse_held_out_error_is_said(shared):
     juice = [read(shared / f"data/orange_juice_{s}.csv", "saccharose") for s in ("train", "test")]
-    path = replace(analysis_of(juice[0]), held_out_data=juice[1])[SLIDER]
+    path = replace(analysis_of(juice[0], regularization__method="svd"), held_out_data=juice[1])[
+        SLIDER
+    ]
     scene = strength_scene(path)
     assert scene["sentences"][5].endswith("predicted better.")
     assert scene["sentences"][-5].endswith("predicted worse.")

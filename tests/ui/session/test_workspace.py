@@ -175,7 +175,7 @@ def test_a_job_pauses_for_other_settings_and_ends_for_other_data():
     work = working_on(ExampleSource("iris"))
     work.jobs["train"] = Job(work.analysis.key(TRAINED), endless, stage=TRAINED)
     status = work.jobs["train"].status
-    for mu, is_paused in ((1.0, True), (0.0, False)):
+    for mu, is_paused in ((1.0, True), (work.recipe.training.mu, False)):
         work.change("training.mu", mu)
         work.collect()
         assert ("train" not in work.jobs) == (status.paused_at is not None) == is_paused
