@@ -1,9 +1,12 @@
 """Moving the model to another instrument, on the Apply page."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
+from omegalens import synthetic
 from omegalens.analysis.apply.correction import of_transfer
 from omegalens.analysis.apply.predictor import Predictor
 from omegalens.analysis.apply.transfer import share_names
@@ -13,6 +16,8 @@ from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from ui.apply.views import set_correction
 from ui.data import upload
+from ui.session.new_samples import NewSamples
+from ui.session.sources import SpectraSource
 from ui.session.tabs import workspace
 from ui.text import plain
 from ui.widgets import display
@@ -39,6 +44,9 @@ def controls(predictor: Predictor, options: ReadOptions) -> None:
             st.error(plain(standards.problem))
         if standards.data:
             st.caption(plain(f"{standards.data.name}: {len(standards.data.X):,} rows"))
+    if isinstance(work.source, SpectraSource) and not work.opened:
+        help = "Generates ten standards on both instruments, and new samples on the other."
+        st.button("Try a generated instrument", on_click=_generate, args=(work.source,), help=help)
     first, second = (each.data for each in work.standards)
     if not (first and second):
         return
@@ -54,6 +62,20 @@ def controls(predictor: Predictor, options: ReadOptions) -> None:
             return
         set_correction(of_transfer(transfer))
         st.rerun()
+
+
+def _generate(source: SpectraSource) -> None:
+    """With other seeds than the model's own samples, so that it has seen none of these."""
+    work, settings = workspace(), source.settings
+    own, seed = settings.get("instrument", 1), settings.get("seed", 0)
+
+    def measured(count: int, instrument: int, seed: int) -> NewSamples:
+        changes = {"samples": count, "instrument": instrument, "seed": seed}
+        data = synthetic.spectra(**settings | changes)
+        return NewSamples(data=replace(data, sample_ids=np.arange(1, count + 1).astype(str)))
+
+    work.standards = measured(10, own, seed + 1), measured(10, 3 - own, seed + 1)
+    work.untouched, work.new_samples = False, measured(40, 3 - own, seed + 2)
 
 
 def show(predictor: Predictor) -> None:
