@@ -27,7 +27,7 @@ STAGES: dict[str, Stage[Any]] = {
     **STAGES_OF_STEPS,
     **{"inspect": INSPECTED, "path": COARSE_PATH, "replay": REPLAYED, "slider": SLIDER},
 }
-OF_CLASSES = "train path replay probabilities validate"
+OF_CLASSES = "train path replay probabilities alternatives validate"
 OF_MAPPINGS = "map regularize slider bands rank compare stability refit"
 LOCAL = {"local": True, "prototypes_per_class": 4}
 # So that a validation gets to its end, where it holds the models of all folds.

@@ -180,7 +180,7 @@ def analyze(
     Parameters
     ----------
     data : as `read` gives it, or made from arrays.
-    steps : any of "train", "probabilities", "validate", "regularize", "calibrate",
+    steps : any of "train", "probabilities", "alternatives", "validate", "regularize", "calibrate",
         "compare preprocessing", "rank", "compare", "bands", "stability" and "refit". A model also
         gets its limits, and a measurement its interval.
     settings : those that differ from the dashboard's defaults for this data, by section, as in

@@ -39,3 +39,15 @@ def test_a_misclassified_sample_is_listed_and_explained_and_so_is_a_new_one(app)
     )
     app.select("Explain a sample", f"1: {predicted['predicted class'][0]} (row 1)")
     app.shows(f'It is taken for "{predicted["predicted class"][0]}"')
+
+
+def test_the_slider_of_the_alternatives_moves_through_the_steps(app):
+    app.open("train").click("Alternatives").shows("The classes can be told apart in")
+    scores = pd.read_csv(
+        app.click("The steps and relevances as tables").download("Download alternatives")
+    )["score"]
+    assert app.readout("Balanced accuracy") == f"{scores[0]:.3f}"
+    picture = app.picture(5)
+    app.press("Directions removed", "ArrowRight")
+    assert app.readout("Balanced accuracy") == f"{scores[1]:.3f}"
+    assert app.picture(5) != picture

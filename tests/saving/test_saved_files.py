@@ -84,7 +84,8 @@ def test_without_the_data_no_array_has_a_row_for_each_sample(record, tmp_path):
 def test_a_file_of_version_1_opens_whole():
     saved = load_saved(VERSION_1)
     analysis = saved.analysis()
-    assert set(fresh_steps(analysis)) == set(steps_for("classes")) - {"probabilities", "limits"}
+    later = {"probabilities", "alternatives", "limits"}
+    assert set(fresh_steps(analysis)) == set(steps_for("classes")) - later
     expected = json.loads(VERSION_1.with_suffix(".json").read_text("utf-8"))
     predicted = ol.load(VERSION_1).predict(saved.data)
     assert predicted["predicted class"].tolist() == expected["predicted class"]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from omegalens.analysis.classify.alternatives import ALTERNATIVES
 from omegalens.analysis.classify.decision import Decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD, OutOfFold
 from omegalens.analysis.classify.training import TRAINED, TrainingResult
@@ -11,7 +12,10 @@ from omegalens.analysis.classify.unadjusted import UNADJUSTED
 from omegalens.figures.charts import decisions
 from omegalens.figures.charts import metric as charts
 from omegalens.figures.charts.prototypes import eigenvectors, prototypes
+from omegalens.figures.scenes.alternatives import alternatives_scene
+from omegalens.present.alternatives import procedure, verdict
 from omegalens.wording import counted
+from ui import live
 from ui.session import results
 from ui.session.tabs import workspace
 from ui.text import plain
@@ -104,6 +108,20 @@ def show_features(trained: TrainingResult, metric: int) -> None:
     )
 
 
+def show_alternatives(trained: TrainingResult, metric: int) -> None:
+    start = workspace().analysis.is_fresh(TRAINED)
+    found = results.result(ALTERNATIVES, "Removing directions", start=start, mark_stale=False)
+    if found is None or not workspace().analysis.is_fresh(ALTERNATIVES):
+        return
+    st.text(verdict(found))
+    live.show(alternatives_scene(found), "alternatives", height="480px")
+    st.caption(procedure(workspace().recipe, found.folds))
+    with st.expander("The steps and relevances as tables"):
+        display.table(found.table(), "alternatives")
+        if (table := found.relevance_table()) is not None:
+            display.table(table, "overall relevances", 320)
+
+
 def show_training(trained: TrainingResult, metric: int) -> None:
     left, right = st.columns(2)
     with left:
@@ -140,5 +158,6 @@ VIEWS = {
     "Samples": show_samples,
     "Prototypes": show_prototypes,
     "Features": show_features,
+    "Alternatives": show_alternatives,
     "Training": show_training,
 }

@@ -53,6 +53,9 @@ def train(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Calibrate them out of fold, for `predict` to give.")
     ] = False,
+    alternatives: Annotated[
+        bool, Option("--alternatives", help="Remove Λ's leading directions, and train again.")
+    ] = False,
     test_file: TestFile = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -66,6 +69,7 @@ def train(
     validate = validate or bool(scheduler or given.get("permutations")) or "positive_class" in given
     validate = validate or "final" in settings
     steps = ["train", *["probabilities"] * probabilities, *["validate"] * validate]
+    steps += ["alternatives"] * alternatives
     _analyse(files, options, steps, settings, test_file, outputs, workers=(jobs, scheduler))
 
 

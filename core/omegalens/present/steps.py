@@ -7,6 +7,7 @@ import pandas as pd
 from omegalens.analysis.apply.final import FINAL_CALIBRATION, FINAL_CLASSIFIER
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.present import (
+    alternatives,
     bands,
     calibration,
     chains,
@@ -32,6 +33,7 @@ _IN_ORDER: tuple[Step[Any], ...] = (
     preparation.STEP,
     training.STEP,
     probabilities.STEP,
+    alternatives.STEP,
     validation.STEP,
     permutation.OF_VALIDATION,
     mapping.STEP,

@@ -20,6 +20,8 @@ REFERENCES = {
     "large-dimensional covariance matrices. Journal of Multivariate Analysis 88(2), 365–411.",
     "Lee and Verleysen 2010": "J. A. Lee and M. Verleysen (2010). Scale-independent quality "
     "criteria for dimensionality reduction. Pattern Recognition Letters 31(14), 2248–2257.",
+    "Lövdal and Biehl 2024": "S. Lövdal and M. Biehl (2024). Iterated relevance matrix analysis "
+    "(IRMA) for the identification of class-discriminative subspaces. arXiv:2401.12842.",
     "Rajalahti et al. 2009": "T. Rajalahti, R. Arneberg, F. S. Berven, K.-M. Myhr, R. J. Ulvik and "
     "O. M. Kvalheim (2009). Biomarker discovery in mass spectral profiles by means of selectivity "
     "ratio plot. Chemometrics and Intelligent Laboratory Systems 95(1), 35–48.",

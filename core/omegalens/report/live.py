@@ -1,9 +1,10 @@
-"""The report's live sliders, for μ and for the strength of regularizing."""
+"""The report's live sliders, for μ, the alternatives and the strength of regularizing."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from omegalens.analysis.classify.alternatives import ALTERNATIVES
 from omegalens.analysis.classify.training import TRAINED, training_rows
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.regularization import REGULARIZED
@@ -11,6 +12,7 @@ from omegalens.analysis.mapping.slider import SLIDER
 from omegalens.analysis.mu_path.path import coarse_path, refined, replay
 from omegalens.analysis.mu_path.plane import class_plane
 from omegalens.errors import InputError
+from omegalens.figures.scenes.alternatives import alternatives_scene
 from omegalens.figures.scenes.mu import playground_scene
 from omegalens.figures.scenes.scene import Scene
 from omegalens.figures.scenes.selection import selection_scene
@@ -35,7 +37,7 @@ class Live:
 def live_views(analysis: Analysis) -> dict[str, Live]:
     """A view for each finished step that has one, by the step's name."""
     views = {}
-    for step, view in ((TRAINED, _mu), (REGULARIZED, _strength)):
+    for step, view in ((TRAINED, _mu), (ALTERNATIVES, _alternatives), (REGULARIZED, _strength)):
         if analysis.is_fresh(step):
             try:
                 views[step.name] = view(analysis)
@@ -62,6 +64,11 @@ def _mu(analysis: Analysis) -> Live:
         f"The slider opens at the report's own, μ = {trained.mu:.4g}, whose training Play replays."
     )
     return Live(playground_scene(path, replayed), caption + ("" if same else _DIFFERS_FROM_SAVED))
+
+
+def _alternatives(analysis: Analysis) -> Live:
+    caption = "Drag to remove directions: each position is a model trained on those that are left."
+    return Live(alternatives_scene(analysis[ALTERNATIVES]), caption)
 
 
 def _strength(analysis: Analysis) -> Live:

@@ -14,7 +14,7 @@ from omegalens.report.methods import credit
 from omegalens.saving.saved import Saved
 from omegalens.wording import counted
 
-LEADING = ("validate", "bands", "calibrate", "regularize", "train", "prepare")
+LEADING = ("validate", "bands", "calibrate", "regularize", "train", "alternatives", "prepare")
 """A report opens on the picture of the first of these steps that was run."""
 
 _MOST_CLASSES = 30

@@ -1,8 +1,21 @@
 """Features along the horizontal axis of a live scene."""
 
+import numpy as np
+
+from omegalens.arrays import Floats, Ints
 from omegalens.dataset import Dataset, positions
 from omegalens.figures.features import axis_title, line_breaks, shows_names, tick_labels
 from omegalens.figures.scenes import scene
+
+_MOST_FEATURES = 15
+
+
+def legible(data: Dataset, merits: Floats) -> tuple[Dataset, Ints]:
+    """The features to draw, and their columns: all, or the best of a table with too many names."""
+    if data.looks_like_spectra or shows_names(data):
+        return data, np.arange(len(merits))
+    best = np.argsort(-merits, kind="stable")[:_MOST_FEATURES]
+    return Dataset(data.X[:0, best], tuple(data.feature_names[index] for index in best)), best
 
 
 def feature_scale(data: Dataset) -> scene.Part:

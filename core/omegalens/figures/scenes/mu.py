@@ -8,10 +8,9 @@ import numpy as np
 from omegalens.analysis.mu_path.frames import Frames
 from omegalens.analysis.mu_path.path import ModelPath
 from omegalens.arrays import Floats
-from omegalens.dataset import Dataset
-from omegalens.figures.features import evenly, shows_names
+from omegalens.figures.features import evenly
 from omegalens.figures.scenes import scene
-from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale
+from omegalens.figures.scenes.feature_axis import feature_marks, feature_scale, legible
 from omegalens.figures.scenes.scene import INK, PAPER, Part, Scene, fixed, framed
 from omegalens.figures.theme import BLUE, GREY, colour, symbol
 from omegalens.lvq.theory import effective_rank
@@ -22,7 +21,6 @@ _MOST_BARS = 48
 _MOST_DIRECTIONS = 20
 _MOST_CURVES = 120
 _MOST_KEYS = 10
-_MOST_FEATURES = 15
 _LANDMARK_GAP = 0.1  # of the slider's length; nearer labels would overlap
 _SHARE = "Share of the trace"
 _MOST_DECADES = 6
@@ -307,17 +305,14 @@ def _path(path: ModelPath, frames: Frames, shown: Frames, metrics: range) -> Par
 
 
 def _relevances(path: ModelPath, frames: Frames, metric: int) -> Part:
-    data, values = path.prepared.data, frames.relevances[:, metric]
     title = f"Relevance of the {path.prepared.space} features"
     if path.postprocessing != "nothing":
         title = f"Relevances, {_STATES[path.postprocessing]}"
-    if not data.looks_like_spectra and not shows_names(data):
-        # Chosen over the whole path, or the bars would change places as the slider is released.
-        overall = path.frames.relevances[:, metric].mean(axis=0)
-        best = np.argsort(-overall, kind="stable")[:_MOST_FEATURES]
-        title += f" (top {len(best)} of {values.shape[1]:,} over all μ)"
-        names = tuple(data.feature_names[index] for index in best)
-        data, values = Dataset(values[:0, best], names), values[:, best]
+    # Chosen over the whole path, or the bars would change places as the slider is released.
+    data, shown = legible(path.prepared.data, path.frames.relevances[:, metric].mean(axis=0))
+    if len(shown) < (features := frames.relevances.shape[2]):
+        title += f" (top {len(shown)} of {features:,} over all μ)"
+    values = frames.relevances[:, metric, shown]
     marks = [feature_marks(data, framed(values), _metric_colour(path, metric))]
     y_axis = scene.scale("Diagonal of Λ (share)", fixed([0, 1.05 * values.max()]))
     return scene.panel("relevances", title, feature_scale(data), y_axis, marks)
