@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from omegalens.analysis.classify.alternatives import ALTERNATIVES
+from omegalens.analysis.alternatives import ALTERNATIVES
 from omegalens.analysis.classify.decision import Decision
 from omegalens.analysis.classify.out_of_fold import OUT_OF_FOLD, OutOfFold
 from omegalens.analysis.classify.training import TRAINED, TrainingResult

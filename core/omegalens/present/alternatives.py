@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from omegalens.analysis.classify.alternatives import (
+from omegalens.analysis.alternatives import (
     ALTERNATIVES,
     MOST_STEPS,
     Alternatives,
@@ -15,6 +15,9 @@ from omegalens.figures.theme import ORANGE, axis, figure
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.wording import counted
 
+_CLASSIFIER = (
+    "The search for alternatives always uses GMLVQ with one full Λ and equal class weights."
+)
 _OVERALL = (
     "Each feature's share of the leading directions, over the steps that beat guessing. A step "
     "counts by its lead over the chance limit."
@@ -46,7 +49,8 @@ def procedure(recipe: Recipe, folds: int) -> str:
         f"GMLVQ with one full Λ, equal class weights and {mu} was trained, Λ's leading directions "
         "(one fewer than there are classes) were projected out, and this was repeated until the "
         f"score fell to chance, for at most {MOST_STEPS} steps (Lövdal and Biehl 2024). Each of "
-        f"{folds} folds of the training rows did so on its own, from the preprocessing on."
+        f"{folds} folds of the training rows did so on its own, from the preprocessing on; the "
+        "first step's score is the mean of up to three rounds of folds."
     )
 
 
@@ -76,7 +80,7 @@ STEP = Step(
         ),
     },
     charts=_charts,
-    notes=lambda found: [verdict(found)],
+    notes=lambda found: [verdict(found), _CLASSIFIER],
     facts=lambda found, _: {"alternatives folds": found.folds},
     methods=_methods,
     conclusion=lambda found, _: verdict(found),

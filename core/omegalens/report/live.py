@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omegalens.analysis.classify.alternatives import ALTERNATIVES
+from omegalens.analysis.alternatives import ALTERNATIVES
 from omegalens.analysis.classify.training import TRAINED, training_rows
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.regularization import REGULARIZED

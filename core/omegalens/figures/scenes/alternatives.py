@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omegalens.analysis.classify.alternatives import Alternatives
+from omegalens.analysis.alternatives import Alternatives
 from omegalens.analysis.target import require_variation
 from omegalens.figures.features import evenly
 from omegalens.figures.scenes import scene
@@ -44,14 +44,14 @@ def _relevances(found: Alternatives) -> Part:
 
 
 def _scores(found: Alternatives) -> Part:
-    x, y = found.removed[:-1], found.scores
+    x, y = found.removed[:-1].astype(float), found.scores
     ends = fixed([-0.5, x[-1] + 0.5])
     marks = [
         scene.line(ends, fixed([found.chance_limit] * 2), GREY, dashed=True),
         scene.line(fixed(x), fixed(y), BLUE),
         scene.points(framed(x[:, None]), framed(y[:, None]), BLUE, size=11, outline=INK),
     ]
-    x_axis = scene.scale("Directions removed", ends, [(k, str(k)) for k in x.tolist()])
+    x_axis = scene.scale("Directions removed", ends, [(k, f"{k:.0f}") for k in x.tolist()])
     y_axis = scene.scale("Balanced accuracy", fixed([min(*y, found.chance_limit) - 0.1, 1.04]))
     legend = [scene.key("reach of guessing", GREY, "dots")]
     return scene.panel("alternatives", "Score out of fold", x_axis, y_axis, marks, legend)

@@ -3,8 +3,9 @@
 This is the iterated relevance matrix analysis of Lövdal and Biehl (2024).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from omegalens.validation.scoring import balanced_accuracy, chance_limit
 
 MOST_STEPS = 10
 _FOLDS = 5
+_REPEATS = 3  # of the first step only, which decides whether anything is claimed at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,18 +105,29 @@ def _run(analysis: Analysis, progress: Progress) -> Alternatives:
     prepared = analysis[PREPARED].filled()
     recipe = replace(analysis.recipe, preparation=prepared.settings)
     target = require_variation(require_variation(prepared.target).subset(prepared.train))
-    engine, folds = fold_engine(analysis, prepared), prepared.folds(_FOLDS, by_class=True)
+    engine, folds = fold_engine(analysis, prepared), prepared.folds(_FOLDS, _REPEATS, by_class=True)
     codes = np.unique(target.codes, return_inverse=True)[1]
     count, limit = codes.max(), chance_limit(codes, engine.units)
-    runs = [_steps(recipe, prepared.X_train, np.arange(len(codes)), codes)]
-    for train, _ in folds.splits():
+
+    def of_fold(train: Ints) -> Iterator[Ints]:
         fitted = engine.fold(recipe, train)[PREPARED].preprocessing
-        runs.append(_steps(recipe, fitted.apply(engine.data.X), train, codes))
+        return (classes for classes, _ in _steps(recipe, fitted.apply(engine.data.X), train, codes))
+
+    def score(assignment: Ints, of_folds: Sequence[Ints]) -> float:
+        return balanced_accuracy(codes, np.choose(assignment, of_folds))
+
+    def first_score(assignment: Ints) -> float:
+        parts = (np.flatnonzero(assignment != fold) for fold in range(folds.count))
+        return score(assignment, [next(of_fold(train)) for train in parts])
+
+    repeated = [first_score(assignment) for assignment in folds.assignment[1:]]
+    runs = [of_fold(train) for train, _ in islice(folds.splits(), folds.count)]
+    whole = _steps(recipe, prepared.X_train, np.arange(len(codes)), codes)
     removed, scores, relevances, points = [0], [], [], []
     centred = prepared.X - prepared.X_train.mean(axis=0)
-    for (_, vectors), *of_folds in zip(*runs, strict=False):
-        predicted = np.choose(folds.assignment[0], [classes for classes, _ in of_folds])
-        scores.append(balanced_accuracy(codes, predicted))
+    for (_, vectors), *of_folds in zip(whole, *runs, strict=False):
+        scores.append(np.mean([score(folds.assignment[0], of_folds), *repeated]))
+        repeated = []
         removed.append(removed[-1] + min(count, vectors.shape[1]))
         relevances.append(np.mean(vectors[:, :count] ** 2, axis=1))
         points.append(centred @ np.pad(vectors, ((0, 0), (0, 1)))[:, :2])

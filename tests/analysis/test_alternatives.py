@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 import omegalens as ol
-from omegalens.analysis.classify.alternatives import ALTERNATIVES, MOST_STEPS
+from omegalens.analysis.alternatives import ALTERNATIVES, MOST_STEPS
 from omegalens.examples import load_example
 from omegalens.figures.scenes.alternatives import alternatives_scene
 from omegalens.present.alternatives import verdict
@@ -29,16 +29,16 @@ def test_the_scores_are_those_of_a_literal_version():
     found = analysis_of(load_example("iris"))[ALTERNATIVES]
     prepared = found.prepared
     X, y = prepared.unprocessed[prepared.train], prepared.target.codes[prepared.train]
-    predicted = np.empty((2, len(y)))
-    for train, test in prepared.folds(5, by_class=True).splits():
+    predicted = np.empty((2, 3, len(y)))
+    for k, (train, test) in enumerate(prepared.folds(5, 3, by_class=True).splits()):
         Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
         for step in range(2):
             model = ol.GMLVQ(class_weight="balanced").fit(Z[train], y[train])
-            predicted[step, test] = model.predict(Z[test])
+            predicted[step, k // 5, test] = model.predict(Z[test])
             leading = np.linalg.eigh(model.lambda_[0]).eigenvectors[:, -2:]
             Z = Z - Z @ leading @ leading.T
-    literal = [balanced_accuracy_score(y, each) for each in predicted]
-    np.testing.assert_allclose(found.scores, literal, atol=0.01)
+    first, second = ([balanced_accuracy_score(y, each) for each in step] for step in predicted)
+    np.testing.assert_allclose(found.scores, [np.mean(first), second[0]], atol=1e-9)
     assert found.table()["removed"].tolist() == [0, 2]
     assert "in 4 directions, taken 2 at a time, and the data has no more" in verdict(found)
 
@@ -73,13 +73,13 @@ def test_meaningless_classes_of_repeated_patients_have_no_direction(seed, featur
     assert alternatives_scene(found)["slider"]["labels"] == ["0"]
 
 
-def test_a_batch_that_is_adjusted_for_gives_no_direction():
+def test_the_folds_adjust_for_a_batch():
     random, y = np.random.default_rng(0), np.arange(200) % 2
     batch = np.where(random.random(200) < 0.85, y, 1 - y)
     X = random.normal(size=(200, 5)) + 3 * batch[:, None]
     analysis = analysis_of(table_of(X, y, metadata={"batch": np.array(["a", "b"])[batch]}))
-    assert analysis[ALTERNATIVES].useful
-    assert not changed(analysis, preparation__confounders=("batch",))[ALTERNATIVES].useful
+    adjusted = changed(analysis, preparation__confounders=("batch",))
+    assert adjusted[ALTERNATIVES].scores[0] < 0.65 < 0.8 < analysis[ALTERNATIVES].scores[0]
 
 
 @pytest.mark.parametrize("other", [{"algorithm": "lvq1"}, {"local": True}, {"diagonal": True}])
