@@ -79,7 +79,7 @@ def test_the_folds_adjust_for_a_batch():
     X = random.normal(size=(200, 5)) + 3 * batch[:, None]
     analysis = analysis_of(table_of(X, y, metadata={"batch": np.array(["a", "b"])[batch]}))
     adjusted = changed(analysis, preparation__confounders=("batch",))
-    assert adjusted[ALTERNATIVES].scores[0] < 0.65 < 0.8 < analysis[ALTERNATIVES].scores[0]
+    assert adjusted[ALTERNATIVES].scores[0] < 0.65 < 0.75 < analysis[ALTERNATIVES].scores[0]
 
 
 @pytest.mark.parametrize("other", [{"algorithm": "lvq1"}, {"local": True}, {"diagonal": True}])

@@ -126,7 +126,7 @@ def _run(analysis: Analysis, progress: Progress) -> Alternatives:
     removed, scores, relevances, points = [0], [], [], []
     centred = prepared.X - prepared.X_train.mean(axis=0)
     for (_, vectors), *of_folds in zip(whole, *runs, strict=False):
-        scores.append(np.mean([score(folds.assignment[0], of_folds), *repeated]))
+        scores.append(float(np.mean([score(folds.assignment[0], of_folds), *repeated])))
         repeated = []
         removed.append(removed[-1] + min(count, vectors.shape[1]))
         relevances.append(np.mean(vectors[:, :count] ** 2, axis=1))
