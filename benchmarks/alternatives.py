@@ -1,12 +1,13 @@
 """The step `alternatives`: its scores and time, and how often it finds what is or is not there.
 
-The time is the median of three runs of `analyze`, after one that loads the library. Planted data
+The time is processor time, the median of three runs of `analyze` after a first. Planted data
 has 200 samples and 20 features: a marker whose classes lie three standard deviations apart, a copy
 of it with noise of one more, and 18 of noise. Meaningless targets are shuffled labels.
 
 Run from the repository's root with `python -m benchmarks.alternatives`.
 """
 
+import time
 import timeit
 from dataclasses import replace
 from functools import partial
@@ -23,7 +24,7 @@ def main() -> None:
         for mu in ("auto", 0):
             run = partial(ol.analyze, data, "alternatives", {"training": {"mu": mu}})
             scores = run().tables["alternatives"]["score"].round(2).tolist()
-            seconds = np.median(timeit.repeat(run, number=1, repeat=3))
+            seconds = np.median(timeit.repeat(run, timer=time.process_time, number=1, repeat=3))
             print(f"{name}, μ = {mu}: {seconds:.1f} s, {scores}", flush=True)
     found, claimed, y = 0, 0, np.arange(200) % 2
     for seed in range(20):

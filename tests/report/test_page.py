@@ -66,7 +66,8 @@ def test_names_stay_text(odd, report):
 
 
 def test_the_sliders_open_on_the_reports_own_results(odd, report):
-    training, strength = report.views
+    training, alternatives, strength = report.views
+    assert alternatives["slider"]["values"] == odd.results["alternatives"].removed[:-1].tolist()
     place, accuracy = training["slider"]["index"], odd.results["train"].accuracy.training
     assert training["slider"]["values"][place] == 0.02
     assert training["replays"][0]["place"] == place
