@@ -49,8 +49,9 @@ with st.sidebar:
     st.header("Apply")
     help = "Any file that the Data page reads. Columns are matched by name or axis value."
     upload.drop_zone("Upload new samples", help, take)
-    if work.new_samples.data or work.new_samples.problem:
-        st.button("Clear the samples", on_click=clear)
+    with st.container():  # always there, so that the sections below stay open
+        if work.new_samples.data or work.new_samples.problem:
+            st.button("Clear the samples", on_click=clear)
     another_instrument = st.expander("Another instrument")
     panel_control()
     saving.open_controls()

@@ -33,3 +33,11 @@ def test_a_measurement_is_validated_applied_elsewhere_corrected_and_saved(app, t
     assert "calibration permutation test" in saved.tables
 
     app.go("Prepare").click("SNV").go("Apply").shows("its correction no longer applies")
+
+
+def test_a_generated_instrument_is_outside_the_model_until_it_is_transferred(app):
+    app.open("data").select("Or take an example", "Synthetic spectra").go("Apply")
+    app.click("Another instrument").click("Try a generated instrument")
+    app.shows("40 of 40 samples are outside the model")
+    app.click("Transfer the model").shows("The transfer")
+    assert pd.read_csv(app.download("Download predictions"))["outside model"].mean() < 0.2

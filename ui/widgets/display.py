@@ -75,7 +75,7 @@ def note(words: str) -> None:
 
 def cautions(sentences: Iterable[str]) -> None:
     """What limits the results below. The box is always there, so what follows keeps its place."""
-    with st.container():
+    with st.container(horizontal=True, vertical_alignment="center"):
         if words := " ".join(sentences):
             st.warning(plain(words))
             _offer_to_exclude(words)
@@ -86,16 +86,15 @@ def _offer_to_adjust(words: str) -> None:
     work = workspace()
     if not (prepared := work.analysis.if_fresh(PREPARED)):
         return
-    if names := [name for name in to_adjust(prepared) if quoted(name) in words]:
-        with st.container(horizontal=True):
-            for name in names:
-                st.button(
-                    plain(f"Adjust for {quoted(name)}"),
-                    key=f"adjust for {name}",
-                    help="Projects its directions out of the data. You can undo that on Prepare.",
-                    on_click=work.change,
-                    args=("preparation.confounders", (*prepared.settings.confounders, name)),
-                )
+    for name in to_adjust(prepared):
+        if quoted(name) in words:
+            st.button(
+                plain(f"Adjust for {quoted(name)}"),
+                key=f"adjust for {name}",
+                help="Projects its directions out of the data. You can undo that on Prepare.",
+                on_click=work.change,
+                args=("preparation.confounders", (*prepared.settings.confounders, name)),
+            )
 
 
 def _offer_to_exclude(words: str) -> None:

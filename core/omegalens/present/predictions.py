@@ -99,7 +99,8 @@ def in_words(scores: pd.DataFrame) -> str:
         slope = "" if np.isnan(own["slope"]) else f", slope {own['slope']:.3f}"
         count, covered = int(own["references"]), own.get("share in interval", 1.0)
         is_poor = binom.cdf(round(covered * count), count, COVERAGE) < _SIGNIFICANCE_LEVEL
-        poor = f" Only {covered:.0%} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
+        few = f"Only {covered:.0%}" if covered else "None"
+        poor = f" {few} lie in their {COVERAGE:.0%} intervals." if is_poor else ""
         return (
             f"Against {counted(count, 'reference value')}: RMSEP "
             f"{own['RMSEP']:.{decimals}f}, bias {own['bias']:z.{decimals}f}{slope}.{poor}"
