@@ -23,6 +23,8 @@ with st.sidebar:
             settings.show("preparation", "more for spectra")
         settings.show("preparation", "front")
         settings.show("preparation")
+    with st.expander("Dilution", expanded=work.recipe.preparation.normalization != "none"):
+        settings.show("preparation", "dilution")
     with st.expander("Confounders", expanded=bool(work.recipe.preparation.confounders)):
         preparation_controls.confounders()
     with st.expander("Held-out rows"):

@@ -22,9 +22,9 @@ from ui.widgets import display, settings
 QUICK_CELLS = {"validate": 20_000, "calibrate": 60_000}
 MEASUREMENT, LEVELS = "The measurement", "Its three levels, as classes"
 VIEWS = {
-    "Scores": validation_views.scores,
+    "Scores": lambda done: validation_views.scores(done.validation),
     "Features": validation_views.features,
-    "μ and uncertainty": validation_views.mu_and_uncertainty,
+    "μ and uncertainty": lambda done: validation_views.mu_and_uncertainty(done.validation),
     "Permutation test": lambda _: permutation.show(OF_VALIDATION),
 }
 KEPT = {
@@ -75,7 +75,7 @@ def show_classifier() -> None:
             display.note(note)
     validation_views.headline(validation)
     permutation.progress(OF_VALIDATION)
-    display.tabs(VIEWS, validation, key="validate view")
+    display.tabs(VIEWS, validated, key="validate view")
 
 
 def show_regression() -> None:

@@ -51,7 +51,8 @@ def test_numbers_and_lists_of_any_kind_give_the_same_recipe():
 
 
 @pytest.mark.parametrize(
-    ("name", "key"), [(n, k) for n in table.TRANSFORMS for k in table.CHOICES[n]]
+    ("name", "key"),
+    [(n, k) for n in ("normalization", *table.TRANSFORMS) for k in table.CHOICES[n]],
 )
 def test_every_preprocessing_step_acts_and_is_told(name, key):
     saved = saved_after(POSITIVE, "prepare", **{f"preparation__{name}": key})

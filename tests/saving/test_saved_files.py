@@ -194,7 +194,7 @@ def test_encoded_text_and_gaps_in_new_samples():
         ("fly", {}, "no step 'fly'"),
         ("train", {"training": {"mue": 1}}, "no setting 'mue'"),
         ("train", {"training": {"mu": "big"}}, "mu is 'big'. Give \"auto\" or a number"),
-        ("train", {"preparation": {"scaling": "unit"}}, "one of 'none', 'centre', 'z-score'"),
+        ("train", {"preparation": {"scaling": "unit"}}, "one of 'none', 'centre', 'pareto'"),
         ("train", {"seed": -1}, "seed is -1"),
         ("train", {"preparation": {"held_out": 2}}, "held_out is 2"),
     ],

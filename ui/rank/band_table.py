@@ -12,6 +12,7 @@ from omegalens.figures.charts import ranking
 from omegalens.posterior.bands import covered
 from omegalens.posterior.selection import SUBSAMPLES
 from omegalens.present.bands import on_raw_channels
+from omegalens.present.sensitivity import disagreement
 from omegalens.wording import measured, quoted
 from ui.rank.tabs import STAND_IN, after_bands, subsample_note
 from ui.session import results
@@ -43,6 +44,8 @@ def show(banded: BandResult) -> None:
             display.chart(
                 ranking.sensitivities(ranked, banded if alike else None), "sensitivity", _HEIGHT
             )
+            if alike and (why := disagreement(ranked, banded)):
+                st.caption(plain(why))
     with side.container(gap="xsmall"):
         _table(banded)
         if ranked and ranked.reason:
@@ -185,6 +188,12 @@ def _table(banded: BandResult) -> None:
             "reproduce this one mapping. Whether a new fit would find it again is its stability. "
             f"{without}"
         )
+        if small.marks:
+            where = "in it" if banded.gaps is None else "at its peak, offsets aside"
+            st.caption(
+                f"**Marks** names the class that differs most from the others {where}, in the "
+                f"{banded.prepared.space} training rows. It is empty where none clearly does."
+            )
     if found:
         st.caption(
             f"**Stability** is the share of {found.resamples} refits, each on a random part "
@@ -209,4 +218,4 @@ def _short_table(banded: BandResult, table: pd.DataFrame) -> pd.DataFrame:
         short["without it (%)"] = (100 * banded.small.without).round(1)
     else:
         short["without it"] = [float(f"{value:.3g}") for value in banded.small.without]
-    return short.dropna(axis=1, how="all").join(table.filter(["stability"]))
+    return short.dropna(axis=1, how="all").join(table.filter(["marks", "stability"]))

@@ -4,11 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.classify.validation import ValidationResult
 from omegalens.analysis.engine import Stage
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.arrays import Floats
 from omegalens.figures.charts import validation as figures
-from omegalens.present.validation import mu_caption, panel_caption
+from omegalens.present import markers
+from omegalens.present.validation import TABLES, mu_caption, panel_caption
 from omegalens.validation.positive import positive_index
 from omegalens.validation.results import Performance, Validation
 from omegalens.validation.verdicts import baseline_verdict, marker_verdict
@@ -89,7 +91,8 @@ def scores(validation: Validation) -> None:
         display.table(validation.fold_table(), "fold scores")
 
 
-def features(validation: Validation) -> None:
+def features(validated: ValidationResult) -> None:
+    validation = validated.validation
     if verdict := marker_verdict(validation):
         st.markdown(plain(verdict))
     left, right = st.columns([3, 2])
@@ -99,20 +102,17 @@ def features(validation: Validation) -> None:
         if len(validation.panels.sizes):
             display.chart(figures.panels(validation), "panels", _HEIGHT)
             st.caption(panel_caption(validation))
-    if validation.relevances.contributions is not None:
-        st.caption(
-            "A feature's contribution is its share of the distances between the classes' "
-            "prototypes, and orders the table. Mean to high describe its relevance, Λ's diagonal."
-        )
-    st.caption(
-        "Top frequency is the share of folds in which a feature is among the best five. "
-        "Its stand-in is the feature that correlates with it most: the two may share their weight."
-    )
-    table = validation.relevance_table()
-    display.table(
-        table, "fold relevances", 320, table.drop(columns=table.filter(regex="sd$").columns)
-    )
-    display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
+    table = markers.table(validated, workspace().analysis)
+    display.table(table, "fold relevances", 320, TABLES["fold relevances"].short(table))
+    st.caption(plain(f"{markers.CAPTION} {markers.method(validated) or ''}"))
+    left, right = st.columns([2, 3])
+    with left:
+        name = st.selectbox("Marker", markers.features(validated), help="Type to search.")
+        marker = markers.chart(validated, name)
+        display.chart(marker.figure, marker.name, _HEIGHT)
+        st.caption(marker.caption)
+    with right:
+        display.chart(figures.mean_lambda(validation), "mean-lambda", 520)
 
 
 def _train_button(validation: Validation) -> None:

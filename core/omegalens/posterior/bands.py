@@ -59,6 +59,15 @@ def covered(bands: Ints, channels: int) -> Bools:
     return np.any((bands[:, :1] <= at) & (at < bands[:, 1:]), axis=0)
 
 
+def placed_at_random(bands: Ints, channels: int, random: np.random.Generator) -> Ints:
+    """Bands (k, 2) of the same widths that do not overlap, anywhere among the channels."""
+    widths = random.permutation(np.diff(bands)[:, 0])
+    free = channels - widths.sum()
+    before = np.sort(random.choice(free + len(widths), len(widths), replace=False))
+    stops = before - np.arange(len(widths)) + widths.cumsum()
+    return np.column_stack([stops - widths, stops])
+
+
 def recurring(bands: Ints, others: Ints) -> Bools:
     """Which `bands` share with one of `others` at least half of the narrower one's channels."""
     shared = np.minimum(bands[:, 1:], others[:, 1]) - np.maximum(bands[:, :1], others[:, 0])

@@ -118,6 +118,10 @@ class Selection(ABC):
         mapping, strength, _ = self._fit(variances * covered(bands, len(variances)), strength)
         return Regularized(mapping.omega, mapping.offset, strength, bands=bands)
 
+    def ridge_on(self, channels: Bools) -> LinearMap:
+        """The model on any channels (F,), which all get the same prior."""
+        return self._fit(channels.astype(float), None)[0]
+
     @abstractmethod
     def bands(self, count: int) -> Ints:
         """The bands of the model with `count` channels, in no particular order."""

@@ -19,16 +19,16 @@ def half_minima(X: Floats) -> Floats:
     return np.where(least > 0, least / 2, least)
 
 
-def shift_and_scale(X: Floats, divide: bool) -> tuple[Floats, Floats]:
-    """Two (F,) arrays, for x → (x − shift) / scale. A constant column is never divided."""
+def shift_and_scale(X: Floats, power: float) -> tuple[Floats, Floats]:
+    """Two (F,) arrays, for x → (x − mean) / spread^power. A constant column is never divided."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         top, mean, spread = np.nanmax(X, axis=0), np.nanmean(X, axis=0), np.nanstd(X, axis=0)
         varies = top > np.nanmin(X, axis=0)
-    divided = varies & divide
+    divided = varies & (power > 0)
     if (too_small := np.flatnonzero(divided & (spread < SMALLEST))).size:
         raise InputError(
             f"Feature {too_small[0] + 1} varies by less than {SMALLEST:g}, which is too little to "
-            "z-score. Rescale it, leave it out, or choose another scaling."
+            "scale. Rescale it, leave it out, or choose another scaling."
         )
-    return np.where(varies, mean, np.nan_to_num(top)), np.where(divided, spread, 1.0)
+    return np.where(varies, mean, np.nan_to_num(top)), np.where(divided, spread**power, 1.0)

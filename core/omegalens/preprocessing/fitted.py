@@ -15,6 +15,7 @@ from omegalens.checks import check_magnitude
 from omegalens.errors import InputError
 from omegalens.mapping import LinearMap
 from omegalens.preprocessing.adjustment import Adjustment
+from omegalens.preprocessing.quotients import reference_of
 from omegalens.preprocessing.spectral import with_gaps_interpolated
 from omegalens.preprocessing.steps import Steps, kept_channels
 from omegalens.preprocessing.table import CHOICES, TRANSFORMS
@@ -27,7 +28,8 @@ class Preprocessing:
     """The steps with all that they learned.
 
     `axis` (F_in,) places the original features, and `kept` (F,) indexes those that the ranges
-    leave. The other arrays are (F,); `reference` is the mean spectrum that MSC aims at.
+    leave. The other arrays are (F,); `reference` is the mean spectrum that MSC aims at,
+    and `medians` the sample that a normalization aims at.
     The `adjustment` for confounders comes last. It needs the target, so `fit_preprocessing`
     leaves it to the caller.
     """
@@ -40,6 +42,7 @@ class Preprocessing:
     shift: Floats
     scale: Floats
     adjustment: Adjustment | None = None
+    medians: Floats | None = None
 
     def apply(self, X: Floats, *, fill: bool = False) -> Floats:
         """From all original features (n, F_in) to (n, F). `fill` fills even gaps that are kept."""
@@ -77,6 +80,10 @@ class Preprocessing:
     def stretches(self) -> list[Ints]:
         return stretches(self.axis, self.kept)
 
+    def normalized(self, X: Floats) -> Floats:
+        """Rows (n, F) of the kept features. It precedes filling, so gaps do not count."""
+        return self.steps.step("normalization").function(X, self.medians)
+
     def without_gaps(self, X: Floats) -> Floats:
         """Rows (n, F) of the kept features, filled."""
         gaps, fill = np.isnan(X), self.fill
@@ -89,6 +96,7 @@ class Preprocessing:
     def _filled(self, X: Floats, fill: bool = False) -> Floats:
         X = X.take(self.kept, axis=-1)
         check_magnitude(X, "The data")
+        X = self.normalized(X)
         return X if self.steps.keeps_gaps and not fill else self.without_gaps(X)
 
 
@@ -97,18 +105,17 @@ def fit_preprocessing(X: Floats, steps: Steps, axis: Floats | None = None) -> Pr
     axis = numbered(X.shape[1]) if axis is None else axis
     kept = kept_channels(axis, steps)
     memory.require_for_data(X.shape, 9, "Preparing")
+    medians = None if steps.normalization == "none" else reference_of(X[:, kept])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a column may be all gaps in these rows
-        rows = (
-            with_gaps_interpolated(X[:, kept], axis[kept])
-            if steps.gaps == "neighbours"
-            else X[:, kept]
-        )
+        rows = steps.step("normalization").function(X[:, kept], medians)
+        if steps.gaps == "neighbours":
+            rows = with_gaps_interpolated(rows, axis[kept])
         fill = steps.step("gaps").function(rows)
         del rows
     fill = np.where(np.isnan(fill), 1.0, fill)  # any constant will do; 1 has a logarithm
     zeros = np.zeros(len(kept))
-    fitted = Preprocessing(steps, axis, kept, fill, zeros, zeros, zeros + 1)
+    fitted = Preprocessing(steps, axis, kept, fill, zeros, zeros, zeros + 1, medians=medians)
     X = fitted._filled(X)
     for name in TRANSFORMS:
         checkpoint()

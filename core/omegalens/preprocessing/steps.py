@@ -21,6 +21,13 @@ class Steps(SettingsSection):
     cut: Ranges = setting(
         (), "Cut", "Ranges to leave out.", group=None, empty="nothing", wording=format_ranges
     )
+    normalization: str = setting(
+        "none",
+        "Normalization",
+        "Removes each sample's dilution, as of urine. It comes before the logarithm.",
+        options=labels("normalization"),
+        group="dilution",
+    )
     log: str = setting(
         "none",
         "Logarithm",
@@ -92,7 +99,7 @@ class Steps(SettingsSection):
         "z-score",
         "Scaling",
         "Centring gives each feature mean 0 on the training rows; z-score also spread 1. "
-        "Spectra start without either.",
+        "Pareto divides by the root of the spread. Spectra start without any.",
         options=labels("scaling"),
         group="front",
         flag="--scaling",
@@ -135,11 +142,12 @@ class Steps(SettingsSection):
 
     @property
     def mixes_features(self) -> bool:
-        return bool(self.confounders) or (self.baseline, self.scatter, self.filter) != ("none",) * 3
+        mixing = {self.normalization, self.baseline, self.scatter, self.filter}
+        return bool(self.confounders) or mixing != {"none"}
 
     @property
     def is_linear(self) -> bool:
-        return all(self.step(name).transposed for name in TRANSFORMS)
+        return all(self.step(name).transposed for name in ("normalization", *TRANSFORMS))
 
     @property
     def space(self) -> str:

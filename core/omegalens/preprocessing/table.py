@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from omegalens.arrays import Floats, Ints
-from omegalens.preprocessing import columns, spectral
+from omegalens.preprocessing import columns, quotients, spectral
 
 
 class FittedSteps(Protocol):
@@ -32,7 +32,7 @@ class PreprocessingStep:
     label, word : its name in a menu, and in an axis title.
     sentence : for the methods paragraph; `{s.window}` and the like are settings.
     function : of the training rows for gaps and scaling, whose values it learns. For the others,
-        of any rows and the `FittedSteps` that they belong to.
+        of any rows and the `FittedSteps` that they belong to, or a normalization's reference.
     transposed : for a linear step, what it does to coefficients (F, u).
     floor : the values that it takes must lie above this.
     inverse : what undoes it, if anything does.
@@ -75,6 +75,16 @@ _NONE = PreprocessingStep("None", "", "", lambda X, fitted: X, lambda omega, fit
 _MEDIAN = "replaced by each feature's median in the training rows"
 
 CHOICES: dict[str, dict[str, PreprocessingStep]] = {
+    "normalization": {
+        "none": _NONE,
+        "pqn": PreprocessingStep(
+            "Probabilistic quotient (PQN)",
+            "PQN",
+            "probabilistic quotient normalization (Dieterle et al. 2006) to the training rows' "
+            "medians",
+            quotients.normalized,
+        ),
+    },
     "gaps": {
         "median": PreprocessingStep("Fill with the median", "", _MEDIAN, columns.medians),
         "neighbours": PreprocessingStep(
@@ -171,13 +181,20 @@ CHOICES: dict[str, dict[str, PreprocessingStep]] = {
             "Centre",
             "centred",
             "centring on the training rows' means",
-            lambda X: columns.shift_and_scale(X, divide=False),
+            lambda X: columns.shift_and_scale(X, power=0),
+        ),
+        "pareto": PreprocessingStep(
+            "Pareto",
+            "Pareto-scaled",
+            "Pareto scaling with the training rows' means and the square roots of their standard "
+            "deviations",
+            lambda X: columns.shift_and_scale(X, power=0.5),
         ),
         "z-score": PreprocessingStep(
             "Z-score",
             "z-scored",
             "z-scoring with the training rows' means and standard deviations",
-            lambda X: columns.shift_and_scale(X, divide=True),
+            lambda X: columns.shift_and_scale(X, power=1),
         ),
     },
 }

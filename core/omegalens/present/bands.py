@@ -7,6 +7,7 @@ import numpy as np
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.rank.best_bands import BANDED, DEFAULT_PEAKS, BandResult
+from omegalens.analysis.rank.meaning import DRAWS
 from omegalens.analysis.rank.sensitivity_ranks import scorer_of
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts import ranking as charts
@@ -23,7 +24,7 @@ def on_raw_channels(banded: BandResult) -> str | None:
     if not banded.small or banded.gaps is None or not len(banded.bands):
         return None
     steps, used = fitted.steps, int(np.diff(banded.bands).sum())
-    if (steps.baseline, steps.scatter) != ("none", "none"):
+    if {steps.normalization, steps.baseline, steps.scatter} != {"none"}:
         return f"The bands have {used:,} channels, but the preprocessing needs all {total:,}."
     if steps.filter == "none":
         return None
@@ -39,7 +40,7 @@ def _facts(banded: BandResult, analysis: Analysis) -> Facts:
     rows = subsample(banded.row_count, banded.prepared)
     facts = {"listed": banded.noun, "band score": banded.score, "banded on": rows}
     if banded.small:
-        return facts | {"verdict": banded.small.verdict}
+        return facts | {"verdict": banded.small.verdict, "rivals": list(banded.small.rivals)}
     return facts | ({"p": scorer_of(analysis)[0].p} if banded.score == "sensitivity" else {})
 
 
@@ -52,6 +53,12 @@ def _methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
             f"frequency of a {noun} is the share of {SUBSAMPLES} subsamples, each with three "
             "quarters of the training rows or groups, that used it to reproduce this one mapping."
         )
+        if rivals := facts.get("rivals"):
+            drawn = f", and on {DRAWS} sets of random bands of the same widths (the median counts)"
+            yield (
+                f"On the held-out rows they were compared with ridge fits on the {rivals[0]}"
+                f"{drawn * (len(rivals) > 1)}."
+            )
         return
     most = settings.most or DEFAULT_PEAKS
     # VIP belongs to the PLS fit, whatever became of its coefficients.
@@ -77,7 +84,8 @@ STEP = Step(
             printed=True,
         ),
         "verdict": StepTable(
-            "The model on those alone, beside the best of your models on all channels.",
+            "The model on those alone, beside the best of your models on all channels, and models "
+            "on others.",
             lambda banded, _: banded.small.table() if banded.small else None,
         ),
         "band coefficients": StepTable(

@@ -169,4 +169,6 @@ def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
                 sentences.append(f"The panels were scored in {used} of the {repeats} repeats.")
     elif recipe.validation.panels:
         sentences.append("Smaller panels were retrained on each fold's most relevant features.")
+    if tests := facts.get("marker tests"):
+        sentences.append(tests)
     return sentences

@@ -26,14 +26,17 @@ class StepTable(Generic[T]):
     """`build` gives None where the result has no such table.
 
     The commands show a table that is `printed`. The report cuts long tables, unless `whole`, and
-    wide ones, but never the column that they are `sorted_by`.
+    wide ones, unless `shown` names the columns to show, each with its label.
     """
 
     caption: str
     build: Callable[[T, Analysis], pd.DataFrame | None]
     printed: bool = False
     whole: bool = False
-    sorted_by: str | None = None
+    shown: Mapping[str, str] | None = None
+
+    def short(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.filter(list(self.shown)).rename(columns=self.shown) if self.shown else frame
 
 
 @dataclass(frozen=True, eq=False)

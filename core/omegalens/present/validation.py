@@ -10,6 +10,7 @@ from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import Recipe
 from omegalens.arrays import Floats
 from omegalens.figures.charts import validation
+from omegalens.present import markers
 from omegalens.present.classifier_methods import of_validation, positive_of
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.validation.classification import UNTUNED_BASELINES
@@ -38,14 +39,7 @@ TABLES = {
     "class scores": _table(
         "Held-out scores of each class against the rest.", Validation.class_table, whole=True
     ),
-    "fold relevances": _table(
-        "Features over the folds, the best first: by contribution, if that is listed. Mean to high "
-        "describe the relevance, Λ's diagonal. Low to high spans 95% of the folds; top frequency "
-        "is the share in which a feature is among the best five; its stand-in correlates with it "
-        "most.",
-        Validation.relevance_table,
-        sorted_by="contribution",
-    ),
+    "fold relevances": StepTable(markers.CAPTION, markers.table, shown=markers.SHOWN),
     "panels": _table(
         "Balanced accuracy with each fold's best features alone.",
         lambda result: result.panel_table() if len(result.panels.sizes) else None,
@@ -102,6 +96,7 @@ def charts(validated: ValidationResult, analysis: Analysis) -> list[Chart]:
             validation.relevances(result),
             "Each feature's part in the model, beside what it tells alone.",
         ),
+        markers.chart(validated, markers.features(validated)[0]),
         Chart("mean-lambda", validation.mean_lambda(result), "Of the leading features."),
         Chart("rejection", validation.rejection(result), _SPREAD),
     ]
@@ -134,6 +129,7 @@ def facts(validated: ValidationResult, analysis: Analysis) -> Facts:
         "baselines tuned": any(method.method == "PLS-DA" for method in result.methods),
         "untuned folds": any(note.endswith(UNTUNED_BASELINES) for note in result.notes),
         "ranked by contribution": result.relevances.contributions is not None,
+        "marker tests": markers.method(validated),
         "scores": {"balanced accuracy": spread(lvq.balanced_accuracy), "AUC": spread(lvq.auc)},
         "class scores": {
             name: {measure: spread(values[:, k]) for measure, values in rates.items()}

@@ -4,12 +4,18 @@ REFERENCES = {
     "Barnes et al. 1989": "R. J. Barnes, M. S. Dhanoa and S. J. Lister (1989). Standard normal "
     "variate transformation and de-trending of near-infrared diffuse reflectance spectra. Applied "
     "Spectroscopy 43(5), 772–777.",
+    "Benjamini and Hochberg 1995": "Y. Benjamini and Y. Hochberg (1995). Controlling the false "
+    "discovery rate: a practical and powerful approach to multiple testing. Journal of the Royal "
+    "Statistical Society B 57(1), 289–300.",
     "Biehl et al. 2009": "M. Biehl, B. Hammer, F.-M. Schleif, P. Schneider and T. Villmann (2009). "
     "Stationarity of matrix relevance learning vector quantization. Machine Learning Reports "
     "01/2009.",
     "Bunte et al. 2008": "K. Bunte, P. Schneider, B. Hammer, F.-M. Schleif, T. Villmann and "
     "M. Biehl (2008). Discriminative visualization by limited rank matrix learning. Machine "
     "Learning Reports 03/2008.",
+    "Dieterle et al. 2006": "F. Dieterle, A. Ross, G. Schlotterbeck and H. Senn (2006). "
+    "Probabilistic quotient normalization as robust method to account for dilution of complex "
+    "biological mixtures. Analytical Chemistry 78(13), 4281–4290.",
     "Geladi et al. 1985": "P. Geladi, D. MacDougall and H. Martens (1985). Linearization and "
     "scatter-correction for near-infrared reflectance spectra of meat. Applied Spectroscopy "
     "39(3), 491–500.",

@@ -11,7 +11,7 @@ from plotly.utils import PlotlyJSONEncoder
 
 from omegalens.figures.scenes.offline import holds, templates
 from omegalens.io.csv_export import csv_bytes
-from omegalens.present.step import Chart
+from omegalens.present.step import Chart, StepTable
 from omegalens.present.steps import STAGES, TABLES
 from omegalens.report.citations import cited_in
 from omegalens.report.live import Live, live_views
@@ -66,16 +66,13 @@ def report_html(saved: Saved) -> str:
         views=views,
         leading=_leading(parts, views),
         holds=analysis and holds(saved.data_name),
-        tables={
-            name: _shown(
-                table.frame(), TABLES[name].caption, TABLES[name].whole, TABLES[name].sorted_by
-            )
-            for name, table in saved.tables.items()
-        },
+        tables={name: _shown(table.frame(), TABLES[name]) for name, table in saved.tables.items()},
         script=python_script(saved),
         files=files,
         absent_file=not saved.origin.files and DATA_FILE not in files and DATA_FILE,
-        settings=_shown(settings_table(saved.recipe), caption, whole=True),
+        settings=_shown(
+            settings_table(saved.recipe), StepTable(caption, lambda *_: None, whole=True)
+        ),
         versions=[f"Python {platform.python_version()}", *libraries],
         references=cited_in(methods),
         plotly=get_plotlyjs,
@@ -92,16 +89,13 @@ def _leading(parts: list[ReportSection], views: dict[str, Live]) -> Live | Chart
     return None
 
 
-def _shown(
-    frame: pd.DataFrame, caption: str, whole: bool, sorted_by: str | None = None
-) -> dict[str, Any]:
-    shown = frame.iloc[: _MOST_WHOLE_ROWS if whole else _MOST_ROWS, :_MOST_COLUMNS]
-    sizes, also = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True), ""
-    if sorted_by in frame.columns[_MOST_COLUMNS:]:
-        shown.insert(1, sorted_by, frame[sorted_by])
-        also = f", with “{sorted_by}”, which orders the rows"
+def _shown(frame: pd.DataFrame, table: StepTable[Any]) -> dict[str, Any]:
+    rows, caption = _MOST_WHOLE_ROWS if table.whole else _MOST_ROWS, table.caption
+    shown = table.short(frame).iloc[:rows, : None if table.shown else _MOST_COLUMNS]
+    sizes = zip(shown.shape, frame.shape, ("rows", "columns"), strict=True)
     if cuts := [f"{part} of {total:,} {noun}" for part, total, noun in sizes if part < total]:
-        caption += f" The first {' and '.join(cuts)} are shown{also}; the CSV has all."
+        caption += f" {'Only' if table.shown else 'The first'} {' and '.join(cuts)} are shown"
+        caption += "; the CSV has all."
     kinds = ["number" if pd.api.types.is_numeric_dtype(kind) else "text" for kind in shown.dtypes]
     formats = [column_format(v) if v.dtype.kind == "f" else "%.4g" for _, v in shown.items()]
     columns = {"kinds": kinds, "formats": formats}

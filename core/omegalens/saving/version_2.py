@@ -15,13 +15,14 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "classifier": {"is_panel": False},
     "regularized": {"priors": {}},
-    "small model": {"leading": None},
+    "small model": {"leading": None, "rivals": {}, "marks": ()},
     "projector": {"shown_outputs": None},
     "correction": {"digest": "", "transfer": None},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "panels": {"inverse_temperatures": None},
     "read options": {"as_given": True},
-    "preprocessing": {"adjustment": None},
+    "preprocessing": {"adjustment": None, "medians": None},
+    "validated": {"markers": None},
     "validation": {
         "order_features": (),
         "inverse_temperature": None,

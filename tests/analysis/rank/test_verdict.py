@@ -50,6 +50,7 @@ def test_the_water_bands_of_corn_are_found_and_needed(shared, source):
         assert band["frequency"] > 0.7
         assert band["held-out RMSE without it"] > 2 * verdict["held-out RMSE"]
     assert " not " not in verdict["verdict"]
+    assert "They are needed: the discarded channels give" in verdict["verdict"]
 
 
 def test_the_verdict_quotes_the_errors_of_the_exported_model():
@@ -75,7 +76,9 @@ def test_too_few_channels_are_said_to_be_too_few():
 def test_shuffled_targets_give_nothing_to_rely_on(classes, seed):
     data = synthetic.spectra(samples=48, channels=60, classes=classes, seed=seed)
     shuffled = replace(data, y=np.random.default_rng(seed).permutation(data.y))
-    assert analysis_of(shuffled)[BANDED].small.verdict.startswith("No band ")
+    small = analysis_of(shuffled)[BANDED].small
+    assert small.verdict.startswith("No band ")
+    assert not any(words in small.verdict for words in ("needed", "thers"))
 
 
 def test_a_needed_feature_stands_apart_from_two_that_replace_each_other():

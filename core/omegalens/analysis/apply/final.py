@@ -72,8 +72,8 @@ def _panel(validated: ValidationResult, size: int) -> tuple[str, ...]:
         cure = f"Choose from {joined([str(each) for each in sizes])}."
         if not sizes:
             cure = (
-                "Validate with smaller panels, and without baseline, scatter or filter steps "
-                "or confounders."
+                "Validate with smaller panels, and without normalization, baseline, scatter or "
+                "filter steps or confounders."
             )
         raise InputError(f"No panel of {size} features was validated. {cure}")
     return tuple(validated.validation.relevance_table()["feature"][:size])

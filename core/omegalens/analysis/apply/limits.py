@@ -79,7 +79,7 @@ class Limits:
         """
         assert self.probes is not None
         fitted, log = self.preprocessing, self.preprocessing.steps.step("log")
-        own, undo = row[None, fitted.kept], log.inverse or np.asarray
+        own, undo = fitted.normalized(row[None, fitted.kept]), log.inverse or np.asarray
         gaps, filled = np.isnan(own), fitted.without_gaps(own)
         if fitted.steps.gaps == "half-minimum":  # known to lie below the least value
             guesses = filled * np.linspace(0.5, 2, len(self.probes))[:, None] ** (filled > 0)
@@ -127,7 +127,7 @@ def _run(analysis: Analysis, progress: Progress) -> Limits:
 
 def _probes(rows: Floats, fitted: Preprocessing) -> Floats:
     """Random mixtures of all rows, since a model that is saved without data holds no sample."""
-    rows = fitted.steps.step("log").function(fitted.without_gaps(rows), fitted)
+    rows = fitted.steps.step("log").function(fitted.without_gaps(fitted.normalized(rows)), fitted)
     weights = np.random.default_rng(0).normal(size=(_PROBES, len(rows))) / np.sqrt(len(rows) - 1)
     return rows.mean(axis=0) + weights @ (rows - rows.mean(axis=0))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from omegalens.analysis.classify.estimators import estimator_for
+from omegalens.analysis.classify.markers import tested_markers
 from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.prepare.confounders import design
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
@@ -13,6 +14,7 @@ from omegalens.analysis.recipe import Recipe
 from omegalens.analysis.target import require_variation
 from omegalens.progress import Progress
 from omegalens.validation.classification import permutation_test, searched_mu, validate
+from omegalens.validation.marker_tests import MarkerTests
 from omegalens.validation.results import PermutationTest, Validation
 from omegalens.validation.verdicts import marker_verdict
 
@@ -21,6 +23,8 @@ from omegalens.validation.verdicts import marker_verdict
 class ValidationResult:
     prepared: Prepared
     validation: Validation
+    markers: MarkerTests | None
+    """Of the prepared features. Older files have none."""
 
 
 def _arguments(analysis: Analysis, prepared: Prepared) -> dict[str, Any]:
@@ -55,7 +59,7 @@ def _run(analysis: Analysis, progress: Progress) -> ValidationResult:
     if coinciding := analysis[PREPARED].coinciding:
         notes = tuple(note for note in validation.notes if note != marker_verdict(validation))
         validation = replace(validation, coinciding=coinciding, notes=notes)
-    return ValidationResult(prepared, validation)
+    return ValidationResult(prepared, validation, tested_markers(prepared))
 
 
 def final_mu(analysis: Analysis, progress: Progress) -> float | str:

@@ -189,6 +189,8 @@ class Prepared:
         steps = self.settings
         if steps.scaling == "z-score":
             return "standard deviations"
+        if steps.scaling == "pareto":
+            return "Pareto units"
         unit = "log units" if steps.log != "none" else self.data.value_unit or "data units"
         unit = "SNV units" if steps.scatter == "snv" else unit
         step = self.data.axis_unit or ("channel" if self.data.axis is None else "axis unit")
@@ -209,6 +211,7 @@ class Prepared:
         """The same rows, split and cuts, with the gaps filled and no other step."""
         steps = replace(
             self.settings,
+            normalization="none",
             log="none",
             baseline="none",
             scatter="none",
@@ -306,6 +309,8 @@ def prepare(
         check_adjustable(data, settings.confounders, own, known_target)
         notes += _confounder_notes(data, settings.confounders, own)
     fitted = fit_steps(data, rows[train], settings)
+    if settings.normalization != "none":  # it can move a negative value below −1
+        check_logarithm(fitted.normalized(usable), settings.log, cut.feature_names)
     return Prepared(
         data=cut,
         settings=settings,

@@ -12,6 +12,7 @@ from omegalens.analysis.mapping.band_search import SELECTED
 from omegalens.analysis.mapping.mapped import MAPPED, MappingResult
 from omegalens.analysis.mapping.regularization import REGULARIZED, whole_mapping
 from omegalens.analysis.prepare.preparation import Prepared
+from omegalens.analysis.rank.meaning import marked_classes, rival_losses
 from omegalens.analysis.rank.sensitivity_ranks import ranked_mapping, scorer_of
 from omegalens.analysis.rank.verdict import BandJudge, SmallModel
 from omegalens.analysis.recipe import BandSettings, Recipe
@@ -70,10 +71,7 @@ class BandResult:
 
     def table(self, stability: Floats | None = None) -> pd.DataFrame:
         data = self.prepared.data
-        heights = self.scores
-        if self.small:
-            heights = np.linalg.norm(self.small.mapping.omega, axis=1)
-        peaks = np.array([a + heights[a:b].argmax() for a, b in self.bands], dtype=np.intp)
+        peaks = _peaks(self.bands, self.small.mapping.omega if self.small else self.scores[:, None])
         table = pd.DataFrame({"rank": np.arange(1, len(peaks) + 1)})
         if self.gaps is None:
             table["feature"] = [data.feature_names[peak] for peak in peaks]
@@ -89,6 +87,8 @@ class BandResult:
             table[f"held-out {small.measure} without it"] = small.without
         if self.sensitivities is not None:
             table["sensitivity"] = self.sensitivities
+        if small and small.marks:
+            table["marks"] = small.marks
         return table
 
     def between(self, one_end: float, other_end: float) -> Bools:
@@ -148,11 +148,25 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
         missed = trained.predict(trained.prepared.X) != trained.target.codes
         full_models.append(missed[mapped.prepared.test].astype(float))
     whole = min(full_models, key=np.sum)
-    verdict = judge.verdict(bands, frequency, small, whole, selection.explained())
+    rivals: dict[str, Floats] = {}
+    marks: tuple[str, ...] = ()
+    if objection := judge.objection(small, whole, selection.explained()):
+        verdict = objection, False
+    else:
+        rivals = rival_losses(mapped.prepared, selection, judge, bands)
+        verdict = judge.verdict(bands, frequency, small, whole, rivals)
+        marks = marked_classes(mapped.prepared, _peaks(bands, model.omega))
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
-    leading = selection.leading(bands, count)
-    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict, leading)
+    others = {name: judge.score(losses) for name, losses in rivals.items()}
+    more = (selection.leading(bands, count), others, marks)
+    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict, *more)
+
+
+def _peaks(bands: Ints, heights: Floats) -> Ints:
+    """(k,) the channel of each band whose row of `heights` (F, u) is largest."""
+    sizes = np.linalg.norm(heights, axis=1)
+    return np.array([a + sizes[a:b].argmax() for a, b in bands], dtype=np.intp)
 
 
 def _run(analysis: Analysis, progress: Progress) -> BandResult:

@@ -1,5 +1,6 @@
 """How well a model on a few bands does beside one on all channels, in numbers and in a sentence."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,11 +48,16 @@ class SmallModel:
     is_good: bool
     leading: Bools | None
     """(k,) the bands that are needed, or used by half of the subsamples. They come first."""
+    rivals: Mapping[str, float]
+    """The measure of models on other channels, by name. Empty if none were compared."""
+    marks: tuple[str, ...]
+    """For each band the class that it marks, as in "higher in A". Empty without classes."""
 
     def table(self) -> pd.DataFrame:
         used, name = self.mapping.omega.any(axis=1), f"held-out {self.measure}"
         row = {"verdict": self.verdict, "bands": len(self.frequency), "share kept": used.mean()}
-        return pd.DataFrame([row | {name: self.score, f"{name}, all channels": self.whole}])
+        row |= {name: self.score, f"{name}, all channels": self.whole}
+        return pd.DataFrame([row | {f"{name}, {k}": score for k, score in self.rivals.items()}])
 
 
 class BandJudge:
@@ -60,6 +66,9 @@ class BandJudge:
     def __init__(self, mapped: MappingResult) -> None:
         self._mapped, self._prepared = mapped, mapped.prepared
         target = mapped.prepared.target
+        self._words = ("band", "channels", "the whole spectrum")
+        if mapped.prepared.gaps is None:
+            self._words = ("feature", "table", "all features")
         self.measure = "output error"
         if target is not None:
             self.measure = "accuracy" if target.values is None else "RMSE"
@@ -82,34 +91,42 @@ class BandJudge:
             return np.nan
         return float(1 - losses.mean() if self.measure == "accuracy" else np.sqrt(losses.mean()))
 
-    def verdict(
-        self, bands: Ints, frequency: Floats, small: Floats, whole: Floats, explained: float
-    ) -> tuple[str, bool]:
-        """The sentence, and whether the bands can be relied on.
+    def objection(self, small: Floats, whole: Floats, explained: float) -> str | None:
+        """Why no band can be relied on, whichever is chosen.
 
         `small` and `whole` are the `losses` of the models on the bands and on all channels.
         `explained` is the share of the target's variance that all channels predict on training
         rows left out.
         """
-        prepared, target = self._prepared, self._prepared.target
-        noun, unit, everything = "band", "channels", "the whole spectrum"
-        if prepared.gaps is None:
-            noun, unit, everything = "feature", "table", "all features"
+        prepared, target, (noun, _, everything) = self._prepared, self._prepared.target, self._words
         if prepared.order_features:
             return (
                 f"No {noun} can be relied on while {listed(prepared.order_features)} predicts "
                 "by following the order of the rows."
-            ), False
+            )
         if prepared.coinciding:
             return (
                 f"No {noun} can be relied on: this data cannot tell the target from "
                 f"{listed(prepared.coinciding)}."
-            ), False
+            )
         if target is not None and not self._is_predictable(small, whole, explained):
             return (
                 f"No {noun} can be relied on: on rows left out, even the mapping on {everything} "
                 f"is not shown to predict {target.name} better than a guess."
-            ), False
+            )
+        return None
+
+    def verdict(
+        self,
+        bands: Ints,
+        frequency: Floats,
+        small: Floats,
+        whole: Floats,
+        rivals: dict[str, Floats],
+    ) -> tuple[str, bool]:
+        """The sentences, and whether the bands can be relied on. `rivals` holds `losses` too."""
+        prepared, target = self._prepared, self._prepared.target
+        noun, unit, everything = self._words
         if not len(bands) or frequency.max() < USUAL_FREQUENCY:
             return f"No {noun} stands out: none is used in half of the subsamples.", False
         share = np.diff(bands).sum() / prepared.X.shape[1]
@@ -117,27 +134,54 @@ class BandJudge:
         s = "s" if len(bands) == 1 else ""
         if not len(small):
             return f"{subject} stand{s} out, but no rows are held out to test that.", False
-        ours, theirs = self.score(small), self.score(whole)
         if target is None:
             return (
-                f"{subject} reproduce{s} the mapping's held-out outputs to {ours:.1%} of their "
-                "spread. Without a target, that is all that can be tested."
+                f"{subject} reproduce{s} the mapping's held-out outputs to {self.score(small):.1%} "
+                "of their spread. Without a target, that is all that can be tested."
             ), True
-        if target.values is None:
-            worse, better = ours < theirs - _ACCURACY_TOLERANCE, ours > theirs + _ACCURACY_TOLERANCE
-            numbers = f"held-out accuracy {ours:.1%} against {theirs:.1%}"
-        else:
-            worse, better = ours > _RMSE_TOLERANCE * theirs, _RMSE_TOLERANCE * ours < theirs
-            numbers = f"held-out RMSE {ours:.3g} against {theirs:.3g}"
+        worse, better = self._is_worse(small, whole), self._is_worse(whole, small)
+        numbers = f"held-out {self.measure} {self._quoted(small)} against {self._quoted(whole)}"
         is_clear = self._is_clear(small - whole)
         how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
         if worse:
             how = f"do{'es' if s else ''} not predict as well as"
         noise = ", a difference that so few can give by chance" if worse and not is_clear else ""
         return (
-            f"{subject} {how} {everything} ({numbers} on {counted(len(small), 'row')}{noise}).",
+            f"{subject} {how} {everything} ({numbers} on {counted(len(small), 'row')}{noise})."
+            + self._beside(rivals, small, is_one=len(bands) == 1, suffices=not worse),
             not worse,
         )
+
+    def _beside(
+        self, rivals: dict[str, Floats], small: Floats, is_one: bool, suffices: bool
+    ) -> str:
+        """Whether the bands are needed, or others would do as well."""
+        if not rivals:
+            return ""
+        they, are = ("It", "is") if is_one else ("They", "are")
+        equal = [name for name, losses in rivals.items() if not self._is_worse(losses, small)]
+        # Absolute errors, since one large squared error would hide a clear difference.
+        if (
+            all(self._is_clear(losses**0.5 - small**0.5) for losses in rivals.values())
+            and not equal
+        ):
+            finding = f"{they} {are} needed"
+        elif not equal:
+            finding = "Others do worse, but so few rows cannot rule out chance"
+        elif suffices:
+            finding = f"{they} suffice{'s' * is_one}, but so would others"
+        else:
+            finding = "Others would do as well"
+        scores = [f"{name} give {self._quoted(losses)}" for name, losses in rivals.items()]
+        return f" {finding}: the {', and '.join(scores)}."
+
+    def _is_worse(self, losses: Floats, others: Floats) -> bool:
+        if self.measure == "accuracy":
+            return self.score(losses) < self.score(others) - _ACCURACY_TOLERANCE
+        return self.score(losses) > _RMSE_TOLERANCE * self.score(others)
+
+    def _quoted(self, losses: Floats) -> str:
+        return format(self.score(losses), ".1%" if self.measure == "accuracy" else ".3g")
 
     def _is_predictable(self, small: Floats, whole: Floats, explained: float) -> bool:
         """Whether either model predicts the target better than a constant guess.

@@ -171,6 +171,20 @@ def relevances(validation: Validation) -> Figure:
     return figure(title, traces, x, y, xaxis2=alone)
 
 
+def marker_by_class(
+    values: pd.Series, classes: tuple[str, ...], name: str, unit: str, is_log: bool
+) -> Figure:
+    """`values` is indexed by unit and class code."""
+    style = {"type": "box", "boxpoints": "all", "pointpos": 0, "jitter": 0.6, "hoverinfo": "y"}
+    traces: list[Trace] = [
+        style | {"x0": k, "y": own.to_numpy(), "marker": {"color": colour(k), "size": 5}}
+        for k in range(len(classes))
+        if len(own := values[values.index.get_level_values(1) == k])
+    ]
+    y = axis(f"Value ({unit})", type="log" if is_log else "linear")
+    return figure(f"{shortened(name, 36)}, by class", traces, axis("", **_named_ticks(classes)), y)
+
+
 def mean_lambda(validation: Validation) -> Figure:
     table = validation.lambda_table().iloc[:_MOST_FEATURES, :_MOST_FEATURES]
     trace = {"type": "heatmap", "z": table.to_numpy(), "zmid": 0, "colorscale": DIVERGING}
