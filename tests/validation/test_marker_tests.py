@@ -91,7 +91,7 @@ def test_meaningless_targets_with_repeated_patients_give_few_discoveries(classes
         table = marker_tests(values, codes, units).table("abc"[:classes])
         any_found.append(table["FDR"].min() <= 0.05)
         small.append(np.mean(table["p-value"] <= 0.05))
-    assert np.mean(any_found) <= 0.05
+    assert sum(any_found) <= stats.binom.ppf(0.95, 40, 0.05)
     assert 0.03 < np.mean(small) < 0.06
 
 

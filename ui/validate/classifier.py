@@ -104,7 +104,8 @@ def features(validated: ValidationResult) -> None:
             st.caption(panel_caption(validation))
     table = markers.table(validated, workspace().analysis)
     display.table(table, "fold relevances", 320, TABLES["fold relevances"].short(table))
-    st.caption(plain(f"{markers.CAPTION} {markers.method(validated) or ''}"))
+    for words in filter(None, (markers.CAPTION, markers.method(validated))):
+        st.caption(plain(words))
     left, right = st.columns([2, 3])
     with left:
         name = st.selectbox("Marker", markers.features(validated), help="Type to search.")

@@ -59,11 +59,11 @@ def method(validated: ValidationResult) -> str | None:
     )
     if prepared.coinciding:
         tested = "No p-value is given, since another column coincides with the classes."
-    against = "the class named against the other" if is_two else "the class that differs most "
+    named = "the class named" if is_two else "the class that differs most"
     return (
         f"{tested} The effect size is the rank-biserial correlation, and the fold change the ratio "
-        f"of the geometric means of the {own_scale(prepared.settings).space} values, for {against}"
-        f"{'' if is_two else 'against the rest'}. A feature with a value of zero or less has no "
+        f"of the geometric means of the {own_scale(prepared.settings).space} values; both set "
+        f"{named} against the rest. A feature with a value of zero or less has no "
         "fold change, only the difference of the means."
     )
 

@@ -50,8 +50,8 @@ def disagreement(ranked: RankingResult, banded: BandResult | None) -> str | None
         return None
     noun = banded.noun
     return (
-        f"The sensitivity is highest {where}, not for {noun} 1: it measures what the full mapping "
-        f"leans on, with nothing refitted, while the {noun}s are what a small model needs."
+        f"The sensitivity is highest {where}, not for the first {noun} listed: it tells what the "
+        f"full mapping leans on when nothing is refitted, and the list what serves a small model."
     )
 
 

@@ -74,7 +74,7 @@ def fit_domain(
     for done, (train, test) in enumerate(splits):
         progress(done / (len(splits) + 1))
         # A row that had a part in its own scaling looks more ordinary than a new one.
-        scale = shift_and_scale(Z[train], divide=is_z_scored)[1]
+        scale = shift_and_scale(Z[train], power=float(is_z_scored))[1]
         part = _pca(Z[train] / scale, count)
         distances.append(part.distances(Z[test] / scale))
         squares += np.sum(part.residuals(Z[test] / scale) ** 2, axis=0)

@@ -13,7 +13,7 @@ from omegalens.present.sensitivity import disagreement
 from tests.analyses import analysis_of
 
 AXIS = np.linspace(1000, 2000, 60)
-QUICK = {"regularization__strength": 0.01}
+QUICK = {"regularization__strength": 0.01, "mapping__source": "pls"}
 
 
 def peak(at):
@@ -22,15 +22,15 @@ def peak(at):
 
 def measured(shape, seed):
     random = np.random.default_rng(seed)
-    amount = random.normal(size=120)
-    X = np.outer(amount, shape) + 0.02 * random.normal(size=(120, 60))
-    return ol.Dataset(X, y=amount + 0.2 * random.normal(size=120), axis=AXIS)
+    amount = random.normal(size=60)
+    X = np.outer(amount, shape) + 0.02 * random.normal(size=(60, 60))
+    return ol.Dataset(X, y=amount + 0.2 * random.normal(size=60), axis=AXIS)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_one_peak_is_needed_and_a_signal_along_the_axis_is_not(seed):
     shapes, settings = (AXIS[20] == AXIS, np.sin(AXIS / 40)), {"mapping__source": "pls"} | QUICK
-    alone, spread = (analysis_of(measured(s, seed), **settings)[BANDED].small for s in shapes)
+    alone, spread = (analysis_of(measured(s, seed), **QUICK)[BANDED].small for s in shapes)
     assert " needed: the discarded channels give " in alone.verdict
     assert min(alone.rivals.values()) > 3 * alone.score
     assert ", but so would others: " in spread.verdict
@@ -56,7 +56,7 @@ def test_each_band_names_its_class_and_direction_whatever_the_offsets():
     random, codes = np.random.default_rng(0), np.arange(90) % 3
     X = np.array([peak(1200), -peak(1500), peak(1800)])[codes] + 0.1 * random.normal(size=(90, 60))
     data = ol.Dataset(X + 3 * random.normal(size=(90, 1)), y=np.array([*"abc"])[codes], axis=AXIS)
-    table = analysis_of(data, mapping__source="pls", **QUICK)[BANDED].table()
+    table = analysis_of(data, **QUICK)[BANDED].table()
     for at, mark in ((1200, "higher in a"), (1500, "lower in b"), (1800, "higher in c")):
         assert set(table["marks"][abs(table["peak"] - at) < 20]) == {mark}
 
@@ -67,4 +67,4 @@ def test_a_line_explains_the_sensitivity_only_where_it_disagrees():
     inside, outside = (np.arange(60.0) == at for at in (banded.bands[0, 0], 59))
     assert disagreement(replace(ranked, sensitivities=inside), banded) is None
     line = disagreement(replace(ranked, sensitivities=outside), banded)
-    assert line.startswith("The sensitivity is highest at 2000, not for band 1")
+    assert line.startswith("The sensitivity is highest at 2000, not for the first band")

@@ -19,7 +19,8 @@ def rival_losses(
     """The held-out losses on the discarded channels, and on the median set of random bands."""
     count, random = prepared.X.shape[1], np.random.default_rng(prepared.seed)
     chosen = covered(bands, count)
-    if prepared.target is None or not len(prepared.test) or chosen.all() or not chosen.any():
+    # Against fewer channels than they have themselves, any bands would seem needed.
+    if prepared.target is None or not len(prepared.test) or not 0 < chosen.mean() <= 0.5:
         return {}
     discarded = judge.losses(selection.ridge_on(~chosen))
     if prepared.gaps is None:  # random features of a small table would mostly be the chosen ones

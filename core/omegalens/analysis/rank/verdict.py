@@ -127,8 +127,14 @@ class BandJudge:
         """The sentences, and whether the bands can be relied on. `rivals` holds `losses` too."""
         prepared, target = self._prepared, self._prepared.target
         noun, unit, everything = self._words
+        worse, better = self._is_worse(small, whole), self._is_worse(whole, small)
+        beside = self._beside(rivals, small, is_one=len(bands) == 1, suffices=not worse)
         if not len(bands) or frequency.max() < USUAL_FREQUENCY:
-            return f"No {noun} stands out: none is used in half of the subsamples.", False
+            words = f"No {noun} stands out: none is used in half of the subsamples."
+            if not all(self._is_worse(losses, small) for losses in rivals.values()):
+                found = "The one found gives" if len(bands) == 1 else "Those found give"
+                words += f" {found} a held-out {self.measure} of {self._quoted(small)}.{beside}"
+            return words, False
         share = np.diff(bands).sum() / prepared.X.shape[1]
         subject = f"{counted(len(bands), noun)}, {max(share, 0.01):.0%} of the {unit},"
         s = "s" if len(bands) == 1 else ""
@@ -139,7 +145,6 @@ class BandJudge:
                 f"{subject} reproduce{s} the mapping's held-out outputs to {self.score(small):.1%} "
                 "of their spread. Without a target, that is all that can be tested."
             ), True
-        worse, better = self._is_worse(small, whole), self._is_worse(whole, small)
         numbers = f"held-out {self.measure} {self._quoted(small)} against {self._quoted(whole)}"
         is_clear = self._is_clear(small - whole)
         how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
@@ -148,7 +153,7 @@ class BandJudge:
         noise = ", a difference that so few can give by chance" if worse and not is_clear else ""
         return (
             f"{subject} {how} {everything} ({numbers} on {counted(len(small), 'row')}{noise})."
-            + self._beside(rivals, small, is_one=len(bands) == 1, suffices=not worse),
+            + beside,
             not worse,
         )
 

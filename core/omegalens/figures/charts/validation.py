@@ -181,7 +181,8 @@ def marker_by_class(
         for k in range(len(classes))
         if len(own := values[values.index.get_level_values(1) == k])
     ]
-    y = axis(f"Value ({unit})", type="log" if is_log else "linear")
+    logarithmic = {"type": "log", "minorloglabels": "complete"} if is_log else {}
+    y = axis(f"Value ({unit})", **logarithmic)
     return figure(f"{shortened(name, 36)}, by class", traces, axis("", **_named_ticks(classes)), y)
 
 
