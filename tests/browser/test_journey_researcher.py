@@ -33,6 +33,8 @@ def test_from_a_workbook_to_stable_markers_and_a_methods_paragraph(app, workbook
     markers = pd.read_csv(app.click("Features").download("Download fold relevances"))
     assert set(markers["feature"][:2]) == {"CRP", "IL6"}
     app.shows("2 markers are stable")
+    assert markers["FDR"][:2].max() < 0.01
+    app.select("Marker", markers["feature"][1]).shows(f"{markers['feature'][1]}, by class")
     assert len(app.plotted("panels", trace=2)) == len(app.plotted("panels"))
 
     app.click("More about validation").click("Choose μ inside the folds")

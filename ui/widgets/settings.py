@@ -14,7 +14,7 @@ from ui.widgets.binding import bound
 
 _DECLARED = {path: (declared, default) for path, declared, default in Recipe().declared()}
 _EMPTY = "(none)"
-_LONGEST_IN_VIEW = 24  # characters, of all options' labels together
+_LONGEST_IN_VIEW = 20  # characters, of all options' labels together
 
 
 def show(section: str, group: str = "more") -> None:

@@ -101,7 +101,7 @@ def marker_tests(
         found[-1, features] = len(set(unit[rows]))
         if len(set(code[rows])) > 1:
             blocks = np.unique(unit[rows] * is_paired, return_inverse=True)[1]
-            own = values[np.ix_(rows, features)]
+            own = values[:, features][rows]
             found[:-1, features] = _tests(own, classes[rows], others[rows], blocks, is_paired)
     marked, effects, fold_changes, differences, p_values, counts = found
     return MarkerTests(

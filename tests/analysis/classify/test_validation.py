@@ -82,7 +82,8 @@ def test_a_report_shows_what_orders_the_markers_and_claims_no_new_baseline(tmp_p
     old = load(RELEASED.with_name("version-2") / "validation.omegalens")
     old.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert all(f">{title}</th>" in page for title in ("contribution", "FDR", "relevance mean"))
+    assert all(f">{title}</th>" in page for title in ("contribution", "relevance mean"))
+    assert "Mann–Whitney" not in page
     assert "logistic regression" not in page
     assert "To steady" not in page
 

@@ -29,7 +29,7 @@ def measured(shape, seed):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_one_peak_is_needed_and_a_signal_along_the_axis_is_not(seed):
-    shapes, settings = (AXIS[20] == AXIS, np.sin(AXIS / 40)), {"mapping__source": "pls"} | QUICK
+    shapes = (AXIS[20] == AXIS, np.sin(AXIS / 40))
     alone, spread = (analysis_of(measured(s, seed), **QUICK)[BANDED].small for s in shapes)
     assert " needed: the discarded channels give " in alone.verdict
     assert min(alone.rivals.values()) > 3 * alone.score

@@ -158,8 +158,8 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
         marks = marked_classes(mapped.prepared, _peaks(bands, model.omega))
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
-    others = {name: judge.score(losses) for name, losses in rivals.items()}
-    more = (selection.leading(bands, count), others, marks)
+    beside = {name: judge.score(losses) for name, losses in rivals.items()}
+    more = (selection.leading(bands, count), beside, marks)
     return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict, *more)
 
 
