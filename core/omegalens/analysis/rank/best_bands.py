@@ -159,8 +159,8 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
     beside = {name: judge.score(losses) for name, losses in rivals.items()}
-    more = (selection.leading(bands, count), beside, marks)
-    return bands, SmallModel(model.mapping, judge.measure, *columns, *scores, *verdict, *more)
+    fields = (*columns, *scores, *verdict, selection.leading(bands, count), beside, marks)
+    return bands, SmallModel(model.mapping, judge.measure, *fields)
 
 
 def _peaks(bands: Ints, heights: Floats) -> Ints:
