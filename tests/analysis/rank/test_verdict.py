@@ -79,6 +79,7 @@ def test_shuffled_targets_give_nothing_to_rely_on(classes, seed):
     small = analysis_of(shuffled)[BANDED].small
     assert small.verdict.startswith("No band ")
     assert not any(words in small.verdict for words in ("needed", "thers"))
+    assert not any(small.marks)
 
 
 def test_a_needed_feature_stands_apart_from_two_that_replace_each_other():

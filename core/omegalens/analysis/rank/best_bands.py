@@ -149,13 +149,12 @@ def _small_model(analysis: Analysis, progress: Progress) -> tuple[Ints, SmallMod
         full_models.append(missed[mapped.prepared.test].astype(float))
     whole = min(full_models, key=np.sum)
     rivals: dict[str, Floats] = {}
-    marks: tuple[str, ...] = ()
+    marks = marked_classes(mapped.prepared, _peaks(bands, model.omega))
     if objection := judge.objection(small, whole, selection.explained()):
         verdict = objection, False
     else:
         rivals = rival_losses(mapped.prepared, selection, judge, bands)
         verdict = judge.verdict(bands, frequency, small, whole, rivals)
-        marks = marked_classes(mapped.prepared, _peaks(bands, model.omega))
     columns = (frequency, selection.carried(model), np.array(without))
     scores = (judge.score(small), judge.score(whole))
     beside = {name: judge.score(losses) for name, losses in rivals.items()}

@@ -35,10 +35,12 @@ def marked_classes(prepared: Prepared, peaks: Ints) -> tuple[str, ...]:
     target, train = prepared.target, prepared.train
     if target is None or target.values is not None or not len(peaks):
         return ()
-    gaps = np.isnan(prepared.data.X[np.ix_(prepared.rows[train], peaks)])
+    if prepared.order_features or prepared.coinciding:
+        return ()
     apart = prepared.X_train - prepared.X_train.mean(axis=0)
     if prepared.gaps is not None:  # a spectrum's offset would hide a band, or mark all alike
         apart -= np.median(apart, axis=1, keepdims=True)
-    values = np.where(gaps, np.nan, apart[:, peaks])
+    # All channels are tested, since these rows chose the peaks from among them.
+    values = np.where(np.isnan(prepared.data.X[prepared.rows[train]]), np.nan, apart)
     table = marker_tests(values, target.codes[train], prepared.units[train]).table(target.classes)
-    return tuple(table["direction"].where(table["FDR"] <= _MARKING_RATE, ""))
+    return tuple(table["direction"].where(table["FDR"] <= _MARKING_RATE, "").iloc[peaks])
