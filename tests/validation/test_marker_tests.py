@@ -64,7 +64,13 @@ def test_what_is_not_defined_stays_empty():
     assert np.isnan(table["fold change"][0])
     assert table["difference"][0] == pytest.approx(X[1::2, 0].mean() - X[::2, 0].mean())
     assert table["FDR"].notna().tolist() == [True, False, False]
-    assert table["direction"][1:].tolist() == ["", ""]
+    assert table["direction"][1:].tolist() == ["unclear in b", ""]
+
+
+def test_no_direction_contradicts_its_fold_change():
+    table = marker_tests(np.array([[3, 4, 5, 1, 2, 900.0]]).T, ROWS[:6] // 3, ROWS[:6]).table("ab")
+    assert table["effect size"][0] < 0 < table["fold change"][0] - 1
+    assert table["direction"][0] == "unclear in b"
 
 
 def test_a_batch_is_no_marker_once_it_is_adjusted_for():

@@ -46,9 +46,10 @@ class MarkerTests:
         effects, tested = sign * self.effects, np.isfinite(self.p_values)
         rates = np.full(len(effects), np.nan)
         rates[tested] = false_discovery_control(self.p_values[tested])
+        disagree = (self.effects == 0) | (self.effects * (self.fold_changes - 1) < 0)
+        words = np.select([disagree, effects > 0, effects < 0], ["unclear", "higher", "lower"], "")
         directions = [
-            f"{'higher' if effect > 0 else 'lower'} in {classes[k]}" if abs(effect) > 0 else ""
-            for effect, k in zip(effects, marked, strict=True)
+            f"{w} in {classes[k]}" if w else "" for w, k in zip(words, marked, strict=True)
         ]
         return pd.DataFrame(
             {
