@@ -217,7 +217,123 @@ def samples_called_like_references(seed):
     return Case([["nm", *names], *map(list, np.vstack([axis, X]).T)], X, axis=axis)
 
 
+def positions_in_several_spellings(seed):
+    pick, _, X = _spectra(seed, 4, 40)
+    start, step, unit = pick.choice([(960, 2, "cm-1"), (1040, -2.5, " nm"), (-1, 0.25, "ppm")])
+    axis, spelling = start + step * np.arange(40), pick.choice(["{:.5e}", "{:.4E}", "{:,.2f}"])
+    names = [(spelling if x > 1000 else "{:.4f}").format(x) + unit for x in axis]
+    if spelling == "{:,.2f}":
+        names = [name.replace(",", " ") for name in names]
+    return Case([["fat", *names], *([k + 0.5, *x] for k, x in enumerate(X))], X, axis=axis)
+
+
+def peak_table(seed):
+    pick, rng = random.Random(seed), np.random.default_rng(seed)
+    peaks, count = pick.choice([6, 25, 120]), pick.randint(4, 14)
+    X = np.round(rng.lognormal(9, 1, (count, peaks)), pick.choice([0, 1]))
+    masses = np.round(rng.uniform(80, 900, peaks), 4)
+    about = {
+        pick.choice(["mz", "m/z", "row m/z", "mzmed", "Average Mz", "m/z meas."]): (
+            np.sort(masses) if pick.random() < 0.5 else masses
+        ),
+        pick.choice(["rt", "RT [min]", "row retention time", "rtmed", "Average Rt(min)"]): (
+            np.round(rng.uniform(0.5, 12, peaks), 2)
+        ),
+    }
+    more = {
+        "Name": [f"lipid_{k}" for k in range(peaks)],
+        "row ID": range(1, peaks + 1),
+        "Adduct": pick.choices(["[M+H]+", "[M+Na]+"], k=peaks),
+        "npeaks": rng.integers(3, 9, peaks).tolist(),
+    }
+    about |= {name: more[name] for name in pick.sample(list(more), pick.randint(0, 3))}
+    titles = pick.sample(list(about), len(about))
+    runs = [pick.choice(["{}", "S{}", "run_{}.mzML Peak area"])] * count
+    rows = [[*titles, *(run.format(k + 1) for k, run in enumerate(runs))]]
+    rows += [[*(about[title][k] for title in titles), *X[:, k]] for k in range(peaks)]
+    case = Case(rows, X, names=more["Name"] if "Name" in about else None)
+    if pick.random() < 0.4:
+        case.target, case.y = "Class", [["ko", "wt"][k % 2] for k in range(count)]
+        rows.insert(pick.choice([0, 1]), ["Class", *[""] * (len(titles) - 1), *case.y])
+    return case
+
+
+def a_feature_name_twice(seed):
+    pick, case = _table(seed, fewest=4)
+    first, second = sorted(pick.sample(range(len(case.names)), 2))
+    case.rows[0][2 + second] = case.names[first]
+    case.names[second] = f"{case.names[first]} (2)"
+    if pick.random() < 0.5:
+        case.rows = [row[1:] for row in case.rows]
+    return case
+
+
+def three_header_lines(seed):
+    """As Orange writes them. Its third line may end early."""
+    pick, case = _table(seed, fewest=3)
+    number, label = pick.choice(
+        [("c", "d"), ("continuous", "discrete"), ("c", " ".join(case.y[:2]))]
+    )
+    roles = ["meta", "class"]
+    if pick.random() < 0.5:
+        roles.append(pick.choice(["meta", "ignore"]))
+        case.X, case.names = case.X[:, 1:], case.names[1:]
+    roles += [""] * pick.choice([0, len(case.rows[0]) - len(roles)])
+    case.rows[1:1] = [["string", label, *[number] * (len(case.rows[0]) - 2)], roles]
+    return case
+
+
+def genes_without_labels(seed):
+    pick, case = _table(seed, fewest=4)
+    count, genes = case.X.shape[0], case.names
+    samples = pick.choice([[f"S{k}" for k in range(count)], PEOPLE[:count]])
+    about = pick.choice([["na"] * len(genes), genes, [f"about {gene}" for gene in genes]])
+    rows = [
+        [gene, text, *values] for gene, text, values in zip(genes, about, case.X.T, strict=True)
+    ]
+    version = pick.choice([[], [["#1.2"], [len(genes), count]]])
+    return Case([*version, [pick.choice(["Name", "NAME"]), "Description", *samples], *rows], case.X)
+
+
+def an_unnamed_mean(seed):
+    pick, case = _table(seed, fewest=3)
+    case.rows.append(["", "", *np.round(case.X.mean(axis=0), pick.choice([1, 2, 5]))])
+    start = pick.choice([0, 1, 2])
+    return Case([row[start:] for row in case.rows], case.X)
+
+
+def two_rows_without_a_header(seed):
+    pick, rng = random.Random(seed), np.random.default_rng(seed)
+    X = rng.lognormal(size=(2, pick.choice([2, 3, 5, 12]))) * pick.choice([1, 300])
+    X = np.round(X, pick.choice([0, 2]))
+    if pick.random() < 0.4:
+        X[0].sort()
+    names = pick.choice([[[], []], [["Ada"], ["Bo"]]])
+    return Case([[*name, *values] for name, values in zip(names, X, strict=True)], X)
+
+
+def curves_beside_an_even_column(seed):
+    """Samples in rows or spectra in columns: the numbers cannot tell."""
+    pick, _, curves = _spectra(seed, count := random.Random(seed).randint(2, 5), 50)
+    even = pick.choice([0.0, 1, 20, 400]) + pick.choice([0.5, 1, 10]) * np.arange(50)
+    X = np.vstack([even, curves]).T
+    header = [[pick.choice(["depth", "dose", "time", "x"]), *NAMES[:count]]] * pick.randint(0, 1)
+    rows = header + [list(row) for row in X]
+    return pick.choice([Case(rows, X), Case(rows, curves, axis=even)])
+
+
+# These may be read otherwise than they were meant, but then with a question.
+DOUBTFUL = [
+    genes_without_labels,
+    an_unnamed_mean,
+    two_rows_without_a_header,
+    curves_beside_an_even_column,
+]
 LAYOUTS = [
+    positions_in_several_spellings,
+    peak_table,
+    a_feature_name_twice,
+    three_header_lines,
     plain,
     second_header_row,
     gaps_in_the_first_row,

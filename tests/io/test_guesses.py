@@ -127,7 +127,7 @@ def test_repeated_genes_are_numbered_without_taking_another_name():
     data = parse("gene,a,b¶MYC,1,2¶MYC (2),3,4¶MYC,5,6", orientation="columns")
     assert data.feature_names == ("MYC", "MYC (2)", "MYC (3)")
     assert data.X.tolist() == [[1, 3, 5], [2, 4, 6]]
-    assert 'several rows: "MYC"' in notes(data)
+    assert 'numbered: "MYC (3)"' in notes(data)
 
 
 @pytest.mark.parametrize(

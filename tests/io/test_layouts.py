@@ -2,12 +2,13 @@
 
 import os
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omegalens import read
 from omegalens.io.file import File
-from tests.io.layouts import LAYOUTS, text_of
+from tests.io.layouts import DOUBTFUL, LAYOUTS, curves_beside_an_even_column, text_of
 
 SEEDS = range(int(os.environ.get("LAYOUT_SEEDS", "20")))
 
@@ -33,3 +34,17 @@ def check(layout, seed):
 def test_a_layout_gives_its_data_back(layout):
     for seed in SEEDS:
         check(layout, seed)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("layout", DOUBTFUL)
+def test_a_doubtful_layout_is_read_rightly_or_an_answer_leads_there(layout):
+    for seed in SEEDS:
+        case = layout(seed)
+        file = File("data.csv", text_of(case.rows, seed).encode())
+        readings = [data := read(file)]
+        for question in data.questions:
+            readings += [read(file, **{question.option: v}) for v in question.answers.values()]
+        # A column that counts the rows is a question of its own, and no feature until then.
+        wanted = [case.X, *([case.X[:, 1:]] if layout is curves_beside_an_even_column else [])]
+        assert any(np.array_equal(each.X, X) for each in readings for X in wanted), seed

@@ -4,6 +4,8 @@ import gzip
 import io
 import zipfile
 import zlib
+from contextlib import suppress
+from unicodedata import normalize
 
 from omegalens.errors import InputError
 from omegalens.io import limits
@@ -11,6 +13,7 @@ from omegalens.io.file import File, is_system_file
 
 # Only these methods can be unpacked a bounded piece at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_UTF8_FLAG = 0x800
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
@@ -62,7 +65,15 @@ def unpack(file: File) -> list[File]:
     limits.FILES.check(len(entries), file.name)
     for entry in entries:
         limits.FILE_MB.check(entry.file_size / limits.MEGABYTE, entry.filename)
-    return [File(entry.filename, member(archive, entry, file)) for entry in entries]
+    return [File(_name(entry), member(archive, entry, file)) for entry in entries]
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """A Mac writes UTF-8 without the flag that says so, and accents apart from their letters."""
+    with suppress(UnicodeError):
+        if not entry.flag_bits & _UTF8_FLAG:
+            return normalize("NFC", entry.filename.encode("cp437").decode())
+    return normalize("NFC", entry.filename)
 
 
 def gunzipped(file: File) -> File:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from omegalens.arrays import Labels
-from omegalens.dataset import Dataset
+from omegalens.dataset import Dataset, Question
 from omegalens.errors import InputError
 from omegalens.io import limits
 from omegalens.io.file import File, by_name
@@ -43,8 +43,9 @@ def read_collection(files: Sequence[File], options: ReadOptions, read_one: Reade
     if more or len(data.X) == 1:  # a lone sample is named after its file
         data = stack([data, *more])
     for file in [file for file in files if file not in samples]:
-        if joined := join(data, file.name, _columns(file, read_one), not options.as_given):
-            data = joined
+        columns, questions = _columns(file, read_one, options.encoding)
+        if joined := join(data, file.name, columns, not options.as_given):
+            data = replace(joined, questions=(*questions, *joined.questions))
             failures.pop(file, None)  # a table of labels holds no samples, and need not
         elif isinstance(failures.get(file), Ambiguous):
             raise failures[file]
@@ -76,15 +77,19 @@ def _samples(parts: dict[File, Dataset]) -> dict[File, Dataset]:
     return {file: part for file, part in parts.items() if widest & set(part.feature_names)}
 
 
-def _columns(file: File, read_one: Reader) -> dict[str, Labels]:
-    """All columns of a table, whatever their role; none if the file is no table."""
+def _columns(
+    file: File, read_one: Reader, encoding: str | None
+) -> tuple[dict[str, Labels], list[Question]]:
+    """All columns of a table, whatever their role, or none; and any doubt about their spelling."""
+    options = ReadOptions(orientation="rows", numbers_needed=False, encoding=encoding)
     try:
-        table = read_one(file, ReadOptions(orientation="rows", numbers_needed=False))
+        table = read_one(file, options)
     except InputError:
-        return {}
+        return {}, []
     id_name = table.understood.get("sample_id") or ""
     ids = {} if table.sample_ids is None else {id_name: table.sample_ids}
-    return {**ids, **table.metadata, **dict(zip(table.feature_names, table.X.T, strict=True))}
+    columns = {**ids, **table.metadata, **dict(zip(table.feature_names, table.X.T, strict=True))}
+    return columns, [each for each in table.questions if each.option == "encoding"]
 
 
 def with_roles(data: Dataset, options: ReadOptions) -> Dataset:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _merged(old: Labels, new: Labels) -> tuple[Labels, str]:
 
 def _normalised(name: str) -> str:
     """Without folders, case and stray spaces; "007" is 7, as a spreadsheet would have it."""
-    name = PurePosixPath(name.strip().replace("\\", "/")).name.casefold()
+    name = PurePosixPath(normalize("NFC", name).strip().replace("\\", "/")).name.casefold()
     return name.lstrip("0") or "0" if name.isdecimal() else name
 
 

@@ -1,6 +1,8 @@
 """What the name of a column or row says about its role."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 _LABEL_WORDS = frozenset(
     {"category", "class", "diagnosis", "label", "outcome", "response", "species", "target"}
@@ -31,6 +33,17 @@ _FEATURE = re.compile(
     r"([\W_]*(gene|id|name|symbol))*|id_ref",
     re.I,
 )
+_STATISTIC = r"(med|min|max|meas|calc|mean|apex)?"
+# What a peak table says of each peak. Each is matched against a name's words, as above.
+_OF_A_PEAK = {
+    "m/z": rf"(row|average|avg|mean|med|precursor|measured|quant)?(mz|masstocharge){_STATISTIC}"
+    r"(ratio|value|da)?|(calc)?mw|molecularweight|(neutral|exact|monoisotopic)mass(da)?",
+    "time": rf"(row|average|avg|mean|med)?(rt|ret(ention)?(time|index)){_STATISTIC}"
+    r"(in)?(s|sec(onds)?|min(utes)?)?",
+    "name": r"(row|peak|alignment|feature|compound|metabolite|lipid)?(id|name|no|number)?",
+    "other": r"mass|charge|z|n?peaks|ccs.*|ri|.*(score|ppm|width|error)(min)?|fill|sn(average)?"
+    r"|pcgroup|isotopes?|mslevel|areamax|(p|q)value|foldchange",
+}
 _SUMMARIES = {
     "sum": r"(grand |col(umn)? )?totals?|sum(me)?|gesamt",
     "mean": r"mean|average|avg|mittelwert",
@@ -54,6 +67,12 @@ def summary_named(name: str) -> str:
 def names_a_feature(name: str) -> bool:
     """True for "gene", "Probe ID" and the like."""
     return _FEATURE.fullmatch(name) is not None
+
+
+def peak_property(name: str) -> str:
+    """Whether this names a peak's "m/z", retention "time", "name" or some "other" property."""
+    joined = "".join(_words(name))
+    return next((kind for kind, form in _OF_A_PEAK.items() if re.fullmatch(form, joined)), "")
 
 
 def names_a_time(name: str) -> bool:
@@ -80,6 +99,17 @@ def bookkeeping_kind(name: str) -> str:
     joined = "".join(_words(name)) + "#" * ("#" in name)
     match = _ANY_BOOKKEEPING.fullmatch(joined)
     return str(match.lastgroup) if match else ""
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With a number after each name that came before: "TP53", "TP53 (2)"."""
+    given, seen, distinct = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in given:
+            seen[name] += 1
+        distinct.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return distinct
 
 
 def _words(name: str) -> list[str]:

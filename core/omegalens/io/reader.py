@@ -21,6 +21,7 @@ from omegalens.io.file import File, FileOrPath, as_list, is_system_file, load_fi
 from omegalens.io.formats.detect import reader_for
 from omegalens.io.grouping import group_candidates, with_guessed_group
 from omegalens.io.options import ReadOptions
+from omegalens.io.tables.decoding import CODE_PAGES
 from omegalens.io.tabular import from_text
 
 Readable = FileOrPath | Iterable[FileOrPath] | pd.DataFrame
@@ -178,7 +179,12 @@ def read_new_samples(source: Readable, first: ReadOptions, given: ReadOptions) -
         for options in (valued, named, given)
         for decimal in (first.decimal, None)
     ]
-    return read_with_first_that_fits(files, attempts)[0]
+    data, options = read_with_first_that_fits(files, attempts)
+    if first.encoding in CODE_PAGES.values() and any(
+        q.option == "encoding" for q in data.questions
+    ):
+        return read_with(files, replace(options, encoding=first.encoding))
+    return data
 
 
 def read_with_first_that_fits(

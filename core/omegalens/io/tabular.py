@@ -21,7 +21,7 @@ from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
 from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
 from omegalens.io.tables.columns import TypedTable, type_columns
-from omegalens.io.tables.decoding import decode
+from omegalens.io.tables.decoding import CODE_PAGES, asking_about_code_page, decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
 from omegalens.io.tables.long import spread_long
@@ -48,14 +48,10 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
         if options.encoding or not (quotes_letters or encoding.startswith("utf-16-")):
             raise
         cure = f"The text was taken for {encoding}: if it is not, set the encoding."
-        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", "cp1252")) from error
+        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", *CODE_PAGES.values())) from error
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
-    note = f"The text is read as {encoding}. If letters look wrong, set the encoding."
-    return replace(
-        data,
-        understood={"format": "text table", **dialect, **data.understood},
-        notes=(note, *data.notes) if guessed else data.notes,
-    )
+    data = replace(data, understood={"format": "text table", **dialect, **data.understood})
+    return asking_about_code_page(data, encoding, options.encoding)
 
 
 def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions) -> Dataset:

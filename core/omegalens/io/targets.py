@@ -39,7 +39,7 @@ def suggest_target(data: Dataset) -> str | None:
         *(name for name, values in columns.items() if _is_text(values)),
         *_name_unlike_the_others(data.feature_names),
         *(name for name in data.metadata if data.axis is not None),
-        *([last] if _holds_numbered_classes(data.X[:, -1]) else []),
+        *(n for n in (*reversed(data.metadata), last) if _holds_numbered_classes(n, data)),
     ]
     if len(data.feature_names) == 1:
         columns.pop(last, None)
@@ -85,7 +85,8 @@ def _name_unlike_the_others(names: tuple[str, ...]) -> list[str]:
     return odd if len(odd) == 1 else []
 
 
-def _holds_numbered_classes(values: Labels) -> bool:
-    known = _known(values)
+def _holds_numbered_classes(name: str, data: Dataset) -> bool:
+    if _is_text(known := _known(data.column(name))) or bookkeeping_kind(name):
+        return False
     few = len(np.unique(known)) <= min(_MOST_NUMBERED_CLASSES, len(known) / 2)
     return few and bool(np.all(known == np.round(known)))

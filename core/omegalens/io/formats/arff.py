@@ -14,33 +14,40 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.formats.choice import Choice
 from omegalens.io.limits import CELLS
+from omegalens.io.names import numbered
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.decoding import decode
+from omegalens.io.tables.decoding import asking_about_code_page, decode
 from omegalens.io.tabular import from_frame
 from omegalens.wording import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.I)
+_WEIGHT = re.compile(r"\{\s*[\d.eE+-]+\s*\}\s*(%[^'\"]*)?$")
 _VALUE = re.compile(rf"%.*|{_QUOTED}|[^\s,]+")
 
 
 def read_arff(file: File, options: ReadOptions) -> Dataset:
-    lines = enumerate(map(str.strip, decode(file, options.encoding)[0].decode().split("\n")), 1)
-    names, zeros = [], []
+    """Only numeric attributes are features, unless asked for or there are none."""
+    content, encoding = decode(file, options.encoding)
+    lines = enumerate(map(str.strip, content.decode().split("\n")), 1)
+    names, kinds, zeros = [], [], []
     for _, line in lines:
         if line.lower().startswith("@data"):
             break
         if match := _ATTRIBUTE.match(line):
             if match[2].lower().startswith("relational"):
                 raise InputError(f"{file.name} nests tables in its cells. Save one value in each.")
-            names.append(_values(match[1])[0])
+            names.append(" ".join(_values(match[1])[0].split()))
+            kinds.append(match[2].lower())
             # A sparse row leaves out its zeros, and the first level of a nominal attribute.
             is_nominal = match[2].startswith("{")
             zeros.append(_values(match[2][1:].rpartition("}")[0])[0] if is_nominal else "0")
-    rows = []
+    rows, is_weighted = [], False
     for number, line in lines:
         if not line or line.startswith("%"):
             continue
+        if line.count("{") > line.startswith("{") and (weight := _WEIGHT.search(line)):
+            line, is_weighted = line[: weight.start()], True
         if line.startswith("{"):
             row, pairs = zeros.copy(), _values(line[1:].rpartition("}")[0])
             for place, value in zip(pairs[::2], pairs[1::2], strict=True):
@@ -54,8 +61,16 @@ def read_arff(file: File, options: ReadOptions) -> Dataset:
         rows.append(row)
         CELLS.check(len(rows) * len(names), file.name)
     frame = pd.DataFrame(rows, columns=names, dtype=object)
-    options = replace(options, orientation=options.orientation or "rows")
-    return Choice().recorded(from_frame(file.name, frame, options), "ARFF")
+    pairs = zip(numbered(names), kinds, strict=True)
+    nominal = [name for name, kind in pairs if not kind.startswith(("numeric", "real", "integer"))]
+    if len(nominal) < len(names) and not options.expected:
+        unwanted = (name for name in nominal if name not in {*options.features, *options.encode})
+        options = replace(options, ignore=(*options.ignore, *unwanted))
+    data = from_frame(file.name, frame, replace(options, orientation=options.orientation or "rows"))
+    notes = ("The weights of the instances are left out: every row counts once.",) * is_weighted
+    return asking_about_code_page(
+        Choice(notes=notes).recorded(data, "ARFF"), encoding, options.encoding
+    )
 
 
 def _values(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.formats.choice import Choice
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.decoding import decode
+from omegalens.io.tables.decoding import asking_about_code_page, decode
 from omegalens.io.tabular import from_text
 
 _BEGIN, _END = b"!series_matrix_table_begin", b"!series_matrix_table_end"
@@ -18,7 +18,8 @@ _DESCRIPTIONS = ("title", "source_name", "description")
 
 def read_geo(file: File, options: ReadOptions) -> Dataset:
     """Each characteristic, such as "status: tumour", becomes a column that is no feature."""
-    above, _, rest = decode(file, options.encoding)[0].partition(_BEGIN)
+    content, encoding = decode(file, options.encoding)
+    above, _, rest = content.partition(_BEGIN)
     table, end, _ = rest.partition(b"\n")[2].partition(_END)
     header, _, probes = table.partition(b"\n")
     if not end or not probes.strip():
@@ -38,6 +39,7 @@ def read_geo(file: File, options: ReadOptions) -> Dataset:
         replace(options, ignore=ignored, decimal=".", **layout),  # type: ignore[arg-type]
     )
     data = replace(data, understood={"sample_id": data.understood.get("sample_id", "")})
+    data = asking_about_code_page(data, encoding, options.encoding)
     note = "The characteristics in the head of this GEO series matrix are read as columns."
     return Choice(notes=(note,)).recorded(data, "GEO series matrix")
 

@@ -15,7 +15,7 @@ from omegalens.io.formats.jcamp_block import Block, decode_block
 from omegalens.io.formats.jcamp_table import Damaged
 from omegalens.io.limits import CELLS, FILES
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.decoding import as_utf8
+from omegalens.io.tables.decoding import as_utf8, asking_about_code_page
 from omegalens.io.tables.questions import about_extras
 from omegalens.io.tables.references import names_a_result
 from omegalens.wording import listed, quoted
@@ -33,7 +33,7 @@ _CALIBRATION = re.compile(r"\b(dark|reference|background)( spectrum)?$", re.IGNO
 
 def read_jcamp(file: File, options: ReadOptions) -> Dataset:
     """Blocks on one axis are samples, unless they are the parts of one measurement."""
-    content, _ = as_utf8(file, options.encoding)
+    content, encoding = as_utf8(file, options.encoding)
     try:
         blocks = _blocks(file.name, content.decode())
         choice, spectra = _chosen(file.name, blocks, options)
@@ -45,7 +45,8 @@ def read_jcamp(file: File, options: ReadOptions) -> Dataset:
     if others:
         note = f"Left out {listed(others)}: no XYDATA or XYPOINTS table."
         spectra = replace(spectra, notes=[*spectra.notes, note])
-    return choice.recorded(from_spectra(file.name, spectra, options), "JCAMP-DX")
+    data = choice.recorded(from_spectra(file.name, spectra, options), "JCAMP-DX")
+    return asking_about_code_page(data, encoding, options.encoding)
 
 
 def _chosen(file_name: str, blocks: list[Block], options: ReadOptions) -> tuple[Choice, Spectra]:

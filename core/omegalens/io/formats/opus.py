@@ -71,7 +71,8 @@ def read_opus(file: File, options: ReadOptions) -> Dataset:
     if unread := len(opus.unmatched_data_blocks) + len(opus.parse_error_blocks):
         notes.append(f"Left out {counted(unread, 'block')} without a readable spectrum.")
     if block.key in opus.series_keys:
-        values = values * block.params.csf  # brukeropus scales only single spectra.
+        # brukeropus scales only single spectra. A series has one factor, or one for each.
+        values = values * np.reshape(block.params.csf, (-1, 1))
     unit = _AXIS_UNITS.get(block.params.dxu, "")
     spectra = Spectra(values, block.x, unit, block.label.lower(), notes=notes)
     return choice.recorded(from_spectra(file.name, spectra, options), "Bruker OPUS")

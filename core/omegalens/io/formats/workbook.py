@@ -1,12 +1,14 @@
 """Excel and OpenDocument workbooks."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.archive import open_document
 from omegalens.io.file import File
-from omegalens.io.formats.choice import choose
+from omegalens.io.formats.choice import Choice, choose
 from omegalens.io.formats.native import parse_in_subprocess
 from omegalens.io.formats.sheet_extent import Merge, check_extents, ods_merges
 from omegalens.io.limits import CELLS
@@ -28,7 +30,24 @@ def read_workbook(kind: str, file: File, options: ReadOptions) -> Dataset:
         raise InputError(f"Every sheet of {file.name} is empty. Choose a file that holds data.")
     sizes = {name: height * width for name, height, width, shown in sheets if shown and width > 1}
     likely = [name for name, size in sizes.items() if size > _MINOR_SHARE * max(sizes.values())]
-    choice = choose(file.name, "sheet", [name for name, *_ in sheets], likely, options.sheet)
+    offered = [name for name, *_ in sheets]
+
+    @cache
+    def read_sheet(name: str) -> Dataset:
+        return _read_sheet(kind, file, choose(file.name, "sheet", offered, [], name), options)
+
+    if options.target and options.sheet is None and len(sizes) > 1:
+        # A legend may list the target's name too, but cannot be read with it.
+        readable = {}
+        for name in sizes:
+            with suppress(InputError):
+                readable[name] = read_sheet(name).understood["orientation"]
+        fitting = [name for name in likely if name in readable] or list(readable)
+        likely = [name for name in fitting if readable[name] == "rows"] or fitting or likely
+    return read_sheet(choose(file.name, "sheet", offered, likely, options.sheet).name)
+
+
+def _read_sheet(kind: str, file: File, choice: Choice, options: ReadOptions) -> Dataset:
     rows, merges = parse_in_subprocess("cells", file, f".{kind}", choice.name)
     if kind == "ods":
         with open_document(file) as archive:

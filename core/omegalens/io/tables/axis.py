@@ -25,8 +25,10 @@ _VALUE_UNITS = {
     "intensity": r"intensity",
 }
 _AXIS_WORDS = r"wave(\s?lengths?)?|wellenlänge|wvl|wl|wn|lambda|λ|shift|2\s?theta|x.?axis"
+# A dash after a letter is no minus. R writes 1e+03 in a name as 1e.03.
+_POSITION = r"(?:(?<![^\s_(])[-−])?\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?(?:[eE][+.-]?\d+)?"
 _NUMBER_IN_NAME = re.compile(
-    r"(\D{0,24}?)(\d+(?:[.,]\d+)?)(\D{0,12}|\D{0,10}\W1\W?|\W{1,2}1/cm\W?)"
+    rf"(\D{{0,24}}?)({_POSITION})(\D{{0,12}}|\D{{0,10}}\W1\W?|\W{{1,2}}1/cm\W?)"
 )
 _FEWEST_WITHOUT_UNIT = 10
 _LOWEST_WITHOUT_UNIT = 100
@@ -63,7 +65,9 @@ def positions(names: Sequence[str], notation: Notation) -> tuple[Floats, str]:
         if is_number(name):
             families["", ""][index] = name
         elif match := _NUMBER_IN_NAME.fullmatch(name):
-            families[match[1].lower(), match[3].lower()][index] = match[2]
+            families[match[1].lower(), match[3].lower().strip()][index] = match[2].replace(
+                "e.", "e"
+            )
     found = np.full(len(names), np.nan)
     if not families:
         return found, ""

@@ -14,14 +14,15 @@ import pyarrow.compute as pc
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
-from omegalens.io.names import names_a_feature
-from omegalens.io.tables.axis import positions
+from omegalens.io.names import numbered
+from omegalens.io.tables.axis import positions, runs_one_way
 from omegalens.io.tables.cells import is_gap, is_number
 from omegalens.io.tables.formulas import GUARDED, unguarded
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.numbers import MARK_NAMES, Notation
+from omegalens.io.tables.repeats import without_ties
 from omegalens.wording import counted, listed, quoted
 
 _ROW_NAMES = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")
@@ -168,8 +169,8 @@ def type_columns(
     plain = _plain_columns(body, notation)
     parsed = dict(zip(layout.parsed_places, layout.parsed.T, strict=True))
     unparsed = iter(range(body.index.shape[1]))
-    for place, given in enumerate(layout.names):
-        name = " ".join(unguarded(given).split()) or f"column {place + 1}"
+    names, renaming = _distinct_names(layout, notation)
+    for place, (given, name) in enumerate(zip(layout.names, names, strict=True)):
         if place in parsed:
             column = Column(
                 name, place, None, parsed[place], marks=layout.parsed_marks.get(place, {})
@@ -193,13 +194,13 @@ def type_columns(
             empty.append(column)
             continue
         leads = not columns and name not in wanted
-        is_corner = _ROW_NAMES.fullmatch(given) or (layout.names_are_ids and names_a_feature(given))
+        is_corner = _ROW_NAMES.fullmatch(given) or layout.names_are_ids
         if leads and is_corner and _names_rows(column, has_header):
             row_names = name
         elif not given and has_header:
             unnamed.append(name)
         columns.append(column)
-    notes = [*notation.notes, *layout.notes]
+    notes = [*notation.notes, *layout.notes, *renaming]
     if with_unit := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
         notes.append(f"Read the numbers without the unit in each cell: {listed(with_unit)}.")
     if blanked:
@@ -212,20 +213,20 @@ def type_columns(
         notes.append(f"Left out {counted(len(empty), 'column')} without values: {empty_names}.")
     if guarded := [column.name for column in columns if column.guarded]:
         notes.append(f"Removed the apostrophe that keeps text from running in {listed(guarded)}.")
-    names = [column.name for column in columns]
-    if len(set(names)) < len(names):
-        # Channels at one position are averaged once the axis is known.
-        found = positions(names, notation)[0]
-        refuse_repeats(body.name, [n for n, x in zip(names, found, strict=True) if np.isnan(x)])
     return TypedTable(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
 
 
-def refuse_repeats(file_name: str, names: Sequence[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
-            f"{file_name} has a repeated column name: {listed(repeated)} stands twice or more. "
-            "Give each column its own name, or remove the duplicate."
-        )
+def _distinct_names(layout: Layout, notation: Notation) -> tuple[list[str], list[str]]:
+    """The names, and a note. Channels at one position keep theirs, to be averaged later."""
+    names = [" ".join(unguarded(n).split()) or f"column {k}" for k, n in enumerate(layout.names, 1)]
+    if len(set(names)) == len(names):
+        return names, []
+    at = positions(names, notation)[0]
+    on_axis = np.isfinite(at) & (not layout.names_are_ids)
+    on_axis &= on_axis.any() and runs_one_way(without_ties(at[on_axis]), 0.9)
+    distinct = np.where(on_axis, names, numbered(names)).tolist()
+    changed = [new for new, old in zip(distinct, names, strict=True) if new != old]
+    return distinct, [f"A name that recurs is numbered: {listed(changed)}."] * bool(changed)
 
 
 def _plain_columns(body: Grid, notation: Notation) -> dict[int, Floats]:

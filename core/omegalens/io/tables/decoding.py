@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
-from charset_normalizer import from_bytes
+import chardet
 
+from omegalens.dataset import Dataset, Question
 from omegalens.errors import InputError
 from omegalens.io.file import File
-from omegalens.wording import quoted
+from omegalens.wording import listed, quoted
 
-# Of code pages that fit alike, the library takes the first by name. So cp1251 would take Western
-# text for Cyrillic; kz1048 has the same Russian letters, and comes after cp1252.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "kz1048"]
+CODE_PAGES = {"Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251"}
+
+# With more code pages to choose from, Western text is often taken for another.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _BYTES_TO_SNIFF = 65536
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -49,13 +52,32 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess(file: File) -> str:
-    # The defaults suit prose: they let a table's signs and units count against valid UTF-8.
-    match = from_bytes(
-        file.content, steps=4, chunk_size=40, threshold=0.15, cp_isolation=_ENCODINGS
-    ).best()
-    if match is None:
+    found = chardet.detect(
+        file.content,
+        max_bytes=len(file.content) or 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="cp1252",
+        compat_names=False,
+        prefer_superset=False,
+    )["encoding"]
+    if found is None:
         raise InputError(
             f"{file.name} is a binary file, or text in an unknown encoding. "
             'Name that, as in encoding="cp1250", or save it as "CSV UTF-8".'
         )
-    return match.encoding.replace("ascii", "utf_8").replace("_", "-")
+    return found.replace("ascii", "utf-8").removesuffix("-sig")
+
+
+def asking_about_code_page(data: Dataset, taken: str, given: str | None) -> Dataset:
+    """`data` with a question, if a code page was guessed and some of its names depend on that."""
+    if given or taken.startswith("utf"):
+        return data
+    columns = (data.y, data.groups, data.sample_ids, *data.metadata.values())
+    cells = (cell for c in columns if c is not None and c.dtype.kind == "U" for cell in c.tolist())
+    names = (data.target_name or "", *data.feature_names, *data.metadata, *cells)
+    if not (shown := [name for name in dict.fromkeys(names) if not name.isascii()][:3]):
+        return data
+    first = shown[0].encode(taken, "replace")
+    answers = {f"{k}: {first.decode(page, 'replace'):.20}": page for k, page in CODE_PAGES.items()}
+    text = f"The file is not UTF-8. As Western text, it has {listed(shown)}. Is that spelt rightly?"
+    return replace(data, questions=(Question(text, "encoding", answers), *data.questions))

@@ -1,13 +1,14 @@
 """Tables with one row a gene or metabolite and one column a sample, turned into rows."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from omegalens.io.names import names_a_feature, names_a_label, names_a_time
+from omegalens.io.names import names_a_feature, names_a_label, peak_property
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import names_an_axis
 from omegalens.io.tables.axis_column import Guess
 from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
 from omegalens.io.tables.grid import Grid, Positions
@@ -15,19 +16,37 @@ from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout, aligned, find_layout, header_row, left_out
 from omegalens.io.tables.numbers import Notation
 from omegalens.io.tables.questions import about_extras
-from omegalens.wording import listed, quoted
+from omegalens.wording import listed
 
 _EDGE_ROWS = 20
 _COLUMNS_TO_SURVEY = 60
 _FEWEST_SAMPLES = 4
+_GCT_VERSIONS = ("#1.2", "#1.3")
+_SAMPLE = re.compile(r"(s|sample|patient|subject|gsm|run|qc|ctrl|control|case)[ _.-]?\d+", re.I)
+
+
+def peak_header(grid: Grid, options: ReadOptions) -> tuple[int, set[str]]:
+    """The top row that names the m/z or retention time of peaks, and which of them it names."""
+    for row in range(min(len(grid.index) - 1, _EDGE_ROWS // 2)):
+        cells = grid.texts(grid.index[row, np.flatnonzero(grid.filled[row])[:_COLUMNS_TO_SURVEY]])
+        kinds = [peak_property(cell) for cell in cells if not is_number(cell)]
+        # Beside a target or a class, they are features like any other.
+        has_roles = {options.target, *options.expected}.intersection(grid.row(row))
+        if (found := {"m/z", "time"}.intersection(kinds)) and len(cells) - sum(
+            map(bool, kinds)
+        ) > 1:
+            return row, set() if has_roles else found
+    return 0, set()
 
 
 def find_feature_names(grid: Grid, options: ReadOptions) -> tuple[int, Guess]:
     """Whether the first column (0) or else the last (−1) names features."""
     table = grid.take(_extent(grid, options.header))
     used = np.flatnonzero(table.filled[:_EDGE_ROWS].any(axis=0))
+    if grid.row(0)[0] in _GCT_VERSIONS:
+        return 0, Guess(True)
     guess = _holds_features(table, used, options)
-    if guess == Guess(False) and _holds_features(table, used[::-1], options) == Guess(True):
+    if not guess.in_columns and _holds_features(table, used[::-1], options) == Guess(True):
         return -1, Guess(True)
     return 0, guess
 
@@ -48,8 +67,9 @@ def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess
     samples = [not any(map(is_text, column)) for column in zip(*measured, strict=True)]
     cells = [[cell for cell, kept in zip(row, samples, strict=True) if kept] for row in cells]
     labels = [name for name, row in zip(firsts, cells, strict=True) if _are_labels(name, row)]
-    if repeats and not labels:
-        return Guess(False)
+    # Above a column of classes, names that recur are no labels, unless most of them do.
+    if repeats and (not labels or labels == firsts[:1]):
+        return Guess(False, not _are_labels("", cells[0]))
     is_worded = any(map(names_a_label, labels))
     is_feature = any(map(names_a_feature, firsts[:3]))
     roles = {name.casefold() for name in (options.target, options.group) if name}
@@ -69,7 +89,10 @@ def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess
         # Classes may be coded as 0 and 1, in the only such row, right under the names.
         is_coded = [row for row, each in enumerate(cells) if _are_labels("class", each)] == [1]
         is_coded &= is_text(firsts[1]) and stem(firsts[1]) != stem(firsts[2])
-        return Guess(False, not ((is_feature or is_coded) and all(samples)))
+        are_samples = all(map(_SAMPLE.fullmatch, cells[0])) and all(map(is_text, firsts[1:]))
+        is_gct = [cell.lower() for cell in table.row(0)[:2]] == ["name", "description"]
+        is_likely = is_feature or is_coded or are_samples or is_gct
+        return Guess(False, not is_likely or bool(roles & above))
     if is_worded or is_feature:
         return Guess(True, is_feature or all(samples))
     if roles & above or repeats:
@@ -120,24 +143,26 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
     body = table.take(slice(1, None))
     if len(body.index) and aligned(table.row(0), table, 0, body) == ["", *table.row(0)[:-1]]:
         table = replace(table, index=np.vstack([np.roll(table.index[0], 1), body.index]))
-    turned = table.transposed()
+    # Above the names of a peak table's runs may stand their classes.
+    head, peaks = peak_header(table, ReadOptions())
+    turned = table.take(np.r_[head, :head, head + 1 : len(table.index)]).transposed()
     turned = turned.take(np.roll(np.flatnonzero(turned.filled.any(axis=1)), -column))
+    titles = turned.texts(turned.index[:, 0])
+    kinds = [peak_property(title) if peaks and is_text(title) else "" for title in titles]
+    beside, doubtful = _annotations(turned, np.array(kinds) != "")
+    if peaks:
+        turned = _named_peaks(turned, [0, *beside], kinds)
     names = turned.row(0)
-    has_top = 2 * sum(map(is_number, table.row(0)[1:])) < table.filled[0, 1:].sum()
+    has_top = 2 * sum(map(is_number, titles[1:])) < sum(map(bool, titles[1:]))
     is_named = 2 * sum(map(is_text, names)) >= len(names) or (has_top and options.header != 0)
-    notes = ["The samples lie in columns."]
-    questions = []
-    if options.extras != "keep" and len(beside := _annotations(turned)):
-        titles = [turned.texts(turned.index[row, :1])[0] or turned.place(row) for row in beside]
-        notes.append(f"Left out {listed(titles)}, as describing the features, not samples.")
-        cells = turned.texts(turned.index[beside, len(names) // 2])
-        unlabelled = [
-            title
-            for title, cell in zip(titles, cells, strict=True)
-            if is_number(cell) and not (names_an_axis(title) or names_a_time(title))
-        ]
-        if unlabelled and not options.extras:
-            text = f"Is {listed(unlabelled)} a sample? It has numbers, but no label."
+    is_named |= bool(peaks)
+    notes, questions = ["The samples lie in columns."], []
+    if options.extras != "keep" and len(beside):
+        unused = listed([titles[row] or turned.place(row) for row in [0] * bool(peaks) + [*beside]])
+        notes.append(f"Left out {unused}, as describing the features, not samples.")
+        if len(doubtful) and not options.extras:
+            unlabelled = listed([titles[row] for row in doubtful])
+            text = f"Is {unlabelled} a sample? It has numbers, but no label."
             questions.append(about_extras(text, False))
         turned = turned.take(np.delete(np.arange(len(turned.index)), beside))
     layout = find_layout(turned, notation, int(turned.lines[0]) if is_named else 0, "keep")
@@ -148,12 +173,6 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
         unnamed = not names[place] or (not place and not called)
         if is_named and unnamed and "label" not in names and _are_labels("", cells):
             names[place] = "label"
-    names, repeated = _numbered_repeats(names)
-    if repeated:
-        notes.append(
-            f"Some names stand on several rows: {listed(repeated)}. Each row is a feature of its "
-            f"own, and the later ones are numbered, as in {quoted(f'{repeated[0]} (2)')}."
-        )
     around = [*range(extent.start), *range(extent.stop, len(grid.index))]
     return replace(
         layout,
@@ -161,33 +180,33 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
         notes=(*notes, *left_out(grid, around, "around the table"), *layout.notes),
         header=int(grid.lines[extent.start]),
         orientation="columns",
-        names_are_ids=bool(repeated) or any(map(names_a_feature, layout.names[:3])),
+        names_are_ids=bool(peaks) or any(map(names_a_feature, layout.names[:3])),
     ).asking(*questions)
 
 
-def _numbered_repeats(names: list[str]) -> tuple[list[str], list[str]]:
-    """The names with a number after each that came before, and those that did."""
-    names = [" ".join(name.split()) for name in names]
-    given, seen = set(names), Counter[str]()
-    for place, name in enumerate(names):
-        seen[name] += 1
-        if name and seen[name] > 1:
-            while f"{name} ({seen[name]})" in given:
-                seen[name] += 1
-            names[place] = f"{name} ({seen[name]})"
-    return names, [name for name, count in seen.items() if name and count > 1]
+def _named_peaks(turned: Grid, described: list[int], kinds: list[str]) -> Grid:
+    """With a name in the first row for each peak: its own if it has one, or else its m/z."""
+
+    def rank(row: int) -> tuple[bool, bool, bool]:
+        cells = [cell for cell in turned.row(row)[1:] if cell]
+        are_words = 2 * len(set(filter(is_text, cells))) > len(cells)
+        return not (are_words and kinds[row] == "name"), kinds[row] != "m/z", not are_words
+
+    index, ranked = turned.index.copy(), sorted(described, key=rank)
+    index[0] = index[ranked][turned.filled[ranked].argmax(axis=0), np.arange(index.shape[1])]
+    return replace(turned, index=index)
 
 
-def _annotations(turned: Grid) -> Positions:
-    """The columns, now rows, with text about the features, or without the samples' labels."""
+def _annotations(turned: Grid, is_named: NDArray[np.bool_]) -> tuple[Positions, Positions]:
+    """The columns, now rows, that describe the features; and those of them that may be samples."""
     height, width = turned.index.shape
     places = np.unique(np.r_[: min(_EDGE_ROWS, width), np.linspace(0, width - 1, 20).astype(int)])
     cells = np.reshape(np.array(turned.texts(turned.index[:, places]), object), (height, -1))
     number, gap = np.vectorize(is_number)(cells), np.vectorize(is_gap)(cells)
     text = ~number & ~gap
     measured = number[1:].sum(axis=0) > text[1:].sum(axis=0)
-    is_described = text[:, measured].sum(axis=1) > number[:, measured].sum(axis=1)
-    # Masses and retention times stand before the samples, and have none of their labels.
+    is_described = is_named | (text[:, measured].sum(axis=1) > number[:, measured].sum(axis=1))
+    # Other numbers about the features stand before the samples, and have none of their labels.
     labels = ~measured & (places > 0) & (2 * text[1:].sum(axis=0) > height)
     is_bare = (cells[:, labels] == "").all(axis=1)
     is_bare &= labels.any() | ~number[:, measured].any(axis=1)
@@ -195,5 +214,6 @@ def _annotations(turned: Grid) -> Positions:
     stems = np.array([stem(title) for title in cells[:, 0]])
     is_bare &= ~np.isin(stems, stems[1:][~(is_bare | is_described)[1:]])
     is_described[0] = is_bare[0] = True
-    is_described |= np.logical_and.accumulate(is_described | is_bare)
-    return np.flatnonzero(is_described)[1:] if not is_described.all() else np.empty(0, int)
+    beside = is_described | np.logical_and.accumulate(is_described | is_bare)
+    beside &= not beside.all()
+    return np.flatnonzero(beside)[1:], np.flatnonzero(beside & ~is_described & number.any(axis=1))

@@ -27,6 +27,7 @@ from omegalens.io.tables.numbers import Notation
 from omegalens.io.tables.questions import about_header
 from omegalens.wording import counted, quoted
 
+_ORANGE_NON_FEATURES = ("class", "meta", "ignore", "weight", "discrete")
 _NAME = re.compile(r"(?!end|eof|notes?|total)\w[\w.-]*", re.I)
 
 
@@ -38,7 +39,7 @@ class Layout:
     `has_skipped_rows` says that rows among or below the samples were left out. `parsed` holds the
     columns at `parsed_places` among the names as numbers already, and `body` lacks those.
     `parsed_marks` counts the spellings of their gaps, by place. `names_are_ids` says that
-    numbers among the names are no positions.
+    numbers among the names are no positions. The header calls the `unmeasured` columns no features.
     """
 
     names: Sequence[str]
@@ -50,6 +51,7 @@ class Layout:
     questions: tuple[Question, ...] = ()
     has_skipped_rows: bool = False
     names_are_ids: bool = False
+    unmeasured: tuple[str, ...] = ()
     parsed_places: tuple[int, ...] = ()
     parsed: Floats = field(default_factory=lambda: np.empty((0, 0)))
     parsed_marks: Mapping[int, Mapping[str, int]] = field(default_factory=dict)
@@ -97,16 +99,17 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
         found = Header(None, _first_row(survey))
     head, start = found.row, found.start
     names, remarks, top = [""] * grid.index.shape[1], [], start
-    notes = []
+    notes, unmeasured = [], []
     if head is None:
         notes.append(f"No header: {grid.place(start)} is taken for the first sample.")
     else:
         names, top = grid.row(head), head
         names[0] = re.sub(r"^#+\s*(?=\w)", "", names[0])
-        while start < len(grid.index) - 1 and _continues_header(survey, names, start):
+        while start < len(grid.index) - 1 and _continues_header(survey, names, start, head):
             notes += left_out(grid, [start], "of units, types or names below the header")
             remarks += grid.row(start)
-            pairs = zip(names, grid.row(start), strict=True)
+            pairs = list(zip(names, grid.row(start), strict=True))
+            unmeasured += [name for name, below in pairs if below in _ORANGE_NON_FEATURES]
             names = [name or below * (below != "-") for name, below in pairs]
             start += 1
         if (
@@ -135,7 +138,8 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
     if head is None:
         check_widths(body, body, 0)
         return layout
-    return replace(layout, names=aligned(names, grid, head, body), header=int(grid.lines[head]))
+    names = aligned(names, grid, head, body)
+    return replace(layout, names=names, header=int(grid.lines[head]), unmeasured=tuple(unmeasured))
 
 
 def _under_groups(names: list[str], above: list[str]) -> list[str]:
@@ -164,13 +168,16 @@ def _question(grid: Grid, head: int | None, other: int) -> Question:
     return about_header(reason, taken, line)
 
 
-def _continues_header(survey: Survey, names: Sequence[str], row: int) -> bool:
+def _continues_header(survey: Survey, names: Sequence[str], row: int, head: int) -> bool:
     """True for text where numbers belong, in a row that is otherwise unlike the samples."""
     cells = survey.grid.row(row)
     numbers = sum(map(is_number, cells[:ROWS_TO_SURVEY]))
     if not numbers and not any(name and cell for name, cell in zip(names, cells, strict=True)):
         return True
     if not numbers and is_units(cells) and any(cell.strip("-") for cell in cells[1:]):
+        return True
+    # Orange's third line gives roles, and ends with the last column that has one.
+    if row == head + 2 and set(cells) <= {"", *"cmiw", *_ORANGE_NON_FEATURES}:
         return True
     if cells[0] in ("", "-") and set(cells) == {"", "-"}:
         return True

@@ -2,8 +2,8 @@
 
 from omegalens.dataset import Question
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis_column import find_axis
-from omegalens.io.tables.features_in_rows import find_feature_names, transpose_features
+from omegalens.io.tables.axis_column import Guess, find_axis
+from omegalens.io.tables.features_in_rows import find_feature_names, peak_header, transpose_features
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.numbers import Notation
@@ -18,7 +18,9 @@ def find_transposed_layout(
     if options.orientation in ("rows", "long"):
         return None, []
     forced, layout = options.orientation == "columns", None
-    if found := find_axis(grid, notation, options):
+    peaks = peak_header(grid, options)[1]
+    # Either alone may be the axis of a mass spectrum or a chromatogram.
+    if len(peaks) < 2 and (found := find_axis(grid, notation, options)):
         run, guess = found
         reason = (
             f"Column {run.column + 1} runs from {run.values[0]:g} to {run.values[-1]:g}, and may "
@@ -29,6 +31,9 @@ def find_transposed_layout(
     else:
         column, guess = find_feature_names(grid, options)
         reason = "The first column may name features, as in a table of genes, or samples."
+        if peaks and guess != Guess(True):
+            column, guess = 0, Guess("m/z" in peaks, False)
+            reason = "A column of m/z or retention times suggests a peak table, one row a feature."
         if forced or guess.in_columns:
             layout = transpose_features(grid, column, notation, options)
     if forced or guess.is_sure:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import positions, runs_one_way
-from omegalens.io.tables.columns import Column, TypedTable, refuse_repeats
+from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.repeats import sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
@@ -64,6 +65,12 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     to_encode |= {by_name[name] for name in stems if name in by_name} - ignored
     if both := [c.name for c in table.columns if c in ignored and c in forced | to_encode]:
         raise InputError(f"{listed(both)} cannot be both a feature and left out. Choose one.")
+    # A second column with the target's name would give it away.
+    given = table.layout.names
+    unmeasured = {*table.layout.unmeasured, target and given[target.place]} - {""}
+    ignored |= (
+        {c for c in table.columns if given[c.place] in unmeasured} - forced - to_encode - expected
+    )
     free = [column for column in table.columns if column not in (target, group)]
     notes: list[str] = []
 
@@ -98,7 +105,11 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
             "the header, or choose text columns to encode."
         )
 
-    refuse_repeats(table.name, [column.name for column in features])
+    if repeated := [name for name, n in Counter(c.name for c in features).items() if n > 1]:
+        raise InputError(
+            f"{table.name} has a repeated column name: {listed(repeated)} stands twice or more. "
+            "Give each column its own name, or remove the duplicate."
+        )
     chosen = {*features, *encoded}
     rest = tuple(column for column in free if column not in chosen)
     if rest:
