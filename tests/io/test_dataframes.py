@@ -92,7 +92,7 @@ def test_levels_of_the_index_are_columns_but_no_features():
     [
         (pd.DataFrame(), "empty"),
         (pd.DataFrame(X, columns=pd.MultiIndex.from_product([["s"], [1, 2, 3]])), "droplevel"),
-        (pd.DataFrame(X, columns=["a", "a", "b"]), "repeated column"),
+        (pd.DataFrame(X, columns=[400, 400, 402]), "repeated column"),
         (pd.DataFrame({"a": [1, np.inf]}), 'row 2, column "a": "inf" is infinite'),
     ],
 )

@@ -94,9 +94,11 @@ def test_replicates_over_a_flat_blank_are_no_result():
 
 
 def test_na_is_missing_only_without_the_quotes_that_labels_have():
-    quoted, bare = '"k","a"¶"NA",1¶NA,2¶"EU",NA¶"EU",4', "k,a¶p,1¶NA,2¶q,3"
+    quoted, bare = '"k","a"¶"US",1¶NA,2¶"EU",NA¶"EU",4', "k,a¶p,1¶NA,2¶q,3"
     data = parse(quoted, target="k")
-    assert (data.y.tolist(), data.questions) == (["NA", "", "EU", "EU"], ())
+    assert (data.y.tolist(), data.questions) == (["US", "", "EU", "EU"], ())
+    both = parse(quoted.replace("US", "NA"), target="k")
+    assert (both.y[0], [question.option for question in both.questions]) == ("NA", ["na"])
     assert 'in "a", written as "NA"' in notes(data)
     assert parse(quoted, target="k", na="label").y[1] == "NA"
     assert [question.option for question in parse(bare, target="k").questions] == ["na"]

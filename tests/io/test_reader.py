@@ -140,7 +140,7 @@ def test_a_group_is_text_and_no_feature():
         ("a,b\n1,2\n3,4,5\n", {}, "line 3 has 3 cells, but line 1 has 2"),
         ("a;b\n1;2\n3\n", {}, "line 3 has 1 cell, but line 1 has 2"),
         ('a,b\n"1,2\n3,4\n', {}, "line 2.*quote"),
-        ("a,a\n1,2\n", {}, 'repeated column name: "a"'),
+        ("400,400,402\n1,2,3\n", {"header": 1}, 'repeated column name: "400"'),
         ("a,b\nx,y\n", {}, "no column of numbers"),
         (bytes(range(256)), {}, "binary"),
         (np.arange(100, dtype="<i2").tobytes(), {}, "binary"),

@@ -8,11 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omegalens.axis import matching_positions
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.feature_lookup import find_features
 from omegalens.io.file import File
-from omegalens.io.tables.cells import decimal_marks, is_finite_number, is_number, is_text, parse
+from omegalens.io.tables.cells import (
+    decimal_marks,
+    is_finite_number,
+    is_number,
+    is_text,
+    last_digit,
+    parse,
+)
 from omegalens.io.tables.decoding import decode
 from omegalens.io.tables.layout import check_widths
 from omegalens.io.tables.splitting import find_separator, split
@@ -116,8 +123,19 @@ def _numbers_the_columns(header: Sequence[str], data: Dataset) -> bool:
     return len(data.feature_names) > 2 and _counts_up(header) and not on_axis
 
 
+def _find_features(keys: Sequence[str], data: Dataset) -> list[int | None]:
+    """The index of each key's feature, or None. Axis values may be rounded."""
+    known = {name: index for index, name in enumerate(data.feature_names)}
+    others = [key for key in keys if key not in known and is_finite_number(key)]
+    if data.axis is not None and others:
+        at = np.array(others, dtype=float)
+        places = matching_positions(at, data.axis, 0.51 * np.array(list(map(last_digit, at))))
+        known |= {key: int(place) for key, place in zip(others, places, strict=True) if place >= 0}
+    return list(map(known.get, keys))
+
+
 def _count_features(keys: Sequence[str], data: Dataset) -> int:
-    return len(set(find_features(keys, data)) - {None})
+    return len(set(_find_features(keys, data)) - {None})
 
 
 def _is_header(cells: Sequence[str], data: Dataset) -> bool:
@@ -148,7 +166,7 @@ def _read_keys(
     order = list(range(len(entries)))
     leading = list(zip(*(entry.cells[:-1] for entry in entries), strict=True))
     for index, keys in enumerate(leading):
-        found = find_features(keys, data)
+        found = _find_features(keys, data)
         matched = [feature for feature in found if feature is not None]
         is_key = first_is_key and index == 0
         if len(set(matched)) == len(keys):

@@ -32,10 +32,9 @@ def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
     if added:
         table = pd.concat([pd.DataFrame(added), table], axis=1)
     settled = replace(
-        options,
+        options.leaving_out(added),
         orientation="long" if options.orientation == "long" else "rows",
         sample_id=options.sample_id or (None if row_names in roles else row_names),
-        ignore=(*options.ignore, *(name for name in added if name not in roles)),
         axis_unit=options.axis_unit
         or axis_unit(cell_as_text(frame.columns.name))
         or options.axis_unit,

@@ -1,6 +1,6 @@
 """What a caller can set in place of the reader's guesses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -60,6 +60,12 @@ class ReadOptions:
         return replace(
             self, orientation=None, header=None, separator=None, sheet=None, expected=expected
         )
+
+    def leaving_out(self, names: Iterable[str]) -> "ReadOptions":
+        """With these columns as metadata, unless they are wanted as features."""
+        levels = (name.rpartition(" = ")[0] for name in self.expected)
+        wanted = {*self.features, *self.encode, *self.expected, *levels}
+        return replace(self, ignore=(*self.ignore, *(name for name in names if name not in wanted)))
 
     def layout(self) -> "ReadOptions":
         """The options that find the cells, without those that give the columns their roles."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -86,34 +86,10 @@ def read(
     ------
     InputError : it cannot be read, or in more than one way. The message says what to change.
     """
-    for keyword, value in {"merge_labels": merge_labels, "as_given": as_given}.items():
-        if not isinstance(value, int | np.bool_ | None):
-            raise InputError(f"{keyword} is {value!r:.60}. Give True or False.")
-    options = ReadOptions(
-        target=_name(target, "target"),
-        group=_name(group, "group"),
-        sample_id=_name(sample_id, "sample_id"),
-        ignore=_names(ignore, "ignore"),
-        features=_names(features, "features"),
-        encode=_names(encode, "encode"),
-        merge_labels=bool(merge_labels),
-        orientation=orientation,
-        header=header,
-        separator=separator,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=_name(sheet, "sheet"),
-        axis_unit=axis_unit,
-        extras=extras,
-        na=na,
-        as_given=bool(as_given),
-    )
-    if isinstance(source, pd.DataFrame):
-        data = read_with(source, options)
-        _calls[data] = (), options
-        return data
-    sources = as_list(source)
-    data = read_with(sources, options)
+    keywords = {keyword: value for keyword, value in locals().items() if keyword != "source"}
+    options = ReadOptions(**{key: _checked(key, value) for key, value in keywords.items()})
+    sources = [] if isinstance(source, pd.DataFrame) else as_list(source)
+    data = read_with(source if isinstance(source, pd.DataFrame) else sources, options)
     names = (each.name if isinstance(each, File) else Path(each).name for each in sources)
     _calls[data] = tuple(names), options
     return data
@@ -202,21 +178,19 @@ def _read_one(file: File, options: ReadOptions) -> Dataset:
     return (reader_for(file) or from_text)(file, options)
 
 
-def _names(names: object, keyword: str) -> tuple[str, ...]:
-    if isinstance(names, str):
-        return (names,)
-    if not isinstance(names, Iterable) or isinstance(names, bytes):
-        raise InputError(f"{keyword} is {names!r:.60}. Give a list of column names.")
-    return tuple(map(str, names))
-
-
-def _name(name: object, keyword: str) -> str | None:
-    """A channel or a sheet may be named by its number, but is saved as text."""
-    if isinstance(name, list | tuple | set) and len(name) > 1:
-        raise InputError(
-            f"{keyword} names several at once: {name!r:.60}. Give one name, and read the data "
-            "again for each of the others."
-        )
-    if not isinstance(name, str | Real | None):
-        raise InputError(f"{keyword} is {name!r:.60}. Give one name, as text.")
-    return None if name is None else str(name)
+def _checked(keyword: str, value: Any) -> Any:
+    """A keyword of `read` as `ReadOptions` holds it. A channel may be named by its number."""
+    given = f"{keyword} is {value!r:.60}."
+    if keyword in ("merge_labels", "as_given"):
+        if not isinstance(value, int | np.bool_ | None):
+            raise InputError(f"{given} Give True or False.")
+        return bool(value)
+    if keyword in ("ignore", "features", "encode"):
+        if not isinstance(value, Iterable) or isinstance(value, bytes):
+            raise InputError(f"{given} Give a list of column names.")
+        return (value,) if isinstance(value, str) else tuple(map(str, value))
+    if keyword not in ("target", "group", "sample_id", "sheet") or value is None:
+        return value
+    if not isinstance(value, str | Real):
+        raise InputError(f"{given} Give one name as text, not several at once.")
+    return str(value)

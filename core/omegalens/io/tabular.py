@@ -28,7 +28,7 @@ from omegalens.io.tables.long import spread_long
 from omegalens.io.tables.numbers import Notation, find_notation
 from omegalens.io.tables.orientation import find_transposed_layout
 from omegalens.io.tables.roles import assign_roles
-from omegalens.io.tables.splitting import find_separator, separator_between, split
+from omegalens.io.tables.splitting import find_separator, has_bare_na, separator_between, split
 from omegalens.io.tables.summaries import without_summaries
 
 
@@ -39,6 +39,8 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
     if given is None and options.expected:
         given = separator_between(content, options.expected)
     separator = find_separator(content, given)
+    if options.na is None and has_bare_na(content, separator):
+        options = replace(options, na="missing")
     guessed = options.encoding is None and not encoding.startswith("utf")
     try:
         layout, notation = _lay_out_text(file.name, content, separator, options)

@@ -63,9 +63,7 @@ def read_arff(file: File, options: ReadOptions) -> Dataset:
     frame = pd.DataFrame(rows, columns=names, dtype=object)
     pairs = zip(numbered(names), kinds, strict=True)
     nominal = [name for name, kind in pairs if not kind.startswith(("numeric", "real", "integer"))]
-    if len(nominal) < len(names) and not options.expected:
-        unwanted = (name for name in nominal if name not in {*options.features, *options.encode})
-        options = replace(options, ignore=(*options.ignore, *unwanted))
+    options = options.leaving_out(nominal if len(nominal) < len(names) else ())
     data = from_frame(file.name, frame, replace(options, orientation=options.orientation or "rows"))
     notes = ("The weights of the instances are left out: every row counts once.",) * is_weighted
     return asking_about_code_page(

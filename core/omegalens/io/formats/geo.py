@@ -31,12 +31,10 @@ def read_geo(file: File, options: ReadOptions) -> Dataset:
     text = io.StringIO()
     rows = ([name, *cells] for name, cells in traits.items())
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    wanted = {*options.features, *options.encode}
-    ignored = (*options.ignore, *(name for name in traits if name not in wanted))
     layout = {"orientation": "columns", "header": 1, "separator": "\t", "encoding": "utf-8"}
     data = from_text(
         File(file.name, b"\n".join([header, text.getvalue().encode() + probes])),
-        replace(options, ignore=ignored, decimal=".", **layout),  # type: ignore[arg-type]
+        replace(options.leaving_out(traits), decimal=".", **layout),  # type: ignore[arg-type]
     )
     data = replace(data, understood={"sample_id": data.understood.get("sample_id", "")})
     data = asking_about_code_page(data, encoding, options.encoding)

@@ -10,8 +10,7 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import runs_one_way
-from omegalens.io.tables.repeats import sorted_and_averaged
+from omegalens.io.tables.axis import runs_one_way, sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
 

@@ -16,20 +16,13 @@ from omegalens.io.formats.jcamp_table import (
     decode_ordinates,
     decode_pairs,
 )
+from omegalens.io.tables.axis import axis_unit
 from omegalens.wording import quoted
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _COMPRESSION_LETTER = re.compile(r"[@%A-DF-Za-df-s]")
 _UNSIGNED_E = re.compile(r"[Ee](?![+-][0-9])")
-_AXIS_UNITS = {
-    r"1/cm|cm\^?-1|wavenumbers?|raman ?shift": "cm⁻¹",
-    r"nanomet(er|re)s?|nm": "nm",
-    r"micromet(er|re)s?|microns?|[uµ]m": "µm",
-    r"hz|hertz": "Hz",
-    r"ppm": "ppm",
-    r"seconds?": "s",
-    r"minutes?": "min",
-}
+_TIME_UNITS = {"seconds": "s", "minutes": "min"}
 # Writers round X, and some give the X of the point after the check value.
 _STEPS_OF_SLACK = 1.5
 _HEADER_TOLERANCE = 0.01
@@ -118,11 +111,12 @@ def _decode(block: Block, lines: list[Line], compressed: bool) -> Spectra:
     else:
         raise Damaged(f"its table has the form {quoted(block.form)}, not (X++(Y..Y)) or (XY..XY)")
     notes += _disagreement(block, "FIRSTY", values[0], np.abs(values).max(), abs(y_factor))
+    x_unit = re.sub("^arbitrary.*", "", block.labels.get("XUNITS", "").lower())
     value_unit = block.labels.get("YUNITS", "")
     return Spectra(
         values[np.newaxis],
         axis,
-        axis_unit=_axis_unit(block.labels.get("XUNITS", "")),
+        axis_unit=axis_unit(x_unit) or _TIME_UNITS.get(x_unit, x_unit),
         value_unit=value_unit.lower() if value_unit.isupper() else value_unit,
         notes=notes,
     )
@@ -153,10 +147,3 @@ def _disagreement(block: Block, label: str, found: float, scale: float, slack: f
     if abs(stated - found) > _HEADER_TOLERANCE * scale + slack:
         return [f"{label} is {stated:.7g}, but the table gives {found:.7g}, which is used."]
     return []
-
-
-def _axis_unit(text: str) -> str:
-    for spelling, unit in _AXIS_UNITS.items():
-        if re.search(rf"\b({spelling})\b", text, re.IGNORECASE):
-            return unit
-    return "" if text.lower().startswith("arbitrary") else text.lower()

@@ -9,16 +9,15 @@ import pandas as pd
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
-from omegalens.io.formats.bare_matrix import split_axis
 from omegalens.io.formats.choice import Choice, choose, numbered_if_repeated
 from omegalens.io.formats.instrument import channel_names, is_monotonic
-from omegalens.io.names import names_an_id
-from omegalens.io.options import ReadOptions
+from omegalens.io.options import Ambiguous, ReadOptions
+from omegalens.io.tables.axis import axis_unit, is_regular
 from omegalens.io.tabular import from_frame
 from omegalens.wording import counted, listed, quoted
 
 _AXIS_NAME = re.compile(r"wave|axis|lambda|freq|shift|(\b|_)(wl|wn|nm|ppm)s?(\b|_)", re.IGNORECASE)
-_AXIS_UNITS = {r"cm\^?-1|1/cm|wavenumber": "cm⁻¹", r"(\b|_)nm\b": "nm", r"(\b|_)ppm\b": "ppm"}
+_FEWEST_POSITIONS = 20
 # A matrix of reference values is this many times narrower than the matrix of features.
 _NARROWER = 4
 
@@ -54,16 +53,23 @@ def from_variables(
     notes = list(chosen.notes)
     vectors = {name: array for name, array in arrays.items() if array.ndim == 1}
     turned = _in_columns(matrix, vectors, options)
-    if not vectors and chosen.axis is None and not chosen.beside:
-        matrix, axis, turned = split_axis(file_name, matrix, options.orientation)
-        if axis is not None:
-            notes.append(f"The first {'column' if turned else 'row'} is taken for the axis.")
-            chosen = Variable(matrix, axis=axis)
-    elif turned:
-        chosen = Variable(matrix)
+    if is_bare := not vectors and chosen.axis is None and not chosen.beside:
+        if options.orientation is None and not _starts_with_axis(matrix):
+            turned = _starts_with_axis(matrix.T)
+        if turned and options.orientation is None and matrix.shape[1] > 2:
+            raise Ambiguous(
+                f"The first column of {file_name} runs evenly from {matrix[0, 0]:g} to "
+                f'{matrix[-1, 0]:g}. Set orientation to "columns" if it is the axis of spectra, '
+                'or to "rows" if each row is a sample.',
+                "orientation",
+                ("rows", "columns"),
+            )
     if turned:
-        matrix = matrix.T
+        matrix, chosen = matrix.T, Variable(matrix)
         notes.append("Each column of the matrix is taken for a sample.")
+    if is_bare and _starts_with_axis(matrix):
+        matrix, chosen = matrix[1:], Variable(matrix, axis=matrix[0])
+        notes.append(f"The first {'column' if turned else 'row'} is taken for the axis.")
     height, width = matrix.shape
 
     used = {choice.name}
@@ -131,6 +137,11 @@ def _in_columns(
     return height in lengths and width not in lengths
 
 
+def _starts_with_axis(matrix: np.ndarray) -> bool:
+    is_even = [is_monotonic(row) and is_regular(row) for row in matrix[:2]]
+    return matrix.shape[1] >= _FEWEST_POSITIONS and is_even == [True, False]
+
+
 def _is_axis(vector: np.ndarray) -> bool:
     return vector.dtype.kind in "iuf" and is_monotonic(vector)
 
@@ -156,7 +167,7 @@ def _columns(name: str, array: np.ndarray, labels: np.ndarray | None) -> dict[st
 def _assemble(
     file_name: str, matrix: np.ndarray, chosen: Variable, options: ReadOptions
 ) -> Dataset:
-    """Only the vectors that the options name join the table, so none becomes a feature unasked."""
+    """The vectors join the table as metadata, so that none becomes a feature unasked."""
     axis = chosen.axis.astype(float) if chosen.axis is not None and _is_axis(chosen.axis) else None
     if axis is not None:
         names = channel_names(axis)
@@ -172,33 +183,18 @@ def _assemble(
         for name, values in chosen.beside.items()
         if name not in names
     }
-    roles = [name for name in (options.target, options.group, options.sample_id) if name]
-    if unknown := [name for name in roles if name not in beside and name not in names]:
-        raise InputError(
-            f"{file_name} has no vector {quoted(unknown[0])} with a value for each of its "
-            f"{counted(len(matrix), 'row')}. Choose from {listed([*beside, *names])}, "
-            "or add a table of reference values."
-        )
-    ids = [chosen.id_name, *filter(names_an_id, beside)]
-    ids = [n for n in ids if n in beside and n not in roles and pd.Index(beside[n]).is_unique]
+    frame = pd.DataFrame(matrix[filled] if empty else matrix, columns=names, copy=False)
+    unit = axis_unit(chosen.axis_name) if options.axis_unit is None else options.axis_unit
+    is_free = chosen.id_name not in (options.target, options.group)
     options = replace(
         options,
         orientation="rows",
-        sample_id=options.sample_id or next(iter(ids), None),
+        sample_id=options.sample_id or (chosen.id_name if is_free else None),
         ignore=tuple(name for name in options.ignore if name != chosen.axis_name),
+        axis_unit=unit,
     )
-    named = {*roles, options.sample_id, *options.features, *options.encode, *options.ignore}
-    joining = pd.DataFrame({name: values for name, values in beside.items() if name in named})
-    frame = pd.DataFrame(matrix[filled] if empty else matrix, columns=names, copy=False)
-    dataset = from_frame(file_name, pd.concat([frame, joining], axis=1), options)
-
-    rest = {name: values for name, values in beside.items() if name not in named}
-    if rest:
-        notes.append(f"Kept as metadata, not as features: {listed(list(rest))}.")
+    table = pd.concat([frame, pd.DataFrame(beside)], axis=1)
+    dataset = from_frame(file_name, table, options.leaving_out(beside))
     if axis is not None and dataset.axis is not None and len(dataset.axis) == len(axis):
         dataset = replace(dataset, axis=axis)  # The names are rounded.
-    units = [u for text, u in _AXIS_UNITS.items() if re.search(text, chosen.axis_name.lower())]
-    if units and axis is not None and options.axis_unit is None:
-        understood = {**dataset.understood, "axis_unit": units[0]}
-        dataset = replace(dataset, axis_unit=units[0], understood=understood)
-    return replace(dataset, metadata={**dataset.metadata, **rest}, notes=(*dataset.notes, *notes))
+    return replace(dataset, notes=(*dataset.notes, *notes))

@@ -73,17 +73,17 @@ def assemble(table: TypedTable, roles: Roles, options: ReadOptions) -> Dataset:
         name=table.name,
         target_name=None if roles.target is None else roles.target.name,
         group_name=None if roles.group is None else roles.group.name,
-        questions=(*table.layout.questions, *(() if options.na else _about_na(table, roles))),
+        questions=(*table.layout.questions, *(() if options.na else _about_na(roles))),
     )
 
 
-def _about_na(table: TypedTable, roles: Roles) -> list[Question]:
+def _about_na(roles: Roles) -> list[Question]:
     """Without quotes to tell, NA may be North America or not available."""
     used = (roles.target, roles.group, *roles.encoded)
     names = [c.name for c in used if c and c.numbers is None and "NA" in c.coded[0]]
     text = f"NA stands among the labels of {listed(names)}. Is it one of them?"
     question = Question(text, "na", {"A label": "label", "A missing value": "missing"})
-    return [question] if names and table.body.bare_na < 0 else []
+    return [question] if names else []
 
 
 def _gap_note(gaps: dict[str, int], features: Sequence[Column]) -> str:

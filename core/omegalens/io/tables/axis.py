@@ -1,4 +1,4 @@
-"""Positions and units in the names of channels: "1000", "1000 nm", "X1000", "wl_1000,5"."""
+"""The positions of channels: in names such as "1000 nm" or "X1000", and their order."""
 
 import re
 from collections import defaultdict
@@ -9,13 +9,17 @@ import numpy as np
 from omegalens.arrays import Floats
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.numbers import Notation
+from omegalens.wording import counted, listed
+
+LOWEST_POSITION = 100  # wavelengths and wavenumbers are seldom lower
 
 _UNITS = {
     "cm⁻¹": r"cm\s?\^?\(?[-−⁻._]\s?[1¹]|1\s?/\s?cm|wave\s?numbers?|wellenzahl|raman\s?shift",
     "nm": r"nm|nanomet(er|re)s?",
     "µm": r"[µμu]m|micromet(er|re)s?|microns?",
     "m/z": r"m/z|mz",
-    **{unit: unit for unit in ("ppm", "keV", "eV", "THz", "Hz")},
+    **{unit: unit for unit in ("ppm", "keV", "eV", "THz")},
+    "Hz": r"hz|hertz",
 }
 _VALUE_UNITS = {
     "absorbance": r"absorbance|abs|extinktion",
@@ -31,7 +35,9 @@ _NUMBER_IN_NAME = re.compile(
     rf"(\D{{0,24}}?)({_POSITION})(\D{{0,12}}|\D{{0,10}}\W1\W?|\W{{1,2}}1/cm\W?)"
 )
 _FEWEST_WITHOUT_UNIT = 10
-_LOWEST_WITHOUT_UNIT = 100
+_FEWEST_WITH_REPEATS, _FEWEST_SPLICED = 8, 20
+# The sum of the steps, over the axis's range. Overlapping detectors add little; a second pass, 1.
+_MOST_AXIS_TRAVEL = 1.6
 _NEIGHBOUR_CORRELATION, _NEIGHBOUR_CORRELATION_BESIDE_TREND = 0.8, 0.5
 
 
@@ -77,7 +83,7 @@ def positions(names: Sequence[str], notation: Notation) -> tuple[Floats, str]:
     if prefix or suffix:
         # "ch1" and "day7" are names. Without a unit, it takes more to make a position.
         fewest = 3 if prefix == "x" else _FEWEST_WITHOUT_UNIT
-        plausible = len(values) >= fewest and values.min() >= _LOWEST_WITHOUT_UNIT
+        plausible = len(values) >= fewest and values.min() >= LOWEST_POSITION
         stated = unit or (names_an_axis(prefix) and not counts_up(values))
         if not (stated or (plausible and is_regular(values))):
             return found, ""
@@ -127,3 +133,47 @@ def is_regular(values: Floats) -> bool:
         return False
     steps = np.diff(values / np.abs(values).max())
     return bool(np.mean(np.abs(np.diff(steps)) <= 0.3 * np.abs(steps[1:])) >= 0.8)
+
+
+def without_ties(positions: Floats) -> Floats:
+    """Without the positions that equal the one before."""
+    return positions[np.append(True, positions[1:] != positions[:-1])]
+
+
+def passes_once(positions: Floats) -> bool:
+    """True for the axis of one spectrum, even with a few repeats or an overlap."""
+    distinct = without_ties(positions)
+    if not runs_one_way(distinct, 0.9) or np.unique(positions, return_counts=True)[1].min() > 1:
+        return False
+    scaled = distinct / np.abs(distinct).max()
+    steps, span = np.abs(np.diff(scaled)), np.ptp(scaled)
+    return bool(steps[steps < span / 2].sum() < _MOST_AXIS_TRAVEL * span)
+
+
+def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Floats, list[str]] | None:
+    """`values` (n, F) in the order of the axis, averaged where it repeats; the axis; and notes.
+
+    None if the axis is too short or too disordered for that to be its likely fault.
+    """
+    if len(axis) < _FEWEST_WITH_REPEATS or not np.isfinite(axis).all() or not passes_once(axis):
+        return None
+    doubles_back = not runs_one_way(distinct := without_ties(axis))
+    if doubles_back and len(axis) < _FEWEST_SPLICED:
+        return None
+    notes = [
+        "The axis doubles back, as where two detectors overlap, and was sorted."
+    ] * doubles_back
+    direction = 1 if np.mean(distinct[1:] > distinct[:-1]) > 0.5 else -1
+    order = np.argsort(direction * axis, kind="stable")
+    _, starts, counts = np.unique(direction * axis[order], return_index=True, return_counts=True)
+    values, axis = values[:, order], axis[order][starts]
+    if len(repeated := axis[counts > 1]):
+        known = ~np.isnan(values)
+        with np.errstate(all="ignore"):
+            sums = np.add.reduceat(np.where(known, values, 0), starts, axis=1)
+            values = sums / np.add.reduceat(known, starts, axis=1)
+        notes.append(
+            f"The axis repeats {counted(len(repeated), 'position')}: "
+            f"{listed([f'{x:.7g}' for x in repeated])}. The values at each are averaged."
+        )
+    return values, axis, notes

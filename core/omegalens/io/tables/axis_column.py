@@ -9,24 +9,25 @@ from omegalens.arrays import Floats
 from omegalens.io.names import names_a_feature, names_a_label, names_a_time, names_an_id
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import (
+    LOWEST_POSITION,
     axis_unit,
     counts_up,
     is_regular,
     is_smooth,
     names_an_axis,
+    passes_once,
     positions,
     runs_one_way,
+    without_ties,
 )
 from omegalens.io.tables.cells import decimal_marks, is_number, is_text
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_setting
 from omegalens.io.tables.numbers import Notation
 from omegalens.io.tables.references import names_one_measurement
-from omegalens.io.tables.repeats import passes_once, without_ties
 
 _FEWEST_EVEN_POINTS, _FEWEST_UNNAMED_POINTS = 8, 20
 _FEWEST_ROUGH_POINTS = 100
-_LOWEST_AXIS_END = 100
 _MOST_CLASSES = 5
 _MOST_DRIFT = 0.1
 _ROWS_TO_SURVEY, _TITLE_ROWS = 400, 5
@@ -160,9 +161,7 @@ def _judge(grid: Grid, run: NumberRun, notation: Notation, options: ReadOptions)
         return Guess(forced or not axis_above or len(run.values) > len(across), not is_last)
     if run.column not in (used[0], used[-1]) or len(distinct) < _FEWEST_EVEN_POINTS or axis_above:
         return Guess(False)
-    if corners and (names_an_id(corners[-1]) or names_a_time(corners[-1])):
-        return Guess(False)
-    if len(across) > 2 and is_regular(across) and across.min() >= _LOWEST_AXIS_END:
+    if len(across) > 2 and is_regular(across) and across.min() >= LOWEST_POSITION:
         return Guess(False)
     titles = [heads[-1][column] for column in others] if heads else []
     if len(used) == 2 and any(names_a_label(title) and len(title) > 1 for title in titles):
@@ -171,38 +170,35 @@ def _judge(grid: Grid, run: NumberRun, notation: Notation, options: ReadOptions)
         return Guess(True)
     lenient = replace(notation, given=True)
     spectra = np.array([lenient.numbers(grid.cells.take(block[:, column])) for column in others])
-    guess = _judge_numbers(run.values, spectra, bool(heads))
-    if not is_last:
-        return guess
-    if guess.in_columns and is_smooth(spectra, beside_trend=True):
-        return Guess(bool(corners) and not any(corners), False)
-    return Guess(False)
-
-
-def _judge_numbers(axis: Floats, spectra: Floats, has_header: bool) -> Guess:
-    """Judge a sorted column that no header calls an axis, by a sample of the other columns."""
-    is_pair, is_long = len(spectra) == 1, len(axis) >= _FEWEST_ROUGH_POINTS
-    is_even = is_regular(without_ties(axis))
+    corner = corners[-1] if corners else None
     # The values of a sorted table may follow a trend, but have no peaks beside it.
-    has_peaks = is_smooth(spectra, beside_trend=True)
-    numbered = bool(np.all(np.diff(axis) == 1))
+    has_peaks = len(run.values) >= _FEWEST_UNNAMED_POINTS and is_smooth(spectra, beside_trend=True)
+    if is_last:
+        return Guess(has_peaks and corner == "", not has_peaks)
+    if counts_up(run.values) or names_an_id(corner or "") or names_a_time(corner or ""):
+        return Guess(has_peaks and len(spectra) == 1 and not heads, not has_peaks)
+    return _judge_numbers(run.values, spectra, corner, has_peaks)
+
+
+def _judge_numbers(axis: Floats, spectra: Floats, title: str | None, has_peaks: bool) -> Guess:
+    """Judge a sorted first column by a sample of the others. Without a header, it has no title."""
+    is_bare, is_long = title is None, len(axis) >= _FEWEST_ROUGH_POINTS
+    is_export = is_bare and len(spectra) == 1
+    is_even, is_high = is_regular(without_ties(axis)), bool(axis.max() >= LOWEST_POSITION)
+    is_numbering = bool(np.all(np.diff(axis) == 1))
     if len(axis) < _FEWEST_UNNAMED_POINTS:
-        signs = [is_pair and not has_header, bool(axis.min() >= _LOWEST_AXIS_END)]
-        return Guess(all(signs), False) if any(signs) and is_even and not numbered else Guess(False)
-    if counts_up(axis):
-        return Guess(True, False) if is_pair and has_peaks and not has_header else Guess(False)
+        may_be = is_even and not is_numbering and (is_export or is_high)
+        return Guess(may_be and is_export and is_high, not may_be)
     if is_even and is_smooth(spectra):
-        return Guess(True)
-    has_classes = any(len(np.unique(values)) <= _MOST_CLASSES for values in spectra)
-    if has_classes and (has_header or not is_pair or not is_even):
+        # So are curves against dose, depth or time.
+        return Guess(True, is_high and (is_export or title == ""))
+    if any(len(np.unique(v)) <= _MOST_CLASSES for v in spectra) and not (is_export and is_even):
         return Guess(False)
-    if is_pair and (not has_header or (is_even and is_long)):
-        return Guess(True, not has_header and (is_even or has_peaks))
+    if is_export or (len(spectra) == 1 and is_even and is_long):
+        return Guess(True, is_export and (is_even or has_peaks))
     # Sorted measurements thin out towards their ends. An uneven axis does not.
     drift = np.abs(axis - np.linspace(axis[0], axis[-1], len(axis))).max()
-    is_spread = axis.max() >= _LOWEST_AXIS_END and drift < _MOST_DRIFT * np.ptp(axis)
-    if has_peaks and (is_even or is_spread):
-        return Guess(is_even or not has_header or is_long, False)
-    if is_even and axis.max() >= _LOWEST_AXIS_END:
-        return Guess(not has_header and not numbered, numbered and has_header)
-    return Guess(False)
+    if has_peaks and (is_even or (is_high and drift < _MOST_DRIFT * np.ptp(axis))):
+        return Guess(is_even or is_bare or is_long, False)
+    may_be = is_even and is_high and (is_bare or not is_numbering)
+    return Guess(may_be and is_bare and not is_numbering, not may_be)

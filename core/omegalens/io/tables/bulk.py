@@ -84,9 +84,6 @@ def extend(
     text = Grid(name, cells, index, np.full(height, width), np.arange(first, first + height))
     if _has_stray_rows(text, [layout.names[place] for place in places], parsed):
         return None
-    # Arrow does not tell R's NA from a quoted label.
-    if pc.any(pc.equal(cells, "NA")).as_py() and b'"' in content:
-        return None
     marks = {}
     gaps = dict(zip(parsed_places, np.isnan(parsed).T, strict=True))
     # Arrow forgets how a gap was written, so the columns that have any are read again as text.

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from omegalens.preprocessing.gap_marks import is_gap as is_gap
 
 _PLAIN = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.I | re.A)
@@ -65,6 +67,11 @@ def parse(cell: str, decimal: str) -> float | None:
         return None
     whole = re.sub(r"[.,' ]", "", whole)
     return float(f"{whole}.{fraction}" if fraction else whole)
+
+
+def last_digit(value: float) -> float:
+    """What the last decimal is worth: 0.01 for 2.25, and 1 for 300."""
+    return 10.0 ** -len(np.format_float_positional(value).partition(".")[2])
 
 
 def reads_two_ways(cell: str) -> bool:

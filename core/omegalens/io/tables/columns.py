@@ -15,14 +15,13 @@ from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
 from omegalens.io.names import numbered
-from omegalens.io.tables.axis import positions, runs_one_way
+from omegalens.io.tables.axis import positions, runs_one_way, without_ties
 from omegalens.io.tables.cells import is_gap, is_number
 from omegalens.io.tables.formulas import GUARDED, unguarded
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.numbers import MARK_NAMES, Notation
-from omegalens.io.tables.repeats import without_ties
 from omegalens.wording import counted, listed, quoted
 
 _ROW_NAMES = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")
@@ -180,13 +179,10 @@ def type_columns(
         elif given or has_cells[held] or name in wanted:
             cells = body.cells.take(body.index[:, held])
             column = _typed(name, place, cells, notation, name in wanted)
-            if column.numbers is None and na != "label":
-                is_bare = body.index[:, held] == body.bare_na
-                missing = np.asarray(pc.equal(cells, "NA")) if na else is_bare
-                if missing.any():
-                    cells = pc.if_else(missing, "", cells)
-                    column = _typed(name, place, cells, notation, name in wanted)
-                    blanked.append(name)
+            if column.numbers is None and na == "missing" and "NA" in column.coded[0]:
+                cells = pc.if_else(pc.equal(cells, "NA"), "", cells)
+                column = _typed(name, place, cells, notation, name in wanted)
+                blanked.append(name)
         else:
             continue
         # An empty channel stays, so that the axis keeps all its positions.
@@ -204,8 +200,7 @@ def type_columns(
     if with_unit := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
         notes.append(f"Read the numbers without the unit in each cell: {listed(with_unit)}.")
     if blanked:
-        why = "as asked" if na else "since it has no quotes, unlike the labels"
-        notes.append(f"NA is read as missing in {listed(blanked)}, {why}.")
+        notes.append(f"NA is read as missing in {listed(blanked)}, not as a label.")
     if unnamed:
         notes.append(f"Columns without a name are called by their place: {listed(unnamed)}.")
     if empty:

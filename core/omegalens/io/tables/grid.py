@@ -24,7 +24,6 @@ class Grid:
 
     `index` (rows, columns) points into the Arrow array `cells`, whose last entry is "" and pads
     short rows. `widths` counts each row's cells as written, and `lines` says where each starts.
-    In a file that quotes its text, as R does, `bare_na` is the index of each NA without quotes.
     """
 
     name: str
@@ -33,7 +32,6 @@ class Grid:
     widths: Positions
     lines: Positions
     row_word: str = "line"
-    bare_na: int = -1
 
     @property
     def blank(self) -> int:

@@ -7,13 +7,13 @@ from itertools import islice
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.dataset import Question
 from omegalens.io.names import names_a_label, names_an_id
-from omegalens.io.tables.axis import counts_up, is_regular
-from omegalens.io.tables.axis_row import LOWEST_POSITION, MOST_ORDERED_BY_CHANCE, is_axis_row
 from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
+from omegalens.io.tables.first_row import LIKELY, SURE, signs_of_names
 from omegalens.io.tables.grid import Grid
 from omegalens.io.tables.numbers import Notation
+from omegalens.io.tables.questions import about_header
 
 ROWS_TO_SURVEY = 1000
 _COLUMNS_TO_SURVEY = 16
@@ -110,14 +110,11 @@ def is_units(cells: Sequence[str]) -> bool:
 
 @dataclass(frozen=True)
 class Header:
-    """The row of the names, if any, and the row after it or else of the first sample.
-
-    `other` is a row that might hold the names instead, or −1 if there might be none.
-    """
+    """The row of the names, if any, and the row after it or else of the first sample."""
 
     row: int | None
     start: int
-    other: int | None = None
+    questions: tuple[Question, ...] = ()
 
 
 def find_header(survey: Survey, notation: Notation) -> Header:
@@ -145,25 +142,17 @@ def find_header(survey: Survey, notation: Notation) -> Header:
         ):
             start = row
     has_names_above = names is not None and survey.names_each(names)
+    is_full_above = first > 0 and grid.filled[first - 1].sum() >= grid.filled[first].sum()
     # A sample above it, even one with gaps, shows that a row of numbers is no header.
     follows_a_sample = start < first and (
-        survey.resembles(first - 1, slice(first, None))
-        or (grid.filled[first - 1].sum() >= grid.filled[first].sum() and has_names_above)
+        survey.resembles(first - 1, slice(first, None)) or (is_full_above and has_names_above)
     )
-    is_axis = not follows_a_sample and is_axis_row(grid, first, notation, has_names_above)
-    if is_axis:
+    is_below_names = has_names_above or is_full_above
+    signs = 0 if follows_a_sample else signs_of_names(grid, first, notation, is_below_names)
+    if signs >= SURE:
         # Some exports number the channels above their positions.
-        numbered = counts_up(_numbers(grid, first, notation)) and first + 2 < len(grid.index)
-        below = _numbers(grid, first + 1, notation) if numbered else np.empty(0)
-        # A few small numbers are regular by chance too often.
-        is_beyond_chance = len(below) > MOST_ORDERED_BY_CHANCE or bool(
-            np.all(below >= LOWEST_POSITION)
-        )
-        first += (
-            is_beyond_chance
-            and is_regular(below)
-            and not is_regular(_numbers(grid, first + 2, notation))
-        )
+        is_numbering = "1,2,3" in ",".join(grid.row(first)) and first + 2 < len(grid.index)
+        first += is_numbering and signs_of_names(grid, first + 1, notation, False) >= SURE
         return Header(first, first + 1)
     if names is not None:
         return _highest_names(survey, names, first)
@@ -171,10 +160,13 @@ def find_header(survey: Survey, notation: Notation) -> Header:
     full = start and survey.filled[start - 1].sum() >= max(2, survey.used.sum())
     if full and not is_setting(grid, start - 1):
         return Header(start - 1, start)
-    signs = 0 if start < first else _signs_of_names(survey, first, notation)
-    if signs > 1:
-        return Header(first, first + 1, -1 if signs == 2 else None)
-    return Header(None, start, first if signs else None)
+    if start < first or not signs:
+        return Header(None, start)
+    line = int(grid.lines[first])
+    reason = f"The numbers of line {line} may be names, such as masses, or a sample."
+    if signs < LIKELY:
+        return Header(None, first, (about_header(reason, 0, line),))
+    return Header(first, first + 1, (about_header(reason, line, 0),))
 
 
 def _highest_names(survey: Survey, lowest: int, first: int) -> Header:
@@ -195,40 +187,7 @@ def _highest_names(survey: Survey, lowest: int, first: int) -> Header:
         elif upper or survey.resembles(head, slice(first, None)):
             head = row
         else:
-            return Header(head, head + 1, row)
+            taken, other = grid.lines[[head, row]].tolist()
+            question = about_header(f"Lines {other} and {taken} both hold text.", taken, other)
+            return Header(head, head + 1, (question,))
     return Header(head, head + 1)
-
-
-def _signs_of_names(survey: Survey, row: int, notation: Notation) -> int:
-    """In how many ways a row of numbers in no order, such as masses, is unlike those below it."""
-    grid = survey.grid
-    below = grid.index[row + 1 : row + _ROWS_TO_COMPARE][:, survey.columns]
-    if not len(below) or survey.resembles(row, slice(row + 1, None)):
-        return 0
-    cells = grid.texts(grid.index[row, survey.columns])
-    words, outside, digits = [], [], []
-    for cell, column in zip(cells, map(grid.texts, below.T), strict=True):
-        values = notation.with_either_mark(column)
-        if np.isfinite(own := notation.with_either_mark([cell])[0]):
-            outside.append(not np.any(values <= own) or not np.any(values >= own))
-            digits.append(np.mean([_decimals(cell) == _decimals(c) for c in column]) < 0.2)
-        elif any(map(is_text, column)) or is_text(cell):
-            stems = set(map(stem, column))
-            words.append((cell, not cell or 2 * len(stems) <= len(column) + 1))
-    # By chance a first sample is the highest or lowest in 2 of n + 1 columns.
-    is_outside = len(outside) > 2 and np.mean(outside) > max(0.7, 3 / (len(below) + 1))
-    signs = [any(odd for _, odd in words), is_outside, len(digits) > 2 and np.mean(digits) > 0.7]
-    named = any(len(word) > 1 and (names_an_id(word) or names_a_label(word)) for word, _ in words)
-    # pandas and R leave the corner above the samples' names empty.
-    ids = grid.texts(below[:, 0])
-    corner = not cells[0] and all(map(is_text, ids)) and len(set(ids)) == len(ids)
-    return 2 * named + (max(sum(map(bool, signs)), 2 * corner) if len(below) > 2 else 0)
-
-
-def _decimals(cell: str) -> int:
-    return len(re.sub(r"^[^.,]*", "", cell))
-
-
-def _numbers(grid: Grid, row: int, notation: Notation) -> Floats:
-    values = notation.with_either_mark(grid.row(row))
-    return values[np.isfinite(values)]

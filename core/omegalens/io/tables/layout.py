@@ -24,7 +24,6 @@ from omegalens.io.tables.header import (
     is_units,
 )
 from omegalens.io.tables.numbers import Notation
-from omegalens.io.tables.questions import about_header
 from omegalens.wording import counted, quoted
 
 _ORANGE_NON_FEATURES = ("class", "meta", "ignore", "weight", "discrete")
@@ -133,8 +132,7 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
     has_skipped_rows = bool(skipped) or end < len(grid.index)
     remark = " ".join(dict.fromkeys(remarks))
     layout = Layout(names, body, 0, tuple(notes), remark, has_skipped_rows=has_skipped_rows)
-    if found.other is not None:
-        layout = layout.asking(_question(grid, head, found.other))
+    layout = layout.asking(*found.questions)
     if head is None:
         check_widths(body, body, 0)
         return layout
@@ -160,26 +158,17 @@ def _first_row(survey: Survey) -> int:
     return int(np.append(alike, True).argmax())
 
 
-def _question(grid: Grid, head: int | None, other: int) -> Question:
-    taken, line = (0 if row in (None, -1) else int(grid.lines[row]) for row in (head, other))
-    if taken and line:
-        return about_header(f"Lines {line} and {taken} both hold text.", taken, line)
-    reason = f"The numbers of line {taken or line} may be names, such as masses, or a sample."
-    return about_header(reason, taken, line)
-
-
 def _continues_header(survey: Survey, names: Sequence[str], row: int, head: int) -> bool:
     """True for text where numbers belong, in a row that is otherwise unlike the samples."""
     cells = survey.grid.row(row)
     numbers = sum(map(is_number, cells[:ROWS_TO_SURVEY]))
-    if not numbers and not any(name and cell for name, cell in zip(names, cells, strict=True)):
-        return True
-    if not numbers and is_units(cells) and any(cell.strip("-") for cell in cells[1:]):
-        return True
-    # Orange's third line gives roles, and ends with the last column that has one.
-    if row == head + 2 and set(cells) <= {"", *"cmiw", *_ORANGE_NON_FEATURES}:
-        return True
-    if cells[0] in ("", "-") and set(cells) == {"", "-"}:
+    if not numbers and (
+        not any(name and cell for name, cell in zip(names, cells, strict=True))
+        or (is_units(cells) and any(cell.strip("-") for cell in cells[1:]))
+        or set(cells) == {"", "-"}
+        # Orange's third line gives roles, and ends with the last column that has one.
+        or (row == head + 2 and set(cells) <= {"", *"cmiw", *_ORANGE_NON_FEATURES})
+    ):
         return True
     if row >= len(survey.filled) or survey.is_sample(row):
         return False
@@ -193,63 +182,30 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int, head: int)
 
 def _find_end(survey: Survey, start: int, extras: str | None) -> int:
     """The first row of the footer, searched from the bottom up to the last evident sample."""
-    end = len(survey.grid.index)
-    for place in range(end - 1, max(start, end - ROWS_TO_SURVEY), -1):
-        row = _BottomRow(survey, start, place)
-        if row.starts_like_a_sample or (row.is_complete and extras == "keep"):
+    grid, width, end = survey.grid, survey.used.sum(), len(survey.grid.index)
+    for row in range(end - 1, max(start, end - ROWS_TO_SURVEY), -1):
+        cells = grid.row(row)
+        first, *rest = filter(None, cells)
+        numbers = sum(is_number(cells[column]) for column in survey.columns[survey.numeric])
+        is_apart = grid.lines[row] - grid.lines[row - 1] != 1
+        is_complete = grid.widths[row] >= grid.widths[start] or len(rest) + 1 >= width
+        is_name_alone = (
+            not (rest or is_apart) and grid.widths[row] >= width and _NAME.fullmatch(first)
+        )
+        is_sample = is_number(first) or is_name_alone or survey.resembles(row, slice(start, row))
+        if is_sample or (is_complete and extras == "keep"):
             break
-        if row.is_footer:
-            end = place if end == place + 1 else end  # unless a row below it stays
-        elif row.has_numbers_of_a_sample:
+        is_text_alone = not numbers and (not rest or not all(map(is_gap, rest)))
+        is_remark = is_text_alone and len(rest) + 1 < max(2, width)
+        # A summary that could be a sample is judged later, by its numbers.
+        is_summary = summary_named(first) and (is_text_alone or not is_complete)
+        if is_remark or is_summary or is_setting(grid, row):
+            end = row if end == row + 1 else end  # unless a row below it stays
+        elif 2 * numbers > survey.numeric.sum() and not summary_named(first):
             break
-        if row.opens_a_section:
-            end = place
+        if is_apart and len(rest) < 2 < width:  # a heading, and all below it is footer too
+            end = row
     return end
-
-
-class _BottomRow:
-    """A row near the end of a table whose samples begin at row `start`."""
-
-    def __init__(self, survey: Survey, start: int, place: int) -> None:
-        grid, cells = survey.grid, survey.grid.row(place)
-        self.survey, self.start, self.place = survey, start, place
-        self.filled = [cell for cell in cells if cell]
-        self.table_width = int(survey.used.sum())
-        self.numbers = sum(is_number(cells[column]) for column in survey.columns[survey.numeric])
-        self.is_summary = bool(summary_named(self.filled[0]))
-        self.follows_blank_line = grid.lines[place] - grid.lines[place - 1] != 1
-        self.is_complete = (
-            grid.widths[place] >= grid.widths[start] or len(self.filled) >= self.table_width
-        )
-
-    @property
-    def starts_like_a_sample(self) -> bool:
-        """True for a number, a name whose values are all missing, or a class or id as above."""
-        is_padded = self.survey.grid.widths[self.place] >= self.table_width
-        is_lone_name = len(self.filled) == 1 and bool(_NAME.fullmatch(self.filled[0]))
-        return (
-            is_number(self.filled[0])
-            or (is_lone_name and is_padded and not self.follows_blank_line)
-            or self.survey.resembles(self.place, slice(self.start, self.place))
-        )
-
-    @property
-    def is_footer(self) -> bool:
-        """A summary that could be a sample is no footer. It is judged later, by its numbers."""
-        has_text = len(self.filled) == 1 or not all(map(is_gap, self.filled[1:]))
-        is_only_text = has_text and not self.numbers
-        is_remark = is_only_text and len(self.filled) < max(2, self.table_width)
-        is_evident_summary = self.is_summary and (is_only_text or not self.is_complete)
-        return is_remark or is_evident_summary or is_setting(self.survey.grid, self.place)
-
-    @property
-    def has_numbers_of_a_sample(self) -> bool:
-        return 2 * self.numbers > self.survey.numeric.sum() and not self.is_summary
-
-    @property
-    def opens_a_section(self) -> bool:
-        """True for a short heading after a blank line. All below it is footer too."""
-        return self.follows_blank_line and len(self.filled) <= 2 < self.table_width
 
 
 def _comments_and_repeated_headers(grid: Grid, head: int | None, start: int, end: int) -> list[int]:

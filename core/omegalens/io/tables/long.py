@@ -23,13 +23,13 @@ from omegalens.io.tables.axis import (
     positions,
     runs_one_way,
     value_unit,
+    without_ties,
 )
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.grid import Grid, Positions, pooled
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.questions import about_orientation
-from omegalens.io.tables.repeats import without_ties
 from omegalens.wording import counted, listed, quoted
 
 _FEWEST_NAMED_POINTS, _FEWEST_UNNAMED_POINTS, _FEWEST_POINTS = 5, 10, 20

@@ -12,9 +12,8 @@ from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import positions, runs_one_way
+from omegalens.io.tables.axis import positions, runs_one_way, sorted_and_averaged
 from omegalens.io.tables.columns import Column, TypedTable
-from omegalens.io.tables.repeats import sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
 _ENOUGH_CHANNELS = 8

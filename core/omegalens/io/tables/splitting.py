@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -26,7 +25,6 @@ _LINES_TO_SNIFF = 200
 _CELLS_TO_SNIFF = 8
 _BYTES_TO_SNIFF = 2**18
 _R_WORDS = ("NA", "NaN", "Inf", "TRUE", "FALSE")
-_BARE_NA = "NA\u200b".encode()  # No cell can be this: decoding removes zero-width spaces.
 
 
 def find_separator(content: bytes, given: str | None, one_column_likely: bool = False) -> str:
@@ -99,23 +97,10 @@ def _is_one_column_with_commas(lines: list[str], likely: bool) -> bool:
     return (named or likely) and directions not in ({1}, {-1})
 
 
-def split(name: str, content: bytes, separator: str) -> Grid:
-    """The cells of UTF-8 text."""
-    if b"NA" not in content or not _quotes_its_text(content, separator):
-        return _split(name, content, separator)
-    edge = re.escape(separator.encode()) + rb"\n"
-    bare = rb'("[^"]*")|(?<![^%s])NA(?![^%s])' % (edge, edge)
-    grid = _split(name, re.sub(bare, lambda match: match[1] or _BARE_NA, content), separator)
-    marked = pc.equal(grid.cells, _BARE_NA.decode())
-    if not len(places := np.flatnonzero(marked)):
-        return grid
-    index = np.where(np.asarray(marked)[grid.index], np.int32(places[0]), grid.index)
-    cells = pc.if_else(marked, "NA", grid.cells)
-    return replace(grid, cells=cells, index=index, bare_na=int(places[0]))
-
-
-def _quotes_its_text(content: bytes, separator: str) -> bool:
-    """True if a plain name stands in quotes, and below it hardly a word without them."""
+def has_bare_na(content: bytes, separator: str) -> bool:
+    """True if names and labels stand in quotes but NA never does, which is how R marks a gap."""
+    if b"NA" not in content or b'"NA"' in content:
+        return False
     top = content[:_BYTES_TO_SNIFF].decode(errors="ignore")
     if not (first := re.search(r'"\w[\w .()/-]*"', top)):
         return False
@@ -124,7 +109,8 @@ def _quotes_its_text(content: bytes, separator: str) -> bool:
     return 10 * sum(word not in _R_WORDS for word in words) <= count
 
 
-def _split(name: str, content: bytes, separator: str) -> Grid:
+def split(name: str, content: bytes, separator: str) -> Grid:
+    """The cells of UTF-8 text."""
     # Runs of spaces count once, so those are counted after they are merged.
     marks = 0 if separator == " " or b'"' in content else content.count(separator.encode())
     CELLS.check(marks + content.count(b"\n"), name)

@@ -1,6 +1,5 @@
 """Rows below the samples that only sum them up."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ import numpy as np
 
 from omegalens.arrays import Floats
 from omegalens.io.names import summary_named
-from omegalens.io.tables.cells import stem
+from omegalens.io.tables.cells import last_digit
 from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.layout import Layout
 from omegalens.io.tables.questions import about_extras
@@ -18,8 +17,8 @@ from omegalens.wording import counted, listed
 
 _LAST_ROWS, _FIRST_ROWS = 12, 2
 _COLUMNS_TO_CHECK = 12
-_ROWS_TO_COMPARE = 200
-_MOST_CHANCE = 1e-4
+_MOST_ROWS_TO_SEARCH = 2000
+_MOST_CHANCE = 1e-3  # that a sample without such a name agrees so closely with a statistic
 _SD: Callable[..., Any] = partial(np.std, ddof=1)
 _STATISTICS: dict[str, list[Callable[[Floats], float]]] = {
     "sum": [np.sum],
@@ -50,16 +49,11 @@ def without_summaries(table: TypedTable, extras: str | None) -> Layout:
     numbers = numbers[:: 1 + len(numbers) // _COLUMNS_TO_CHECK]
     last = range(max(2, height - _LAST_ROWS), height)
     names = {row: _name(texts, row, row in last) for row in [*range(_FIRST_ROWS), *last]}
-    odd = [row for row in last if names[row] or _stands_out(texts, numbers, row, last[0])]
+    searched = last if height <= _MOST_ROWS_TO_SEARCH else last[-1:]
     # A person called Max may well have the highest values, but has a class too.
-    may_be_people = [row for row in odd if names[row].lower() in ("max", "min")]
-    odd = [row for row in odd if row not in may_be_people or _stands_out(texts, numbers, row, row)]
+    odd = [r for r in last if (names[r] or r in searched) and not _has_a_class(texts, r, names[r])]
     start = next((row for row in odd if _equals(numbers, row, row, names[row])), height)
-    proven = [
-        row
-        for row in range(start, height)
-        if (names[row] and row in odd) or _equals(numbers, row, start)
-    ]
+    proven = [row for row in odd if row >= start and (names[row] or _equals(numbers, row, start))]
     doubtful = [row for row, name in names.items() if name and row not in proven]
     dropped = sorted(proven + doubtful * (extras == "drop"))
 
@@ -83,11 +77,8 @@ def without_summaries(table: TypedTable, extras: str | None) -> Layout:
             "were not found to sum up the other samples."
         )
         return layout.asking(about_extras(text, True))
-    if (
-        extras is None
-        and proven
-        and (len(numbers) < 2 or not names[start] or may_be_people == proven == [start])
-    ):
+    is_sure = len(numbers) > 1 and names.get(start, "").lower() not in ("", "max", "min")
+    if extras is None and proven and not (is_sure or (names[start] and len(proven) > 1)):
         text = f"The numbers of {called(proven)} sum up the other samples. Is it a sample, too?"
         return layout.asking(about_extras(text, False))
     return layout
@@ -103,15 +94,10 @@ def _name(texts: Sequence[Column], row: int, is_last: bool) -> str:
     return ""
 
 
-def _stands_out(texts: Sequence[Column], numbers: Sequence[Floats], row: int, end: int) -> bool:
-    """True if the row's text is unlike that of the rows before `end`, or it has only a gap."""
-    if not texts:
-        return any(np.isnan(values[row]) and not np.isnan(values[:row]).any() for values in numbers)
-    above = range(max(0, end - _ROWS_TO_COMPARE), end)
-    return not any(
-        (own := stem(column.cell(row))) and any(own == stem(column.cell(other)) for other in above)
-        for column in texts
-    )
+def _has_a_class(texts: Sequence[Column], row: int, name: str) -> bool:
+    """True if a text of the row stands above as well, unless it is plainly called a statistic."""
+    recurs = (c.cell(row) and c.coded[1][row] in c.coded[1][: max(2, row - 3)] for c in texts)
+    return name.lower() in ("", "max", "min") and any(recurs)
 
 
 def _equals(numbers: Sequence[Floats], row: int, end: int, name: str = "") -> bool:
@@ -121,7 +107,7 @@ def _equals(numbers: Sequence[Floats], row: int, end: int, name: str = "") -> bo
     if not columns:
         return False
     with np.errstate(all="ignore"):
-        slack = np.array([_last_digit(value) for _, value in columns])
+        slack = np.array([last_digit(value) for _, value in columns])
         spread = np.array([np.std(values) for values, _ in columns])
         if not name and not np.prod(np.minimum(2 * slack / spread, 1)) < _MOST_CHANCE:
             return False
@@ -133,7 +119,3 @@ def _equals(numbers: Sequence[Floats], row: int, end: int, name: str = "") -> bo
             if np.mean(errors <= limit) >= 0.75:
                 return True
     return False
-
-
-def _last_digit(value: float) -> float:
-    return 10.0 ** -len(re.sub(r".*\.", "", np.format_float_positional(value, trim=".")))
