@@ -234,7 +234,7 @@ def test_a_faulty_first_sample_is_no_header():
         ("patient,a¶7,1¶7,2¶8,3", ("a",), [1, 2, 3]),
         ("k,a¶p,1.5 mm¶q,2.5 mm¶p,NA¶p,3.5 mm¶q,4.5 mm", ("a",), [1.5, 2.5, NAN, 3.5, 4.5]),
         ("dose,a¶5 mg,1¶10 mg,2¶5 mg,3", ("a",), [1, 2, 3]),
-        ('k,a¶p,="1"¶q,="3"', ("a",), [1, 3]),
+        ('k,a¶p\0\0,="1"¶q,="3"', ("a",), [1, 3]),
     ],
 )
 def test_cells_that_look_like_something_else(text, names, first):

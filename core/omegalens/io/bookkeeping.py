@@ -1,13 +1,13 @@
 """Columns that count the rows, name the subjects or describe the design, and are no features."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Bools, Floats
 from omegalens.dataset import Dataset, Question
 from omegalens.io.grouping import repeats_like_an_id
 from omegalens.io.names import bookkeeping_kind, names_a_label, names_a_time
@@ -70,20 +70,15 @@ def bookkeeping(data: Dataset) -> dict[str, str]:
     # Among thousands of counts, some would pass for an id. Real ones stand at a table's edges.
     at_edges = {*list(whole)[:_EDGE_COLUMNS], *list(whole)[-_EDGE_COLUMNS:]}
     by_name, by_values = {}, {}
-    may_count = _may_count(np.array(list(whole.values())), max(len(classes), 1))
-    for (name, values), is_candidate in zip(whole.items(), may_count, strict=True):
-        if not ((kind := bookkeeping_kind(name)) or is_candidate or name in at_edges):
-            continue
-        known = values[np.isfinite(values)]
-        distinct = len(pd.unique(known))
+    are_counters = _are_counters(np.array(list(whole.values())), classes)
+    for (name, values), is_counter in zip(whole.items(), are_counters, strict=True):
+        kind = bookkeeping_kind(name)
         # "NO" and "Number" may be measured, but then their values recur.
-        if kind and (kind != "counter" or distinct == len(known)):
+        if kind and (kind != "counter" or pd.Series(values).dropna().is_unique):
             by_name[name] = _REASONS[kind]
-        elif len(known) < _FEWEST_ROWS or distinct < _FEWEST_VALUES:
-            continue
-        elif _is_counter(values, classes, len(whole)):
+        elif is_counter:
             by_values[name] = "counts the rows"
-        elif name not in at_edges or len(known) > _MOST_REPEATS * distinct:
+        elif name not in at_edges:
             continue
         elif _numbers_subjects(name, data, len(whole)) and repeats_like_an_id(name, data):
             by_values[name] = "repeats like an id"
@@ -97,50 +92,37 @@ def _are_whole(X: Floats) -> np.ndarray:
     return np.asarray(np.all((np.round(X) == X) | np.isnan(X), axis=0))
 
 
-def _may_count(columns: Floats, classes: int) -> np.ndarray:
-    """A quick test of all (F, n) at once, so that few columns need the exact test."""
-    rows = np.isfinite(columns).sum(axis=1)
-    ones = np.sum(np.abs(np.diff(columns)) == 1, axis=1)
-    gaps = np.diff(np.sort(columns))
-    close = np.sum((gaps > 0) & (gaps <= 2 * _MOST_SPAN), axis=1)
-    return np.asarray((2 * ones >= rows - 1) | (close + 1 >= 0.8 * rows / classes))
-
-
-def _is_counter(values: Floats, classes: list[np.ndarray], columns: int) -> bool:
-    """True for steps of one, and for numbers that each occur once, overall or in each class."""
-    limit, steps = math.log(_FALSE_ALARM / columns), np.diff(values[np.isfinite(values)])
-    ones = max(np.sum(steps == 1), np.sum(steps == -1))
+def _are_counters(columns: Floats, classes: list[np.ndarray]) -> Bools:
+    """For each of (F, n): whether it steps by one, or has no repeats overall or in each class."""
+    limit, steps = math.log(_FALSE_ALARM / len(columns)), np.diff(columns)
+    count = np.isfinite(steps).sum(axis=1)
+    ones = np.maximum(np.sum(steps == 1, axis=1), np.sum(steps == -1, axis=1))
     # A measurement steps up by one with a chance of 1/4 at most. This bounds the binomial tail.
-    bits = min(len(steps), (len(steps) - ones) * math.log2(len(steps))) - 2 * ones
-    if 2 * ones >= len(steps) and steps.all() and bits * math.log(2) <= limit:
-        return True
-    return any(
-        _log_chance_of_no_repeat(values, parts) < limit for parts in ([slice(None)], classes)
-    )
+    bits = np.minimum(count, (count - ones) * np.log2(np.maximum(count, 1))) - 2 * ones
+    is_stepping = (2 * ones >= count) & steps.all(axis=1) & (bits * math.log(2) <= limit)
+    in_classes = sum(_log_chance_of_no_repeat(columns[:, rows]) for rows in classes if len(rows))
+    is_unique = np.minimum(_log_chance_of_no_repeat(columns), in_classes) < limit
+    values = 1 + np.sum(np.diff(np.sort(columns)) > 0, axis=1)
+    is_long = (np.isfinite(columns).sum(axis=1) >= _FEWEST_ROWS) & (values >= _FEWEST_VALUES)
+    return np.asarray(is_long & (is_stepping | is_unique))
 
 
-def _log_chance_of_no_repeat(values: Floats, parts: Sequence[np.ndarray | slice]) -> float:
-    """For even draws from the range of each part's values, as in the birthday problem.
-
-    It is 0 if a value repeats within a part, or if they lie too far apart for a counter.
-    """
-    total = 0.0
-    for rows in parts:
-        if not (count := len(known := values[rows][np.isfinite(values[rows])])):
-            continue
-        span = known.max() - known.min() + 1
-        if not count <= span <= _MOST_SPAN * count or len(pd.unique(known)) < count:
-            return 0.0
-        total += np.log1p(-np.arange(count) / span).sum()
-    return total
+def _log_chance_of_no_repeat(columns: Floats) -> Floats:
+    """As in the birthday problem; infinite if values repeat or lie too far apart for a counter."""
+    count = np.isfinite(columns).sum(axis=1)
+    span = np.nan_to_num(np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1)) + 1
+    fits = (span <= np.maximum(_MOST_SPAN * count, 1)) & np.diff(np.sort(columns)).all(axis=1)
+    orders = gammaln(span + 1) - gammaln(np.maximum(span - count, 0) + 1)
+    return np.where(fits, orders - count * np.log(span), np.inf)
 
 
 def _numbers_subjects(name: str, data: Dataset, columns: int) -> bool:
     """True if the values look like assigned ids: consecutive, or long and of one length."""
-    if names_a_time(name) or names_a_label(name):
-        return False
     values = pd.Series(data.column(name)).dropna()
     distinct, sizes = values.unique(), values.value_counts()
+    may_be = len(distinct) >= max(_FEWEST_VALUES, len(values) / _MOST_REPEATS) and sizes.max() > 1
+    if not may_be or names_a_time(name) or names_a_label(name):
+        return False
     low, high = distinct.min(), distinct.max()
     if low >= _LONG_NUMBER and int(math.log10(low)) == int(math.log10(high)):
         # Beside a named id, or among many of its kind, a long number is a count.

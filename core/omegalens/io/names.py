@@ -40,7 +40,7 @@ _OF_A_PEAK = {
     r"(ratio|value|da)?|(calc)?mw|molecularweight|(neutral|exact|monoisotopic)mass(da)?",
     "time": rf"(row|average|avg|mean|med)?(rt|ret(ention)?(time|index)){_STATISTIC}"
     r"(in)?(s|sec(onds)?|min(utes)?)?",
-    "name": r"(row|peak|alignment|feature|compound|metabolite|lipid)?(id|name|no|number)?",
+    "name": r"(?=.)(row|peak|alignment|feature|compound|metabolite|lipid)?(id|name|no|number)?",
     "other": r"mass|charge|z|n?peaks|ccs.*|ri|.*(score|ppm|width|error)(min)?|fill|sn(average)?"
     r"|pcgroup|isotopes?|mslevel|areamax|(p|q)value|foldchange",
 }

@@ -122,7 +122,7 @@ def _lay_out_text(
         with suppress(InputError):
             layout, notation = lay_out(part)
             roles = assign_roles(type_columns(layout, notation, options.expected), options)
-            numeric = {c.place for c in roles.features if c.place >= 0 and not names_an_id(c.name)}
+            numeric = {c.place for c in roles.features if not names_an_id(c.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
                 if whole is not None:

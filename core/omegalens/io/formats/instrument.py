@@ -1,7 +1,7 @@
 """Spectra as an instrument saved them, and the Dataset they make."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePath
 
 import numpy as np
@@ -10,7 +10,7 @@ from omegalens.arrays import Floats
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import runs_one_way, sorted_and_averaged
+from omegalens.io.tables.axis import can_be_sorted, sorted_and_averaged
 from omegalens.wording import counted, listed, quoted
 
 
@@ -36,23 +36,21 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
             )
     if not np.isfinite(spectra.values).any() or np.isinf(spectra.values).any():
         raise InputError(f"{file_name} holds infinite values or none. Export it again.")
-    if not is_monotonic(spectra.axis):
-        if (mended := sorted_and_averaged(spectra.values, spectra.axis)) is None:
-            raise InputError(
-                f"The axis of {file_name} repeats a position or turns back. "
-                "Export the spectrum with one value at each position, in order."
-            )
-        values, axis, changes = mended
-        spectra = replace(spectra, values=values, axis=axis, notes=[*spectra.notes, *changes])
-    names = channel_names(spectra.axis)
+    if not can_be_sorted(spectra.axis):
+        raise InputError(
+            f"The axis of {file_name} repeats a position or turns back. "
+            "Export the spectrum with one value at each position, in order."
+        )
+    values, places, changes = sorted_and_averaged(spectra.values, spectra.axis)
+    names = channel_names(axis := spectra.axis[places])
     ignored = set(options.ignore)
     if unknown := sorted(ignored.difference(names)):
         raise InputError(f"{file_name} has no channel {listed(unknown)}. It has {listed(names)}.")
     kept = [index for index, name in enumerate(names) if name not in ignored]
     if not kept:
         raise InputError(f"Every channel of {file_name} is ignored. Keep at least one.")
-    X = np.ascontiguousarray(spectra.values[:, kept], dtype=float)
-    notes = list(spectra.notes)
+    X = np.ascontiguousarray(values[:, kept], dtype=float)
+    notes = [*spectra.notes, *changes]
     if ignored:
         notes.append(f"Left out {listed(options.ignore)}, as asked.")
     if gaps := int(np.isnan(X).sum()):
@@ -61,7 +59,7 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
     return Dataset(
         X=X,
         feature_names=tuple(names[index] for index in kept),
-        axis=spectra.axis[kept].astype(float),
+        axis=axis[kept].astype(float),
         sample_ids=np.array(spectra.titles or _named_after(file_name, len(X))),
         notes=tuple(notes),
         name=file_name,
@@ -69,11 +67,6 @@ def from_spectra(file_name: str, spectra: Spectra, options: ReadOptions) -> Data
         value_unit=spectra.value_unit,
         understood={"axis_unit": axis_unit} if axis_unit else {},
     )
-
-
-def is_monotonic(values: Floats) -> bool:
-    """True if the values are finite and only rise or only fall."""
-    return bool(np.isfinite(values).all()) and (len(values) < 2 or runs_one_way(values))
 
 
 def channel_names(axis: Floats) -> list[str]:

@@ -17,6 +17,7 @@ from omegalens.io.formats.jcamp_table import (
     decode_pairs,
 )
 from omegalens.io.tables.axis import axis_unit
+from omegalens.io.tables.cells import last_digit
 from omegalens.wording import quoted
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
@@ -126,17 +127,17 @@ def _check_line_starts(starts: list[LineStart], axis: Floats, x_factor: float) -
     """X may drift from the header's axis, as sums of a rounded step do, but may not jump."""
     span = abs(axis[-1] - axis[0])
     step = span / max(len(axis) - 1, 1)
-    drift = rounding = 0.0
-    for start in starts:
-        expected = axis[min(start.index, len(axis) - 1)]
-        offset = start.x * x_factor - expected
-        slack = _STEPS_OF_SLACK * step + max(rounding, start.rounding) * abs(x_factor)
+    rounding = max((last_digit(x) for *_, x in starts), default=0)
+    slack, drift = _STEPS_OF_SLACK * step + rounding * abs(x_factor), 0.0
+    for number, index, x in starts:
+        expected = axis[min(index, len(axis) - 1)]
+        offset = x * x_factor - expected
         if not (abs(offset - drift) <= slack and abs(offset) <= slack + _HEADER_TOLERANCE * span):
             raise Damaged(
-                f"line {start.number} starts at X = {start.x * x_factor:.7g}, "
+                f"line {number} starts at X = {x * x_factor:.7g}, "
                 f"but FIRSTX, LASTX and NPOINTS put it at {expected:.7g}"
             )
-        drift, rounding = offset, start.rounding
+        drift = offset
 
 
 def _disagreement(block: Block, label: str, found: float, scale: float, slack: float) -> list[str]:

@@ -4,7 +4,6 @@ import math
 import re
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from omegalens.io.limits import LINE_POINTS
 from omegalens.wording import quoted
 
 Line = tuple[int, str]  # its number in the file, and its text
+LineStart = tuple[int, int, float]  # a line's number, the index of its first point, and its X
 
 _DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)"
 _PLAIN = re.compile(rf"[+-]?{_DECIMAL}(?:[Ee][+-]?[0-9]++)?(?![0-9.])|\?|([^\s,;])")
@@ -36,16 +36,6 @@ _DUP = {letter: str(digit) for digit, letter in enumerate("STUVWXYZs", 1)}
 
 class Damaged(InputError):
     """The file contradicts itself or the standard. The message is the cause alone."""
-
-
-@dataclass(frozen=True)
-class LineStart:
-    """Line `number` puts point `index` at `x`, whose last digit is worth `rounding`."""
-
-    number: int
-    index: int
-    x: float
-    rounding: float
 
 
 def decode_pairs(lines: Sequence[Line], count: int) -> Floats:
@@ -72,7 +62,7 @@ def decode_ordinates(
             raise Damaged(f"line {number}, {quoted(text)}, is not an X followed by values")
         x, *ordinates = tokens
         row, ends_in_difference = _expand(number, ordinates, count - len(values) + repeats_last)
-        starts.append(LineStart(number, len(values) - repeats_last, float(x), _last_digit(x)))
+        starts.append((number, len(values) - repeats_last, float(x)))
         if repeats_last and not math.isclose(row[0], values[-1], rel_tol=1e-12, abs_tol=1e-6):
             # Some instruments close the table with a zero in place of the check value.
             if number != lines[-1][0] or ordinates != ["@"]:
@@ -125,8 +115,3 @@ def _tokens(number: int, text: str, pattern: re.Pattern[str]) -> Iterator[str]:
 
 def _plain(token: str) -> float:
     return math.nan if token == "?" else float(token)
-
-
-def _last_digit(token: str) -> float:
-    mantissa, _, exponent = token.lower().partition("e")
-    return float(f"1e{exponent or 0}") * 10.0 ** -len(mantissa.partition(".")[2])

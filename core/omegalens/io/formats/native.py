@@ -24,7 +24,7 @@ _NO_POOLS = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 _BASE_SECONDS, _SECONDS_PER_MB = 60, 3
 
 
-def parse_in_subprocess(task: str, file: File, suffix: str, *arguments: str) -> Any:
+def parse_in_subprocess(task: str, file: File, suffix: str, *arguments: object) -> Any:
     """The result of the function `task` of native_worker on a copy of `file`."""
     memory = _BASE_BYTES + _BYTES_PER_CELL * CELLS.value
     seconds = _BASE_SECONDS + _SECONDS_PER_MB * len(file.content) / MEGABYTE

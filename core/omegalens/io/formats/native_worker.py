@@ -36,28 +36,22 @@ def cells(path: str, most_cells: int, name: str) -> tuple[list[list[Any]], list[
         return sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
 
 
-def parquet_bytes(path: str, most_cells: int) -> int:
-    """The unpacked size that a Parquet file declares."""
+def parquet(path: str, most_cells: int, most_bytes: int) -> tuple[int, Any]:
+    """Its unpacked size and, if that is allowed, the table, with its texts as dictionaries."""
     import pyarrow.parquet as pq
 
     metadata = pq.read_metadata(path)
-    _check(metadata.num_rows * metadata.num_columns, most_cells)
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
-    _check(sum(chunk.num_values for chunk in chunks), most_cells)
-    return sum(chunk.total_uncompressed_size for chunk in chunks)
-
-
-def parquet_table(path: str, most_cells: int) -> Any:
-    """An Arrow table. Its texts are dictionaries, so that repeats take no memory yet."""
-    import pyarrow.parquet as pq
-
-    leaves = pq.read_metadata(path).schema
-    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    cells = metadata.num_rows * metadata.num_columns
+    _check(max(cells, sum(chunk.num_values for chunk in chunks)), most_cells)
+    if (size := sum(chunk.total_uncompressed_size for chunk in chunks)) > most_bytes:
+        return size, None
+    texts = [leaf.path for leaf in metadata.schema if leaf.physical_type == "BYTE_ARRAY"]
     with pq.ParquetFile(path, read_dictionary=texts, page_checksum_verification=True) as source:
         table = source.read(use_threads=False)
     table.validate(full=True)
-    return table
+    return size, table
 
 
 def variables(path: str, most_cells: int) -> dict[str, Any]:

@@ -17,8 +17,8 @@ def read_parquet(file: File, options: ReadOptions) -> Dataset:
     """An index that pandas stored becomes a column, unless it only numbers the rows."""
     import pyarrow as pa
 
-    UNPACKED_MB.check(parse_in_subprocess("parquet_bytes", file, ".parquet") / MEGABYTE, file.name)
-    table = parse_in_subprocess("parquet_table", file, ".parquet")
+    size, table = parse_in_subprocess("parquet", file, ".parquet", UNPACKED_MB.value * MEGABYTE)
+    UNPACKED_MB.check(size / MEGABYTE, file.name)
     nested = [field.name for field in table.schema if pa.types.is_nested(field.type)]
     if unwanted := [name for name in nested if name not in options.ignore]:
         raise InputError(

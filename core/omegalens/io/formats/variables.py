@@ -10,9 +10,9 @@ import pandas as pd
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.formats.choice import Choice, choose, numbered_if_repeated
-from omegalens.io.formats.instrument import channel_names, is_monotonic
+from omegalens.io.formats.instrument import channel_names
 from omegalens.io.options import Ambiguous, ReadOptions
-from omegalens.io.tables.axis import axis_unit, is_regular
+from omegalens.io.tables.axis import axis_unit, is_monotonic, is_regular
 from omegalens.io.tabular import from_frame
 from omegalens.wording import counted, listed, quoted
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
 from omegalens.io.names import names_a_label
 from omegalens.io.options import ReadOptions
+from omegalens.io.tables.axis import sorted_and_averaged
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.io.tables.roles import Roles
@@ -25,10 +27,7 @@ _MOST_SPELLINGS_LISTED = 5
 def assemble(table: TypedTable, roles: Roles, options: ReadOptions) -> Dataset:
     """Refuse what cannot be a feature, target or group, and count the gaps."""
     notes = [*table.notes, *roles.notes]
-
-    def labels(column: Column) -> Labels:
-        return _labels(column, options.merge_labels, notes)
-
+    labels = partial(_labels, merge=options.merge_labels, notes=notes)
     # Gaps in several spellings may be classes, but not in a channel.
     void = np.full(len(table.body.index), np.nan)
     features = [
@@ -36,6 +35,10 @@ def assemble(table: TypedTable, roles: Roles, options: ReadOptions) -> Dataset:
         for c in roles.features
     ]
     X, names = table.matrix(features), tuple(column.name for column in features)
+    if (axis := roles.axis) is not None:
+        X, places, changes = sorted_and_averaged(X, axis)
+        axis, names = axis[places], tuple(names[place] for place in places)
+        notes += changes
     gaps = dict(zip(names, np.isnan(X).sum(axis=0).tolist(), strict=True))
     for column in roles.encoded:
         text = labels(column)
@@ -65,7 +68,7 @@ def assemble(table: TypedTable, roles: Roles, options: ReadOptions) -> Dataset:
         X=X,
         feature_names=names,
         y=y,
-        axis=roles.axis,
+        axis=axis,
         sample_ids=None if roles.ids is None else roles.ids.text,
         groups=groups,
         notes=tuple(notes),
@@ -149,23 +152,16 @@ def _encode(
 
 
 def _holds_classes(column: Column, is_second_file: bool) -> bool:
+    """True for words, and for grades such as 1, 2, 2a or None; false for a typing error."""
+    if not column.mostly_numbers or (column.numbers is not None and not column.marks):
+        return not column.mostly_numbers
+    words = {cell: count for cell, count in column.counts.items() if not cell.isdigit()}
+    if len(column.counts) > _MOST_MIXED_CLASSES or any(map(is_number, words)):
+        return False
     if column.numbers is not None:
-        # Beside the grades 1 and 2, "None" is a grade.
-        named = any(mark.lower() == "none" for mark in column.marks)
-        known = column.numbers[np.isfinite(column.numbers)]
-        few = len(np.unique(known)) <= _MOST_MIXED_CLASSES and np.all(known == np.round(known))
-        return named and bool(few) and names_a_label(column.name)
+        return "none" in map(str.lower, words) and names_a_label(column.name)
     # A second file may be too short for a class to recur, and is checked against the first.
-    return not column.mostly_numbers or _holds_mixed_classes(column, is_second_file)
-
-
-def _holds_mixed_classes(column: Column, likely: bool) -> bool:
-    """True for stages such as 1, 2, 2a and 3; false for a measurement with a typing error."""
-    classes = column.counts
-    whole = all(cell.isdigit() for cell in classes if is_number(cell))
-    recurring = all(count > 1 for cell, count in classes.items() if not is_number(cell))
-    plausible = likely or recurring or names_a_label(column.name)
-    return whole and plausible and len(classes) <= _MOST_MIXED_CLASSES
+    return is_second_file or names_a_label(column.name) or 1 not in words.values()
 
 
 def _target_notes(name: str, y: Labels, mostly_numbers: bool) -> list[str]:

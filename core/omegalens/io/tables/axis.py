@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.numbers import Notation
 from omegalens.wording import counted, listed
@@ -113,6 +113,11 @@ def runs_one_way(values: Floats, share: float = 1.0) -> bool:
     return len(values) > 1 and bool(max(rising, falling) >= share * (len(values) - 1))
 
 
+def is_monotonic(values: Floats) -> bool:
+    """True if the values are finite and only rise or only fall."""
+    return bool(np.isfinite(values).all()) and (len(values) < 2 or runs_one_way(values))
+
+
 def is_smooth(spectra: Floats, beside_trend: bool = False) -> bool:
     """True if neighbouring values correlate in most rows. `beside_trend` removes a cubic first."""
     degree, least = (
@@ -150,19 +155,19 @@ def passes_once(positions: Floats) -> bool:
     return bool(steps[steps < span / 2].sum() < _MOST_AXIS_TRAVEL * span)
 
 
-def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Floats, list[str]] | None:
-    """`values` (n, F) in the order of the axis, averaged where it repeats; the axis; and notes.
+def can_be_sorted(axis: Floats) -> bool:
+    """True if it runs one way, or is long and orderly enough for an axis with a few faults."""
+    if is_monotonic(axis) or not np.isfinite(axis).all() or len(axis) < _FEWEST_WITH_REPEATS:
+        return is_monotonic(axis)
+    return passes_once(axis) and (len(axis) >= _FEWEST_SPLICED or runs_one_way(without_ties(axis)))
 
-    None if the axis is too short or too disordered for that to be its likely fault.
-    """
-    if len(axis) < _FEWEST_WITH_REPEATS or not np.isfinite(axis).all() or not passes_once(axis):
-        return None
+
+def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Ints, list[str]]:
+    """`values` (n, F) in the axis's order and averaged where it repeats; their places; notes."""
+    if is_monotonic(axis):
+        return values, np.arange(len(axis)), []
     doubles_back = not runs_one_way(distinct := without_ties(axis))
-    if doubles_back and len(axis) < _FEWEST_SPLICED:
-        return None
-    notes = [
-        "The axis doubles back, as where two detectors overlap, and was sorted."
-    ] * doubles_back
+    notes = ["The axis doubles back, as where detectors overlap, and was sorted."] * doubles_back
     direction = 1 if np.mean(distinct[1:] > distinct[:-1]) > 0.5 else -1
     order = np.argsort(direction * axis, kind="stable")
     _, starts, counts = np.unique(direction * axis[order], return_index=True, return_counts=True)
@@ -176,4 +181,4 @@ def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Floats, l
             f"The axis repeats {counted(len(repeated), 'position')}: "
             f"{listed([f'{x:.7g}' for x in repeated])}. The values at each are averaged."
         )
-    return values, axis, notes
+    return values, order[starts], notes

@@ -51,7 +51,7 @@ class Guess:
 
 def find_axis(
     grid: Grid, notation: Notation, options: ReadOptions
-) -> tuple[NumberRun, Guess] | None:
+) -> tuple[NumberRun | None, Guess]:
     """The run that is an axis, or else one that might be."""
     used = np.flatnonzero(grid.filled[_rows_inside_table(grid)].any(axis=0)).tolist()
     for column in dict.fromkeys(used[:3] + used[-1:]):
@@ -64,7 +64,7 @@ def find_axis(
             long = len(run.values) >= _FEWEST_UNNAMED_POINTS
             if long or (runs_one_way(run.values) if run.start else is_regular(run.values)):
                 return run, Guess(True)
-    return None
+    return None, Guess(False)
 
 
 def _rows_inside_table(grid: Grid) -> Positions:
@@ -110,16 +110,13 @@ def head_rows(grid: Grid, run: NumberRun) -> list[int]:
     used = grid.filled[run.start]
     rows: list[int] = []
     for row in reversed(range(run.start)):
-        named = grid.filled[row, used].sum()
-        if 2 * named < used.sum() - 1 or is_setting(grid, row):
-            break
-        if named < 2 and (used.sum() > 2 or grid.filled[row, run.column]):
-            break
-        if rows and (
-            grid.lines[rows[0]] - grid.lines[row] > 1 or (used.sum() <= 2 and len(rows) > 1)
-        ):
-            break
-        if named <= 2 < used.sum() and rows and grid.filled[row, 2:].sum() == 0:
+        named, is_wide = grid.filled[row, used].sum(), used.sum() > 2
+        is_short = 2 * named < used.sum() - 1 or (
+            named < 2 and (is_wide or grid.filled[row, run.column])
+        )
+        is_title = not grid.filled[row, 2:].any() if is_wide else len(rows) > 1
+        is_apart = rows and (is_title or grid.lines[rows[0]] - grid.lines[row] > 1)
+        if is_short or is_apart or is_setting(grid, row):
             break
         rows.insert(0, row)
     return rows
@@ -153,15 +150,14 @@ def _judge(grid: Grid, run: NumberRun, notation: Notation, options: ReadOptions)
     others = np.setdiff1d(others, worded)
     if len(set(grid.texts(block[:, worded])) - {""}) > 1 or not len(others):
         return Guess(False)
+    # An axis along the header shows that the samples lie in rows.
     across = positions(heads[-1], notation)[0] if heads else np.empty(0)
     across = across[np.isfinite(across)]
-    axis_above = len(across) > 7 and is_regular(across) and not counts_up(across)
-    stated = not is_number(grid.row(run.start)[run.column])
-    if stated or any(map(names_an_axis, corners)):
+    is_position = len(across) >= _FEWEST_EVEN_POINTS or bool(np.all(across >= LOWEST_POSITION))
+    axis_above = is_position and is_regular(across) and not counts_up(across)
+    if not is_number(grid.row(run.start)[run.column]) or any(map(names_an_axis, corners)):
         return Guess(forced or not axis_above or len(run.values) > len(across), not is_last)
     if run.column not in (used[0], used[-1]) or len(distinct) < _FEWEST_EVEN_POINTS or axis_above:
-        return Guess(False)
-    if len(across) > 2 and is_regular(across) and across.min() >= LOWEST_POSITION:
         return Guess(False)
     titles = [heads[-1][column] for column in others] if heads else []
     if len(used) == 2 and any(names_a_label(title) and len(title) > 1 for title in titles):

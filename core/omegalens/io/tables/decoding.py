@@ -29,7 +29,7 @@ def as_utf8(file: File, encoding: str | None) -> tuple[bytes, str]:
             content = unicodedata.normalize("NFC", text).encode()
     except (LookupError, ValueError) as error:
         raise InputError(
-            f"{file.name} cannot be read in the encoding {quoted(encoding)}. "
+            f"{file.name} is a binary file, or cannot be read in the encoding {quoted(encoding)}. "
             'Choose another, such as "utf-8" or "cp1252", or save it as "CSV UTF-8".'
         ) from error
     return content, encoding
@@ -52,20 +52,14 @@ def decode(file: File, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess(file: File) -> str:
+    """chardet names no encoding for what it takes for binary, which may be padded text."""
     found = chardet.detect(
         file.content,
         max_bytes=len(file.content) or 1,
         include_encodings=_ENCODINGS,
-        no_match_encoding="cp1252",
         compat_names=False,
-        prefer_superset=False,
     )["encoding"]
-    if found is None:
-        raise InputError(
-            f"{file.name} is a binary file, or text in an unknown encoding. "
-            'Name that, as in encoding="cp1250", or save it as "CSV UTF-8".'
-        )
-    return found.replace("ascii", "utf-8").removesuffix("-sig")
+    return (found or "ascii").replace("ascii", "utf-8").removesuffix("-sig")
 
 
 def asking_about_code_page(data: Dataset, taken: str, given: str | None) -> Dataset:

@@ -29,13 +29,10 @@ def peak_header(grid: Grid, options: ReadOptions) -> tuple[int, set[str]]:
     """The top row that names the m/z or retention time of peaks, and which of them it names."""
     for row in range(min(len(grid.index) - 1, _EDGE_ROWS // 2)):
         cells = grid.texts(grid.index[row, np.flatnonzero(grid.filled[row])[:_COLUMNS_TO_SURVEY]])
-        kinds = [peak_property(cell) for cell in cells if not is_number(cell)]
-        # Beside a target or a class, they are features like any other.
-        has_roles = {options.target, *options.expected}.intersection(grid.row(row))
-        if (found := {"m/z", "time"}.intersection(kinds)) and len(cells) - sum(
-            map(bool, kinds)
-        ) > 1:
-            return row, set() if has_roles else found
+        kinds = Counter(peak_property(cell) for cell in cells)
+        if (found := {"m/z", "time"}.intersection(kinds)) and kinds[""] > 1:
+            # Beside the target, they are features like any other.
+            return row, found if {options.target, *options.expected}.isdisjoint(cells) else set()
     return 0, set()
 
 
@@ -70,21 +67,18 @@ def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess
     # Above a column of classes, names that recur are no labels, unless most of them do.
     if repeats and (not labels or labels == firsts[:1]):
         return Guess(False, not _are_labels("", cells[0]))
-    is_worded = any(map(names_a_label, labels))
     is_feature = any(map(names_a_feature, firsts[:3]))
+    is_worded = is_feature or any(map(names_a_label, labels))
     roles = {name.casefold() for name in (options.target, options.group) if name}
     above = {cell.casefold() for cell in table.row(0)}
     down = table.texts(table.index[1:, used[0]]) if roles - above or options.expected else []
     if 2 * len(set(options.expected).intersection(down)) > len(options.expected):
         return Guess(True)
-    if roles.intersection(map(str.casefold, labels)):
-        return Guess(True, is_worded or is_feature)
-    for row, name in enumerate(down, 1):
-        # Below a title, the row that starts with the target's name may be the header.
-        if name.casefold() in roles - above and not _are_names(
-            table.texts(table.index[row, columns])
-        ):
-            return Guess(True, is_worded or is_feature or not labels)
+    # Below a title, the row that starts with the target's name may be the header.
+    own = (row for row, name in enumerate(down, 1) if name.casefold() in roles - above)
+    has_own_row = not all(_are_names(table.texts(table.index[row, columns])) for row in own)
+    if has_own_row or roles.intersection(map(str.casefold, labels)):
+        return Guess(True, is_worded or not labels)
     if not labels:
         # Classes may be coded as 0 and 1, in the only such row, right under the names.
         is_coded = [row for row, each in enumerate(cells) if _are_labels("class", each)] == [1]
@@ -93,7 +87,7 @@ def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess
         is_gct = [cell.lower() for cell in table.row(0)[:2]] == ["name", "description"]
         is_likely = is_feature or is_coded or are_samples or is_gct
         return Guess(False, not is_likely or bool(roles & above))
-    if is_worded or is_feature:
+    if is_worded:
         return Guess(True, is_feature or all(samples))
     if roles & above or repeats:
         return Guess(False)
@@ -148,7 +142,7 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
     turned = table.take(np.r_[head, :head, head + 1 : len(table.index)]).transposed()
     turned = turned.take(np.roll(np.flatnonzero(turned.filled.any(axis=1)), -column))
     titles = turned.texts(turned.index[:, 0])
-    kinds = [peak_property(title) if peaks and is_text(title) else "" for title in titles]
+    kinds = [peak_property(title) if peaks else "" for title in titles]
     beside, doubtful = _annotations(turned, np.array(kinds) != "")
     if peaks:
         turned = _named_peaks(turned, [0, *beside], kinds)
@@ -167,10 +161,10 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
         turned = turned.take(np.delete(np.arange(len(turned.index)), beside))
     layout = find_layout(turned, notation, int(turned.lines[0]) if is_named else 0, "keep")
     names = list(layout.names)
-    tops = [turned.texts(turned.index[1:, place]) for place in range(min(2, len(names)))]
-    for place, cells in enumerate(tops):
-        called = names_a_label(names[place]) or names[place] in (options.target, options.group)
-        unnamed = not names[place] or (not place and not called)
+    for place, name in enumerate(names[:2]):
+        cells = turned.texts(turned.index[1:, place])
+        is_called = names_a_label(name) or name in (options.target, options.group)
+        unnamed = not name or not (place or is_called)
         if is_named and unnamed and "label" not in names and _are_labels("", cells):
             names[place] = "label"
     around = [*range(extent.start), *range(extent.stop, len(grid.index))]

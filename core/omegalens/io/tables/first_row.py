@@ -36,8 +36,9 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
         margin = np.maximum(high - low, np.maximum(np.abs(high), np.abs(low)) / 2)
         is_far = np.mean((row < low - margin) | (row > high + margin)) > 0.5
         is_even = len(row) > 2 and np.ptp(np.diff(row / np.abs(row).max())) < 1e-9
-    is_ordered = runs_one_way(distinct := pd.unique(row), 0.9) and 3 * len(distinct) >= 2 * len(row)
     is_long, is_high = len(row) > _MOST_ORDERED_BY_CHANCE, row.min() >= LOWEST_POSITION
+    distinct = pd.unique(row)
+    is_ordered = runs_one_way(distinct, 0.9) and 3 * len(distinct) >= (3 - is_long) * len(row)
     # Raman counts can be as large as their shifts, so only the order tells them apart.
     is_only_ordered = is_ordered and not any(runs_one_way(sample, 0.9) for sample in below)
     names_a_role = any(len(w) > 1 and (names_an_id(w) or names_a_label(w)) for w in words)
@@ -60,10 +61,11 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
         is_far or (is_extreme and len(row) > 2),
         len(row) > 2 and np.mean(same_digits.mean(axis=0) < 0.2) > 0.7,
         any(2 * len(set(map(stem, column))) <= len(column) + 1 for column in words.values()),
-        2 * (has_empty_corner and has_rows and all(map(is_text, texts[:, 0]))),
+        has_empty_corner and all(map(is_text, texts[:, 0])),  # as pandas and R leave it
     ]
-    total = sum(map(int, signs))
-    return (total if has_rows else min(total, LIKELY)) + LIKELY * names_a_role
+    # A row or two say little about what a sample is like.
+    most = SURE if has_rows else LIKELY if is_ordered and is_far else 1
+    return max(min(sum(map(int, signs)), most), LIKELY * signs[-1]) + LIKELY * names_a_role
 
 
 def _decimals(cell: str) -> int:

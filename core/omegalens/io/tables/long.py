@@ -61,7 +61,10 @@ def spread_long(table: TypedTable, options: ReadOptions) -> Layout:
         points = _points(table, position, at, 2 if forced else _FEWEST_NAMED_POINTS)
         if points is None:
             continue
-        if forced or (options.expected and _matches_features(points, options.expected)):
+        # The positions may be a first file's features, however that was found long.
+        known = {f"{x:.15g}" for x in pd.unique(at)} if options.expected else set()
+        matches = sum(name.replace(",", ".") in known for name in options.expected)
+        if forced or 2 * matches > len(options.expected):
             return _spread(table, points, options)
         if not roles.isdisjoint(c.name for c in table.columns if c not in points.keys):
             return layout
@@ -81,12 +84,6 @@ def spread_long(table: TypedTable, options: ReadOptions) -> Layout:
             "Give it a column each for sample, position and value, or set another orientation."
         )
     return layout
-
-
-def _matches_features(points: _Points, features: Sequence[str]) -> bool:
-    """True if the positions are most of a first file's features, however that was found long."""
-    names = {f"{x:.15g}" for x in pd.unique(points.at)}
-    return 2 * sum(name.replace(",", ".") in names for name in features) > len(features)
 
 
 def _is_named(column: Column) -> bool:
@@ -163,26 +160,20 @@ def _judge(points: _Points, has_header: bool) -> tuple[bool, bool]:
     is_shared = count > 1 and _share_an_axis(points)
     is_single, is_long = len(points.values) == 1, len(axis) >= _FEWEST_POINTS
     in_blocks = is_shared and runs_one_way(without_ties(points.at), 0.9)
-    if not (points.keys or in_blocks) or (count == 1 and not is_single):
-        return False, True
     # A wavelength that is measured, as of a peak, neither recurs nor comes in order.
-    if not (is_shared or runs_one_way(without_ties(axis), 0.9)):
+    is_measured = not (is_shared or runs_one_way(without_ties(axis), 0.9))
+    if is_measured or not (points.keys or in_blocks) or (count == 1 and not is_single):
         return False, True
     if names_an_axis(name) and (is_long or (is_single and is_shared)):
         is_sure = is_shared or count == 1 or is_regular(without_ties(axis))
         return is_sure, is_sure
-    is_named, values = _is_named(points.position), points.values[0].numbers
-    assert values is not None
-    if is_named and is_long:
+    if _is_named(points.position) and is_long:
         return is_single, is_single
     is_even = is_long and is_regular(axis) and not np.ptp(np.bincount(points.samples))
-    is_alike = is_shared or (is_even and not has_header)
-    if not is_alike or len(axis) < _FEWEST_UNNAMED_POINTS:
-        return False, True
-    if not is_single:
-        return False, has_header
-    if len(pd.unique(values)) <= _MOST_CLASSES:
-        return False, True
+    values = points.values[0].values
+    is_alike = len(axis) >= _FEWEST_UNNAMED_POINTS and (is_shared or (is_even and not has_header))
+    if not (is_alike and is_single) or len(pd.unique(values)) <= _MOST_CLASSES:
+        return False, not is_alike or is_single or has_header
     has_peaks = is_smooth(values[np.newaxis, first], beside_trend=True)
     if has_header:
         return has_peaks and not names_a_time(name), False
@@ -209,9 +200,7 @@ def _spread(table: TypedTable, points: _Points, options: ReadOptions) -> Layout:
     index, lines = index.reshape(len(keys), len(X)).T, table.body.lines[firsts]
     body = Grid(table.name, cells, index, np.full(len(X), len(keys)), lines)
     names = [*(column.name for column in keys), *(f"{x:.15g}".replace(".", mark) for x in axis)]
-    unit = axis_unit(position.name) or axis_unit(
-        position.cell(0) if position.numbers is None else ""
-    )
+    unit = axis_unit(f"{position.name} {position.cell(0)}")
     return Layout(
         names,
         body,

@@ -17,26 +17,27 @@ def find_transposed_layout(
     """The layout with rows and columns swapped, or None if the samples lie in rows; and doubts."""
     if options.orientation in ("rows", "long"):
         return None, []
-    forced, layout = options.orientation == "columns", None
-    peaks = peak_header(grid, options)[1]
-    # Either alone may be the axis of a mass spectrum or a chromatogram.
-    if len(peaks) < 2 and (found := find_axis(grid, notation, options)):
-        run, guess = found
+    forced, peaks = options.orientation == "columns", peak_header(grid, options)[1]
+    # Either of m/z and time alone may be the axis of a mass spectrum or a chromatogram.
+    run, guess = find_axis(grid, notation, options) if len(peaks) < 2 else (None, Guess(False))
+    if run is None or not (forced or guess.in_columns):
+        column, named = find_feature_names(grid, options)
+        if run is None or named.in_columns:
+            run, guess = None, named
+    if run is not None:
         reason = (
             f"Column {run.column + 1} runs from {run.values[0]:g} to {run.values[-1]:g}, and may "
             "be the axis of spectra or a sorted feature."
         )
-        if forced or guess.in_columns:
-            layout = transpose_spectra(grid, run, notation, options.extras)
+    elif peaks and guess != Guess(True):
+        column, guess = 0, Guess("m/z" in peaks, False)
+        reason = "A column of m/z or retention times suggests a peak table, one row a feature."
     else:
-        column, guess = find_feature_names(grid, options)
         reason = "The first column may name features, as in a table of genes, or samples."
-        if peaks and guess != Guess(True):
-            column, guess = 0, Guess("m/z" in peaks, False)
-            reason = "A column of m/z or retention times suggests a peak table, one row a feature."
-        if forced or guess.in_columns:
-            layout = transpose_features(grid, column, notation, options)
-    if forced or guess.is_sure:
-        return layout, []
-    taken, other = ("columns", "rows") if layout else ("rows", "columns")
-    return layout, [about_orientation(reason, taken, other)]
+    if not (forced or guess.in_columns):
+        return None, [] if guess.is_sure else [about_orientation(reason, "rows", "columns")]
+    if run is None:
+        layout = transpose_features(grid, column, notation, options)
+    else:
+        layout = transpose_spectra(grid, run, notation, options.extras)
+    return layout, [] if forced or guess.is_sure else [about_orientation(reason, "columns", "rows")]

@@ -67,59 +67,51 @@ def without_references(
     every, roles = range(len(titles)), _roles(titles)
     if extras == "keep":
         return list(every), [], ()
-    sources = _sources(values, roles)
-    inputs = {column for columns in sources.values() for column in columns}
+    result, inputs = _computed(values, roles)
     named = [column for column in every if roles[column] == "reference"]
+    dropped = {*inputs, *(named if extras == "drop" else ())}
+    kept = [column for column in every if column not in dropped] or list(every)
     if names_one_measurement(titles):
         # The best is a result that follows from the others; the sample's own signal is the last.
-        rank = [(c in sources, roles[c] == "result", roles[c] == "measured", -c) for c in every]
-        kept = [max(every, key=rank.__getitem__)]
-    else:
-        dropped = inputs.union(named) if extras == "drop" else inputs
-        kept = [column for column in every if column not in dropped] or list(every)
+        kept = [max(every, key=lambda c: (c == result, roles[c] == "result", c not in named, -c))]
     taken, unused = (listed([titles[c] for c in every if (c in kept) == k]) for k in (True, False))
     if not unused:
         text = f"Are the spectra called {listed([titles[c] for c in named])} samples?"
-        asks = named and len(named) < len(titles) and extras is None
-        return (
-            kept,
-            [],
-            (about_extras(f"{text} No other spectrum was computed from them.", True),) * bool(asks),
-        )
-    reason = "from which it follows" if sources else "which are named as references or raw signals"
+        return kept, [], (about_extras(text, True),) * (0 < len(named) < len(titles) and not extras)
+    reason = "from which it follows" if inputs else "which are named as references or raw signals"
     note = f"Took the result, {taken}, and left out {unused}, {reason}."
-    if extras and not sources:
-        note = f"Left out {unused}, as asked."
-    is_sure = extras or (sources and inputs.intersection(named))
+    if extras:
+        return kept, [f"Left out {unused}, as asked."], ()
+    is_sure = not set(inputs).isdisjoint(named)
     return kept, [note], () if is_sure else (about_extras(f"{note} Are they samples?", False),)
 
 
-def _sources(values: Floats, roles: Sequence[str]) -> dict[int, tuple[int, ...]]:
-    """For each column that is (sample − dark) / (reference − dark) or its like, those columns."""
+def _computed(values: Floats, roles: Sequence[str]) -> tuple[int | None, tuple[int, ...]]:
+    """A column that is (sample − dark) / (reference − dark) or its like, and those columns."""
     count = len(values)
     if count < 3 or values.shape[1] < _FEWEST_POINTS:
-        return {}
+        return None, ()
     used = [*permutations(range(count), 2), *permutations(range(count), 3)]
     padded = np.vstack([values, np.zeros(values.shape[1])])
     sample, reference, dark = padded[np.array([(*each, count)[:3] for each in used]).T]
     # Any two samples can have their difference beside them, so this one needs the name as well.
     subtracts = np.array([[len(each) == 2 and roles[each[1]] == "reference"] for each in used])
-    found: dict[int, tuple[int, ...]] = {}
     with np.errstate(all="ignore"):
         ratio = (sample - dark) / (reference - dark)
         difference = np.where(subtracts, sample - reference, np.nan)
         forms = np.array([ratio, 100 * ratio, -np.log10(ratio), difference])
         # If a = b / c, then c = b / a. Of the two, the result is the one so named, or the later.
         for column in sorted(range(count), key=lambda c: (roles[c] != "result", -c)):
-            if roles[column] == "reference" or any(column in each for each in found.values()):
-                continue
             own = values[column]
-            errors = np.median(np.nan_to_num(np.abs(forms - own), nan=np.inf), axis=2).min(axis=0)
-            errors[[column in each or not found.keys().isdisjoint(each) for each in used]] = np.inf
-            best = int(errors.argmin())
-            distances = np.median(np.nan_to_num(np.abs(values - own), nan=np.inf), axis=1)
-            spread = np.median(np.nan_to_num(np.abs(own - np.median(np.nan_to_num(own)))))
+            errors = _distance(forms, own).min(axis=0)
+            errors[[column in each for each in used]] = np.inf
+            inputs, spread = used[errors.argmin()], _distance(own, np.median(np.nan_to_num(own)))
             # Over a flat reference, a replicate would pass for the ratio.
-            if errors[best] < min(_TOLERANCE * spread, distances[list(used[best])].min() / 10):
-                found[column] = used[best]
-    return found
+            limit = min(_TOLERANCE * spread, _distance(values[list(inputs)], own).min() / 10)
+            if errors.min() < limit and roles[column] != "reference":
+                return column, inputs
+    return None, ()
+
+
+def _distance(one: Floats, other: Floats) -> Floats:
+    return np.asarray(np.median(np.nan_to_num(np.abs(one - other), nan=np.inf), axis=-1))

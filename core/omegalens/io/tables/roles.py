@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import positions, runs_one_way, sorted_and_averaged
+from omegalens.io.tables.axis import can_be_sorted, positions
 from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.wording import counted, listed, quoted
 
@@ -86,9 +86,6 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     encoded = tuple(column for column in free if column in to_encode)
     eligible = [column for column in free if column not in ignored and column not in to_encode]
     features, axis, unit = _channels(table, eligible, notes)
-    if features and features[0].place < 0:
-        free, eligible = (_with_channels(each, features, table) for each in (free, eligible))
-        expected = {column for column in eligible if column.name in options.expected}
     forced |= expected
     if options.expected:  # what is no feature of the first file may hold anything
         eligible = [c for c in eligible if c in forced or c in features or c.numbers is not None]
@@ -104,7 +101,8 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
             "the header, or choose text columns to encode."
         )
 
-    if repeated := [name for name, n in Counter(c.name for c in features).items() if n > 1]:
+    names = Counter(column.name for column in features if axis is None)
+    if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(
             f"{table.name} has a repeated column name: {listed(repeated)} stands twice or more. "
             "Give each column its own name, or remove the duplicate."
@@ -114,14 +112,6 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     if rest:
         notes.append(f"Kept as metadata, not as features: {listed([c.name for c in rest])}.")
     return Roles(tuple(features), encoded, axis, unit, target, group, ids, rest, tuple(notes))
-
-
-def _with_channels(
-    columns: Sequence[Column], channels: list[Column], table: TypedTable
-) -> list[Column]:
-    """`columns` with the sorted and averaged `channels` in place of those that they came from."""
-    found = positions([column.name for column in columns], table.notation)[0]
-    return [column for column, x in zip(columns, found, strict=True) if np.isnan(x)] + channels
 
 
 def _find(table: TypedTable, name: str, role: str) -> Column:
@@ -180,17 +170,11 @@ def _channels(
     if len(on_axis) < max(2, min(_ENOUGH_CHANNELS, measured / 3)) or table.layout.names_are_ids:
         return [], None, ""
     axis, channels = found[on_axis], [columns[index] for index in on_axis.tolist()]
-    if not runs_one_way(axis):
-        if sorted_and_averaged(np.empty((0, len(axis))), axis) is None:
-            notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
-            return [], None, ""
-        first = dict(zip(axis[::-1].tolist(), channels[::-1], strict=True))
-        values, axis, changes = sorted_and_averaged(table.matrix(channels), axis)  # type: ignore[misc]
-        pairs = zip(map(first.__getitem__, axis.tolist()), values.T, strict=True)
-        channels = [replace(channel, numbers=numbers, place=-1) for channel, numbers in pairs]
-        notes += changes
+    if not can_be_sorted(axis):
+        notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
+        return [], None, ""
     notes.append(
-        f"The {counted(len(axis), 'position')} from {axis[0]:g} to {axis[-1]:g} "
+        f"The {counted(len(set(axis)), 'position')} from {axis[0]:g} to {axis[-1]:g} "
         "are taken for the axis."
     )
     return channels, axis, unit
