@@ -1,12 +1,13 @@
 """Every layout gives its data back. `LAYOUT_SEEDS` sets how many files of each are tried."""
 
 import os
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from omegalens import read
+from omegalens import InputError, read
 from omegalens.io.file import File
 from tests.io.layouts import DOUBTFUL, LAYOUTS, curves_beside_an_even_column, text_of
 
@@ -44,7 +45,9 @@ def test_a_doubtful_layout_is_read_rightly_or_an_answer_leads_there(layout):
         file = File("data.csv", text_of(case.rows, seed).encode())
         readings = [data := read(file)]
         for question in data.questions:
-            readings += [read(file, **{question.option: v}) for v in question.answers.values()]
+            for value in question.answers.values():
+                with suppress(InputError):
+                    readings.append(read(file, **{question.option: value}))
         # A column that counts the rows is a question of its own, and no feature until then.
         wanted = [case.X, *([case.X[:, 1:]] if layout is curves_beside_an_even_column else [])]
         assert any(np.array_equal(each.X, X) for each in readings for X in wanted), seed

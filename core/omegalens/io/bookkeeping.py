@@ -111,8 +111,9 @@ def _log_chance_of_no_repeat(columns: Floats) -> Floats:
     """As in the birthday problem; infinite if values repeat or lie too far apart for a counter."""
     count = np.isfinite(columns).sum(axis=1)
     span = np.nan_to_num(np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1)) + 1
-    fits = (span <= np.maximum(_MOST_SPAN * count, 1)) & np.diff(np.sort(columns)).all(axis=1)
-    orders = gammaln(span + 1) - gammaln(np.maximum(span - count, 0) + 1)
+    fits = (span <= _MOST_SPAN * count + (count == 0)) & np.diff(np.sort(columns)).all(axis=1)
+    span = np.where(fits, span, count + 1)
+    orders = gammaln(span + 1) - gammaln(span - count + 1)
     return np.where(fits, orders - count * np.log(span), np.inf)
 
 

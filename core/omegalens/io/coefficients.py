@@ -12,6 +12,7 @@ from omegalens.axis import matching_positions
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.file import File
+from omegalens.io.tables.axis import is_regular
 from omegalens.io.tables.cells import (
     decimal_marks,
     is_finite_number,
@@ -109,18 +110,13 @@ def _entries(name: str, lines: dict[int, list[str]], data: Dataset) -> list[_Ent
     columns = list(zip(*rows, strict=True))
     across, down = _count_features(rows[0], data), _count_features(columns[0], data)
     one_row = len(rows) == 1 or (len(rows) == 2 < len(columns) and _is_header(rows[0], data))
-    if len(rows) == 2 < len(columns) and _numbers_the_columns(rows[0], data):
-        # One row under a header that only numbers the columns, as pandas writes it.
+    # pandas numbers the columns above one row. On a numbered axis, such a header may reorder it.
+    is_wide = len(rows) == 2 < min(len(columns), len(data.feature_names))
+    if is_wide and across < len(columns) and _counts_up(rows[0]):
         columns, one_row, across, down = [(cell,) for cell in rows[1]], True, 0, 0
     if across > max(down, len(columns) / 2) or (one_row and not down):
         return [_Entry(cells, f"{name}, column {i + 1}") for i, cells in enumerate(columns)]
     return [_Entry(row, f"{name}, line {n}") for n, row in lines.items()]
-
-
-def _numbers_the_columns(header: Sequence[str], data: Dataset) -> bool:
-    # With two features, two rows are a table. With a numbered axis, the header may reorder it.
-    on_axis = _count_features(header, data) == len(header)
-    return len(data.feature_names) > 2 and _counts_up(header) and not on_axis
 
 
 def _find_features(keys: Sequence[str], data: Dataset) -> list[int | None]:
@@ -154,9 +150,7 @@ def _is_intercept(entry: _Entry, data: Dataset) -> bool:
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
-    return any(
-        all(cell == str(number) for number, cell in enumerate(cells, start)) for start in (0, 1)
-    )
+    return list(cells) in ([str(start + k) for k in range(len(cells))] for start in (0, 1))
 
 
 def _read_keys(
@@ -182,13 +176,9 @@ def _read_keys(
 
 def _is_axis(keys: Sequence[str], matched: Sequence[int]) -> bool:
     """True for positions, even on another axis than the data's: they are no coefficients."""
-    if 2 * len(set(matched)) > len(keys):
-        return True
-    if len(keys) < _FEWEST_ON_AXIS or not all(map(is_finite_number, keys)):
-        return False
-    positions = np.array(keys, dtype=np.float64)
-    steps = np.diff(positions) * np.sign(positions[-1] - positions[0])
-    return bool(positions.min() >= 1 and steps.max() < 3 * steps.min())
+    at = np.array([key if is_finite_number(key) else "nan" for key in keys], dtype=float)
+    is_even = len(at) >= _FEWEST_ON_AXIS and at.min() >= 1 and is_regular(at)
+    return is_even or 2 * len(set(matched)) > len(keys)
 
 
 def _mismatch(

@@ -37,12 +37,12 @@ _STATISTIC = r"(med|min|max|meas|calc|mean|apex)?"
 # What a peak table says of each peak. Each is matched against a name's words, as above.
 _OF_A_PEAK = {
     "m/z": rf"(row|average|avg|mean|med|precursor|measured|quant)?(mz|masstocharge){_STATISTIC}"
-    r"(ratio|value|da)?|(calc)?mw|molecularweight|(neutral|exact|monoisotopic)mass(da)?",
+    r"(ratio|value|da)?",
     "time": rf"(row|average|avg|mean|med)?(rt|ret(ention)?(time|index)){_STATISTIC}"
     r"(in)?(s|sec(onds)?|min(utes)?)?",
     "name": r"(?=.)(row|peak|alignment|feature|compound|metabolite|lipid)?(id|name|no|number)?",
-    "other": r"mass|charge|z|n?peaks|ccs.*|ri|.*(score|ppm|width|error)(min)?|fill|sn(average)?"
-    r"|pcgroup|isotopes?|mslevel|areamax|(p|q)value|foldchange",
+    "other": r"(neutral|exact)?mass(da)?|(calc)?mw|charge|z|npeaks|ccs.*|.*(score|ppm|width)(min)?"
+    r"|molecularweight|fill|snaverage|pcgroup|isotopes?|mslevel|areamax|[pq]value|foldchange",
 }
 _SUMMARIES = {
     "sum": r"(grand |col(umn)? )?totals?|sum(me)?|gesamt",

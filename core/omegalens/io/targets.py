@@ -52,9 +52,8 @@ def _columns(data: Dataset) -> dict[str, Labels]:
 
 
 def _is_empty(values: Labels) -> bool:
-    if values.dtype.kind != "U":
-        return bool(np.isnan(values).all())
-    return is_gap(values[0]) and len(set(values.tolist()) - {""}) <= 1 and is_gap(max(values))
+    known = set(_known(values).tolist())
+    return not known or (_is_text(values) and len(known) == 1 and is_gap(known.pop()))
 
 
 def _is_text(values: Labels) -> bool:

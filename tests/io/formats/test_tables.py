@@ -155,6 +155,7 @@ def test_bare_matrix_that_starts_with_its_axis():
         data = read_bytes(saved(np.save, array), orientation=hint)
         np.testing.assert_array_equal(data.X, spectra[: min(array.shape) - 1])
         np.testing.assert_array_equal(data.axis, axis)
-    with pytest.raises(Ambiguous, match="orientation"):
-        read_bytes(saved(np.save, table.T))
+    assert [each.option for each in read_bytes(saved(np.save, table.T)).questions] == [
+        "orientation"
+    ]
     assert read_bytes(saved(np.save, table.T), orientation="rows").X.shape == (150, 3)

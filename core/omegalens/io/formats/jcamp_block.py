@@ -17,7 +17,7 @@ from omegalens.io.formats.jcamp_table import (
     decode_pairs,
 )
 from omegalens.io.tables.axis import axis_unit
-from omegalens.io.tables.cells import last_digit
+from omegalens.io.tables.cells import last_digit, parse
 from omegalens.wording import quoted
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
@@ -59,11 +59,8 @@ class Block:
             if default is None:
                 raise Damaged(f"the label {label} is missing")
             return default
-        try:
-            value = float(text.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value) or (value == 0 and label.endswith("FACTOR")):
+        value = parse(text.replace(",", "."), ".")
+        if value is None or not math.isfinite(value) or (value == 0 and label.endswith("FACTOR")):
             raise Damaged(f"{label} is {quoted(text)}, which is not a usable number")
         return value
 
@@ -141,10 +138,7 @@ def _check_line_starts(starts: list[LineStart], axis: Floats, x_factor: float) -
 
 
 def _disagreement(block: Block, label: str, found: float, scale: float, slack: float) -> list[str]:
-    try:
-        stated = block.number(label)
-    except Damaged:  # Nothing is computed from these labels.
-        return []
-    if abs(stated - found) > _HEADER_TOLERANCE * scale + slack:
+    stated = parse(block.labels.get(label, "").replace(",", "."), ".")
+    if stated is not None and abs(stated - found) > _HEADER_TOLERANCE * scale + slack:
         return [f"{label} is {stated:.7g}, but the table gives {found:.7g}, which is used."]
     return []

@@ -11,8 +11,9 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.formats.choice import Choice, choose, numbered_if_repeated
 from omegalens.io.formats.instrument import channel_names
-from omegalens.io.options import Ambiguous, ReadOptions
+from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis import axis_unit, is_monotonic, is_regular
+from omegalens.io.tables.questions import about_orientation
 from omegalens.io.tabular import from_frame
 from omegalens.wording import counted, listed, quoted
 
@@ -53,17 +54,12 @@ def from_variables(
     notes = list(chosen.notes)
     vectors = {name: array for name, array in arrays.items() if array.ndim == 1}
     turned = _in_columns(matrix, vectors, options)
-    if is_bare := not vectors and chosen.axis is None and not chosen.beside:
-        if options.orientation is None and not _starts_with_axis(matrix):
-            turned = _starts_with_axis(matrix.T)
-        if turned and options.orientation is None and matrix.shape[1] > 2:
-            raise Ambiguous(
-                f"The first column of {file_name} runs evenly from {matrix[0, 0]:g} to "
-                f'{matrix[-1, 0]:g}. Set orientation to "columns" if it is the axis of spectra, '
-                'or to "rows" if each row is a sample.',
-                "orientation",
-                ("rows", "columns"),
-            )
+    is_bare = not vectors and chosen.axis is None and not chosen.beside
+    if is_bare and options.orientation is None and not _starts_with_axis(matrix):
+        turned = _starts_with_axis(matrix.T)
+        if turned and matrix.shape[1] > 2:
+            reason = "The first column runs evenly, as the axis of spectra would."
+            choice = replace(choice, questions=(about_orientation(reason, "columns", "rows"),))
     if turned:
         matrix, chosen = matrix.T, Variable(matrix)
         notes.append("Each column of the matrix is taken for a sample.")

@@ -171,9 +171,8 @@ def type_columns(
     names, renaming = _distinct_names(layout, notation)
     for place, (given, name) in enumerate(zip(layout.names, names, strict=True)):
         if place in parsed:
-            column = Column(
-                name, place, None, parsed[place], marks=layout.parsed_marks.get(place, {})
-            )
+            marks = layout.parsed_marks.get(place, {})
+            column = Column(name, place, None, parsed[place], marks=marks)
         elif (held := next(unparsed)) in plain:
             column = Column(name, place, body.cells, plain[held], index=body.index[:, held])
         elif given or has_cells[held] or name in wanted:

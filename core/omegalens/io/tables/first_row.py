@@ -38,7 +38,7 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
         is_even = len(row) > 2 and np.ptp(np.diff(row / np.abs(row).max())) < 1e-9
     is_long, is_high = len(row) > _MOST_ORDERED_BY_CHANCE, row.min() >= LOWEST_POSITION
     distinct = pd.unique(row)
-    is_ordered = runs_one_way(distinct, 0.9) and 3 * len(distinct) >= (3 - is_long) * len(row)
+    is_ordered = runs_one_way(distinct, 0.9) and len(distinct) >= (0.6 if is_long else 1) * len(row)
     # Raman counts can be as large as their shifts, so only the order tells them apart.
     is_only_ordered = is_ordered and not any(runs_one_way(sample, 0.9) for sample in below)
     names_a_role = any(len(w) > 1 and (names_an_id(w) or names_a_label(w)) for w in words)
@@ -51,21 +51,20 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
         return SURE * bool(is_axis or (has_empty_corner and is_ordered and is_far))
     if is_ordered and is_even and (is_high or (counts_up(row) and row[0] == 0)):
         return SURE
-    has_rows = len(below) > 2
     # By chance a first sample is the highest or lowest in 2 of n + 1 columns.
     is_extreme = np.mean((row < low) | (row > high)) > max(0.7, 3 / (len(below) + 1))
     same_digits = np.vectorize(_decimals)(written) == np.vectorize(_decimals)(cells[is_number])
     signs = [
         (is_only_ordered and len(row) > 2) + 2 * (is_only_ordered and is_long),
-        is_ordered and (is_even or is_far),
+        (is_ordered and is_even) or (is_far and (is_ordered or is_high)),
         is_far or (is_extreme and len(row) > 2),
         len(row) > 2 and np.mean(same_digits.mean(axis=0) < 0.2) > 0.7,
         any(2 * len(set(map(stem, column))) <= len(column) + 1 for column in words.values()),
-        has_empty_corner and all(map(is_text, texts[:, 0])),  # as pandas and R leave it
     ]
     # A row or two say little about what a sample is like.
-    most = SURE if has_rows else LIKELY if is_ordered and is_far else 1
-    return max(min(sum(map(int, signs)), most), LIKELY * signs[-1]) + LIKELY * names_a_role
+    most = SURE if len(below) > 2 else LIKELY if is_far and (is_high or is_ordered) else 1
+    has_row_names = has_empty_corner and all(map(is_text, texts[:, 0]))  # as from pandas and R
+    return max(min(sum(map(int, signs)), most), LIKELY * has_row_names) + LIKELY * names_a_role
 
 
 def _decimals(cell: str) -> int:

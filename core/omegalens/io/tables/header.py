@@ -129,17 +129,10 @@ def find_header(survey: Survey, notation: Notation) -> Header:
             break
         # A lone number is a sample only if the line has a cell for each gap.
         lone = survey.number[row].any() and grid.widths[row] == grid.widths[first]
-        several = survey.filled[row].sum() > 1
-        is_sample_with_gaps = (several or lone) and not survey.text[row, survey.numeric].any()
-        is_top_row_without_numbers = (survey.filled & ~survey.number)[
-            row, survey.numeric
-        ].all() and not row
-        if (
-            start == row + 1
-            and is_sample_with_gaps
-            and not is_top_row_without_numbers
-            and not is_setting(grid, row)
-        ):
+        is_odd = survey.text[row, survey.numeric].any() or is_setting(grid, row)
+        are_names = not row and (survey.filled & ~survey.number)[0, survey.numeric].all()  # NA, ND
+        has_cells = lone or survey.filled[row].sum() > 1
+        if start == row + 1 and has_cells and not (is_odd or are_names):
             start = row
     has_names_above = names is not None and survey.names_each(names)
     is_full_above = first > 0 and grid.filled[first - 1].sum() >= grid.filled[first].sum()

@@ -111,11 +111,8 @@ def find_layout(grid: Grid, notation: Notation, header: int | None, extras: str 
             unmeasured += [name for name, below in pairs if below in _ORANGE_NON_FEATURES]
             names = [name or below * (below != "-") for name, below in pairs]
             start += 1
-        if (
-            head
-            and grid.filled[head - 1].sum() > 1
-            and grid.lines[head - 1] + 1 == grid.lines[head]
-        ):
+        is_adjacent = head and grid.lines[head - 1] + 1 == grid.lines[head]
+        if is_adjacent and grid.filled[head - 1].sum() > 1:
             above = grid.row(head - 1)
             if grid.filled[head - 1, 2:].any() or not any(names[:2]):
                 names = [name or upper for name, upper in zip(names, above, strict=True)]

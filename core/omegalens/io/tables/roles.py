@@ -76,9 +76,8 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     ids = None if options.sample_id in empty else find(options.sample_id, "the sample names")
     if options.sample_id is None:
         taken = forced | to_encode | expected
-        spare = [column for column in free if column not in taken]
-        ids = next((c for c in spare if c.name == table.row_names), None)
-        ids = ids or next(filter(_identifies_samples, spare), None) or _leading_names(table, spare)
+        ranks = {column: _naming_rank(column, table) for column in free if column not in taken}
+        ids = max(filter(ranks.get, ranks), key=ranks.__getitem__, default=None)
         if ids is not None:
             notes.append(f"Column {quoted(ids.name)} is taken for the sample names.")
     free = [column for column in free if column is not ids]
@@ -134,20 +133,15 @@ def _is_whole(numbers: Floats) -> bool:
     return np.array_equal(numbers, np.round(numbers), equal_nan=True)
 
 
-def _identifies_samples(column: Column) -> bool:
-    if not names_an_id(column.name) or column.distinct_share < 1:
-        return False
-    whole = column.numbers is None or _is_whole(column.numbers)
-    return whole or column.name.lower().startswith(("sample", "file", "name"))
-
-
-def _leading_names(table: TypedTable, spare: Sequence[Column]) -> Column | None:
-    """The first column, if it is text that never repeats."""
-    if not spare or spare[0] is not table.columns[0] or names_a_label(spare[0].name):
-        return None
-    first = spare[0]
-    distinct = not first.mostly_numbers and len(table.body.index) > 2 and first.distinct_share == 1
-    return first if distinct else None
+def _naming_rank(column: Column, table: TypedTable) -> int:
+    """3 for row names, 2 for a unique id, 1 for a first column of text that never repeats."""
+    if column.name == table.row_names:
+        return 3
+    if names_an_id(column.name) and column.distinct_share == 1:
+        is_whole = column.numbers is None or _is_whole(column.numbers)
+        return 2 * (is_whole or column.name.lower().startswith(("sample", "file", "name")))
+    leads = column is table.columns[0] and not (column.mostly_numbers or names_a_label(column.name))
+    return int(leads and len(table.body.index) > 2 and column.distinct_share == 1)
 
 
 def _is_measurement(column: Column, table: TypedTable) -> bool:

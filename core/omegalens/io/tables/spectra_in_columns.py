@@ -8,7 +8,7 @@ import numpy as np
 from omegalens.errors import InputError
 from omegalens.io.tables.axis import axis_unit, names_an_axis, runs_one_way, value_unit
 from omegalens.io.tables.axis_column import NumberRun, head_rows
-from omegalens.io.tables.cells import is_number, is_text, parse
+from omegalens.io.tables.cells import is_number, is_text
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout, check_widths, left_out
@@ -30,7 +30,7 @@ def transpose_spectra(grid: Grid, run: NumberRun, notation: Notation, extras: st
     axes = {
         column for row in heads for column, cell in enumerate(grid.row(row)) if names_an_axis(cell)
     }
-    samples, notes = _sample_columns(points, run, titles, axes)
+    samples, notes = _sample_columns(points, run, titles, axes, notation)
     _refuse_second_run(grid, run)
     probes = points.index[:: 1 + len(points.index) // 50]
     lenient = replace(notation, given=True)
@@ -75,12 +75,6 @@ def transpose_spectra(grid: Grid, run: NumberRun, notation: Notation, extras: st
     return Layout(names, body, header, tuple(notes), " ".join(remarks), "columns", questions)
 
 
-def _is_ordered(cells: list[str]) -> bool:
-    return any(
-        runs_one_way(np.array([parse(c, mark) for c in cells if c], float), 0.9) for mark in ".,"
-    )
-
-
 def _refuse_second_run(grid: Grid, run: NumberRun) -> None:
     """More points beyond a faulty line, or a second spectrum, must not pass for a footer."""
     for rows, fault in (
@@ -98,7 +92,7 @@ def _refuse_second_run(grid: Grid, run: NumberRun) -> None:
 
 
 def _sample_columns(
-    points: Grid, run: NumberRun, titles: list[str], axes: set[int]
+    points: Grid, run: NumberRun, titles: list[str], axes: set[int], notation: Notation
 ) -> tuple[Positions, list[str]]:
     """The columns that hold spectra, and notes on those that do not."""
     used = np.flatnonzero(points.filled.any(axis=0))
@@ -108,13 +102,13 @@ def _sample_columns(
     firsts = points.row(0)
     samples = []
     for column in np.setdiff1d(used, [*before, run.column]):
-        if firsts[column] == axis[0] and points.texts(points.index[:, column]) == axis:
+        is_read = firsts[column] == axis[0] or is_text(firsts[column]) or column in axes
+        cells = [*filter(None, points.texts(points.index[:, column]))] if is_read else []
+        if cells == axis:
             notes.append("Left out the columns that repeat the axis.")
-        elif is_text(firsts[column]) and not any(
-            map(is_number, points.texts(points.index[:, column]))
-        ):
+        elif is_text(firsts[column]) and not any(map(is_number, cells)):
             notes.append(f"Left out column {column + 1}, which holds text.")
-        elif column not in axes or not _is_ordered(points.texts(points.index[:, column])):
+        elif column not in axes or not runs_one_way(notation.with_either_mark(cells), 0.9):
             samples.append(int(column))
         elif axis_unit(titles[column]) != axis_unit(titles[run.column]):
             notes.append(f"Left out {quoted(titles[column])}, a second axis.")
