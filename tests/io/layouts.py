@@ -255,6 +255,8 @@ def peak_table(seed):
     if pick.random() < 0.4:
         case.target, case.y = "Class", [["ko", "wt"][k % 2] for k in range(count)]
         rows.insert(pick.choice([0, 1]), ["Class", *[""] * (len(titles) - 1), *case.y])
+    elif pick.random() < 0.3:
+        case.rows = [row[len(titles) :] + row[: len(titles)] for row in rows]
     return case
 
 

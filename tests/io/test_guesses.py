@@ -85,6 +85,7 @@ def test_a_summary_is_left_out_by_its_numbers_unless_kept():
 
 
 def test_a_row_of_dashes_and_a_column_of_one_remark_are_no_samples():
+    assert parse("a,b¶-,-¶1,2¶3,4").X.tolist() == [[1, 2], [3, 4]]
     assert parse("id,a,b¶,-,-¶P1,1,2¶P2,3,4").X.tolist() == [[1, 2], [3, 4]]
     assert_array_equal(parse(f"nm,a,b,c,note¶{lines(AXIS, *X, ['checked'] * 30)}").X, X)
 

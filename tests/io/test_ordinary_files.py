@@ -66,6 +66,9 @@ def test_the_sheet_that_has_the_target_is_taken():
     data = [["kind", "a", "b"], ["p", 1.5, 2], ["q", 3.5, 4], ["p", 5.5, 7]]
     legend = [["column", "meaning"], ["kind", "the class"], *[["a", "a marker"]] * 200]
     assert read(workbook(legend=legend, data=data), "kind").understood["sheet"] == "data"
+    faulty = [*data, ["q", "oops", 1]]
+    with pytest.raises(InputError, match='"oops" is text'):
+        read(workbook(legend=legend, data=faulty), "kind")
     with pytest.raises(InputError, match="More than one sheet"):
         read(workbook(first=data, second=data), "kind")
 

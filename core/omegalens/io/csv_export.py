@@ -1,17 +1,10 @@
 """Tables for download, in which users' text cannot run as a spreadsheet formula."""
 
 import csv
-import re
 
 import pandas as pd
 
-from omegalens.io.tables.cells import is_plain_number
-
-GUARDED = r"^'('*\s*[=+\-@＝＋－＠])"
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-# Without a name or a number to work on, as in the genotype "-/-", there is nothing to run.
-_SIGNS_ALONE = re.compile(r"[+\-/ ()]+")
+from omegalens.io.tables.formulas import guarded
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -29,14 +22,6 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    """With a leading apostrophe if it could run, or if `unguarded` would take its own."""
-    if not isinstance(cell, str):  # a reader may take an unquoted True for a number
-        return str(cell) if isinstance(cell, bool) else cell
-    # A spreadsheet takes "-inf" for a formula, and "-1.5" for the number that it is.
-    harmless = (is_plain_number(cell) and not cell[-1].isalpha()) or _SIGNS_ALONE.fullmatch(cell)
-    runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if (runs and not harmless) or unguarded(cell) != cell else cell
-
-
-def unguarded(cell: str) -> str:
-    return re.sub(GUARDED, r"\1", cell) if cell.startswith("'") else cell
+    if isinstance(cell, bool):  # a reader may take whatever is unquoted for a number
+        return str(cell)
+    return guarded(cell) if isinstance(cell, str) else cell

@@ -190,7 +190,7 @@ def cell_as_text(cell: object, commas: bool = False, decimal: str = ".") -> str:
         return cell.date().isoformat()
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
-    return "" if cell is None else str(cell)
+    return "" if cell is None else normalize("NFC", str(cell))
 
 
 def _column_as_text(column: pd.Series) -> pa.Array:
@@ -204,5 +204,4 @@ def _column_as_text(column: pd.Series) -> pa.Array:
 
 
 def _strings(cells: Iterable[str]) -> pa.Array:
-    texts = [normalize("NFC", cell).encode(errors="replace") for cell in cells]
-    return pa.array(texts, pa.large_string())
+    return pa.array([cell.encode(errors="replace") for cell in cells], pa.large_string())

@@ -39,7 +39,7 @@ def suggest_target(data: Dataset) -> str | None:
         *(name for name, values in columns.items() if _is_text(values)),
         *_name_unlike_the_others(data.feature_names),
         *(name for name in data.metadata if data.axis is not None),
-        *(n for n in (*reversed(data.metadata), last) if _holds_numbered_classes(n, data)),
+        *(n for n in [last, *data.metadata][::-1] if _holds_numbered_classes(n, data)),
     ]
     if len(data.feature_names) == 1:
         columns.pop(last, None)

@@ -61,8 +61,8 @@ def read_arff(file: File, options: ReadOptions) -> Dataset:
         rows.append(row)
         CELLS.check(len(rows) * len(names), file.name)
     frame = pd.DataFrame(rows, columns=names, dtype=object)
-    pairs = zip(numbered(names), kinds, strict=True)
-    nominal = [name for name, kind in pairs if not kind.startswith(("numeric", "real", "integer"))]
+    types = dict(zip(numbered(names), kinds, strict=True))
+    nominal = [name for name in types if not types[name].startswith(("numeric", "real", "integer"))]
     options = options.leaving_out(nominal if len(nominal) < len(names) else ())
     data = from_frame(file.name, frame, replace(options, orientation=options.orientation or "rows"))
     notes = ("The weights of the instances are left out: every row counts once.",) * is_weighted

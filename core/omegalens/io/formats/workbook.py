@@ -1,20 +1,20 @@
 """Excel and OpenDocument workbooks."""
 
-from contextlib import suppress
+import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.io.archive import open_document
 from omegalens.io.file import File
-from omegalens.io.formats.choice import Choice, choose
+from omegalens.io.formats.choice import choose
 from omegalens.io.formats.native import parse_in_subprocess
 from omegalens.io.formats.sheet_extent import Merge, check_extents, ods_merges
 from omegalens.io.limits import CELLS
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_cells
-from omegalens.wording import counted
+from omegalens.wording import counted, folded
 
 # A sheet of remarks has few cells beside one of data.
 _MINOR_SHARE = 0.05
@@ -29,26 +29,14 @@ def read_workbook(kind: str, file: File, options: ReadOptions) -> Dataset:
     if not sheets:
         raise InputError(f"Every sheet of {file.name} is empty. Choose a file that holds data.")
     sizes = {name: height * width for name, height, width, shown in sheets if shown and width > 1}
-    likely = [name for name, size in sizes.items() if size > _MINOR_SHARE * max(sizes.values())]
-    offered = [name for name, *_ in sheets]
-
-    @cache
-    def read_sheet(name: str) -> Dataset:
-        return _read_sheet(kind, file, choose(file.name, "sheet", offered, [], name), options)
-
+    cells = cache(partial(parse_in_subprocess, "cells", file, f".{kind}"))
     if options.target and options.sheet is None and len(sizes) > 1:
-        # A legend may list the target's name too, but cannot be read with it.
-        readable = {}
-        for name in sizes:
-            with suppress(InputError):
-                readable[name] = read_sheet(name).understood["orientation"]
-        fitting = [name for name in likely if name in readable] or list(readable)
-        likely = [name for name in fitting if readable[name] == "rows"] or fitting or likely
-    return read_sheet(choose(file.name, "sheet", offered, likely, options.sheet).name)
-
-
-def _read_sheet(kind: str, file: File, choice: Choice, options: ReadOptions) -> Dataset:
-    rows, merges = parse_in_subprocess("cells", file, f".{kind}", choice.name)
+        # A legend may list the target's name too, but further down.
+        rows_of = {name: _row_naming(cells(name)[0], options.target) for name in sizes}
+        sizes = {name: sizes[name] for name in sizes if rows_of[name] == min(rows_of.values())}
+    likely = [name for name, size in sizes.items() if size > _MINOR_SHARE * max(sizes.values())]
+    choice = choose(file.name, "sheet", [name for name, *_ in sheets], likely, options.sheet)
+    rows, merges = cells(choice.name)
     if kind == "ods":
         with open_document(file) as archive:
             merges = ods_merges(archive, choice.name)
@@ -56,6 +44,13 @@ def _read_sheet(kind: str, file: File, choice: Choice, options: ReadOptions) -> 
         note = f"Gave every cell of {counted(filled, 'merged range')} the value that spans it."
         choice = replace(choice, notes=(*choice.notes, note))
     return choice.recorded(from_cells(file.name, rows, options), kind)
+
+
+def _row_naming(rows: list[list[object]], name: str) -> float:
+    """The first row that holds the name, not counting titles; infinite if none does."""
+    table = (row for row in rows if len(row) - row.count("") > 1)
+    holds = (folded(name) in {folded(c) for c in row if isinstance(c, str)} for row in table)
+    return next((place for place, is_held in enumerate(holds) if is_held), math.inf)
 
 
 def _fill_merged(name: str, rows: list[list[object]], merges: list[Merge]) -> int:

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
-from omegalens.io.csv_export import GUARDED, unguarded
 from omegalens.io.limits import CELLS
 from omegalens.io.names import numbered
 from omegalens.io.tables.axis import positions, runs_one_way, without_ties
 from omegalens.io.tables.cells import is_gap, is_number
+from omegalens.io.tables.formulas import GUARDED, unguarded
 from omegalens.io.tables.grid import Grid, Positions
 from omegalens.io.tables.header import is_units
 from omegalens.io.tables.layout import Layout

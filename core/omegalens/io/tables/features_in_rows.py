@@ -140,9 +140,15 @@ def transpose_features(grid: Grid, column: int, notation: Notation, options: Rea
     # Above the names of a peak table's runs may stand their classes.
     head, peaks = peak_header(table, ReadOptions())
     turned = table.take(np.r_[head, :head, head + 1 : len(table.index)]).transposed()
-    turned = turned.take(np.roll(np.flatnonzero(turned.filled.any(axis=1)), -column))
+    turned = turned.take(np.flatnonzero(turned.filled.any(axis=1)))
     titles = turned.texts(turned.index[:, 0])
     kinds = [peak_property(title) if peaks else "" for title in titles]
+    if peaks:  # Its runs may stand first.
+        are_runs = not any(kinds[:2]) and not any(map(is_text, turned.texts(turned.index[:2, -1])))
+        column = kinds.index(min(peaks)) if are_runs else 0
+    order = [column, *np.delete(np.arange(len(titles)), column)]
+    turned = turned.take(order)
+    titles, kinds = [titles[k] for k in order], [kinds[k] for k in order]
     beside, doubtful = _annotations(turned, np.array(kinds) != "")
     if peaks:
         turned = _named_peaks(turned, [0, *beside], kinds)

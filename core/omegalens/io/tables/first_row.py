@@ -31,6 +31,7 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
         return 0
     row, written = numbers[is_number], texts[:, is_number]
     below = notation.with_either_mark(written.ravel()).reshape(written.shape)
+    below[np.isinf(below)] = np.nan
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
     with np.errstate(all="ignore"):
         margin = np.maximum(high - low, np.maximum(np.abs(high), np.abs(low)) / 2)
@@ -49,7 +50,8 @@ def signs_of_names(grid: Grid, place: int, notation: Notation, is_below_names: b
     if is_below_names:
         is_axis = is_long and is_regular(row) and (is_only_ordered or is_far)
         return SURE * bool(is_axis or (has_empty_corner and is_ordered and is_far))
-    if is_ordered and is_even and (is_high or (counts_up(row) and row[0] == 0)):
+    is_from_pandas = counts_up(row) and row[0] == 0 and (len(below) > 1 or np.any(below % 1))
+    if is_ordered and is_even and (is_high or is_from_pandas):
         return SURE
     # By chance a first sample is the highest or lowest in 2 of n + 1 columns.
     is_extreme = np.mean((row < low) | (row > high)) > max(0.7, 3 / (len(below) + 1))

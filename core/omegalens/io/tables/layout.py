@@ -162,7 +162,7 @@ def _continues_header(survey: Survey, names: Sequence[str], row: int, head: int)
     if not numbers and (
         not any(name and cell for name, cell in zip(names, cells, strict=True))
         or (is_units(cells) and any(cell.strip("-") for cell in cells[1:]))
-        or set(cells) == {"", "-"}
+        or set(cells) <= {"", "-"}
         # Orange's third line gives roles, and ends with the last column that has one.
         or (row == head + 2 and set(cells) <= {"", *"cmiw", *_ORANGE_NON_FEATURES})
     ):

@@ -30,7 +30,7 @@ def find_transposed_layout(
             "be the axis of spectra or a sorted feature."
         )
     elif peaks and guess != Guess(True):
-        column, guess = 0, Guess("m/z" in peaks, False)
+        guess = Guess("m/z" in peaks, False)
         reason = "A column of m/z or retention times suggests a peak table, one row a feature."
     else:
         reason = "The first column may name features, as in a table of genes, or samples."
