@@ -27,6 +27,18 @@ def test_a_peak_without_a_name_goes_by_its_mass():
     assert [question.option for question in data.questions] == ["orientation"]
 
 
+def test_counts_of_runs_are_no_samples_and_numbered_runs_are_asked_about():
+    data = parse("mz,rt,KO,WT,ko1,wt1¶181.07,2.5,1,1,900,850¶90.5,1.1,0,1,120,440")
+    assert data.sample_ids.tolist() == ["ko1", "wt1"]
+    data = parse("Compound,1,2,3,4¶urea,9.5,8.5,7.1,9¶serine,1.5,4,3.2,2¶valine,6.5,5,8.3,4")
+    assert [question.option for question in data.questions] == ["orientation"]
+
+
+def test_one_repeated_name_is_no_row_of_labels():
+    data = parse("species,a,b,a,c¶oak,1.5,2,3,4¶ash,5.5,1,7,2¶elm,2.5,6,1,8")
+    assert data.feature_names == ("a", "b", "a (2)", "c")
+
+
 def test_mass_and_time_are_features_beside_a_target():
     data = parse("k,mz,rt,a,b¶p,181.07,2.5,1,2¶q,90.5,1.1,3,5¶p,300.1,7.5,4,4", target="k")
     assert (data.feature_names, data.questions) == (("mz", "rt", "a", "b"), ())

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from omegalens.io.names import names_a_feature, names_a_label, peak_property
+from omegalens.io.names import names_a_feature, names_a_label, names_an_id, peak_property
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.axis_column import Guess
 from omegalens.io.tables.cells import is_gap, is_number, is_text, stem
@@ -84,6 +84,8 @@ def _holds_features(table: Grid, used: Positions, options: ReadOptions) -> Guess
         is_coded = [row for row, each in enumerate(cells) if _are_labels("class", each)] == [1]
         is_coded &= is_text(firsts[1]) and stem(firsts[1]) != stem(firsts[2])
         are_samples = all(map(_SAMPLE.fullmatch, cells[0])) and all(map(is_text, firsts[1:]))
+        is_compound = peak_property(firsts[0]) == "name" and not names_an_id(firsts[0])
+        are_samples |= is_compound and cells[0][:1] == ["1"]
         is_gct = [cell.lower() for cell in table.row(0)[:2]] == ["name", "description"]
         is_likely = is_feature or is_coded or are_samples or is_gct
         return Guess(False, not is_likely or bool(roles & above))
@@ -110,7 +112,7 @@ def _are_labels(name: str, cells: list[str]) -> bool:
     if len(counts) < 2 or 2 * counts.total() <= len(cells) or name in counts:
         return False
     if names_a_label(name) and any(map(is_text, counts)):
-        return len(counts) < counts.total() and not is_units(list(counts))
+        return len(counts) <= 0.7 * counts.total() and not is_units(list(counts))
     recur = counts.total() >= max(_FEWEST_SAMPLES, 1.5 * len(counts))
     recur &= counts.most_common(2)[1][1] > 1
     if names_a_label(name):
@@ -213,6 +215,8 @@ def _annotations(turned: Grid, is_named: NDArray[np.bool_]) -> tuple[Positions, 
     # But "S1" before "S2" is a sample whose label is missing.
     stems = np.array([stem(title) for title in cells[:, 0]])
     is_bare &= ~np.isin(stems, stems[1:][~(is_bare | is_described)[1:]])
+    if is_named.any():  # XCMS counts the runs of each class in which it found a peak.
+        is_bare |= np.isin(cells[:, measured], list(map(str, range(height)))).all(axis=1)
     is_described[0] = is_bare[0] = True
     beside = is_described | np.logical_and.accumulate(is_described | is_bare)
     beside &= not beside.all()
