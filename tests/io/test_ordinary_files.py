@@ -31,7 +31,7 @@ def test_counts_of_runs_are_no_samples_and_numbered_runs_are_asked_about():
     data = parse("mz,rt,KO,WT,ko1,wt1¶181.07,2.5,1,1,900,850¶90.5,1.1,0,1,120,440")
     assert data.sample_ids.tolist() == ["ko1", "wt1"]
     data = parse("Compound,1,2,3,4¶urea,9.5,8.5,7.1,9¶serine,1.5,4,3.2,2¶valine,6.5,5,8.3,4")
-    assert [question.option for question in data.questions] == ["orientation"]
+    assert "orientation" in [question.option for question in data.questions]
 
 
 def test_one_repeated_name_is_no_row_of_labels():

@@ -215,7 +215,7 @@ def _annotations(turned: Grid, is_named: NDArray[np.bool_]) -> tuple[Positions, 
     # But "S1" before "S2" is a sample whose label is missing.
     stems = np.array([stem(title) for title in cells[:, 0]])
     is_bare &= ~np.isin(stems, stems[1:][~(is_bare | is_described)[1:]])
-    if is_named.any():  # XCMS counts the runs of each class in which it found a peak.
+    if is_named.any() and not labels.any():  # XCMS counts the runs in which it found a peak.
         is_bare |= np.isin(cells[:, measured], list(map(str, range(height)))).all(axis=1)
     is_described[0] = is_bare[0] = True
     beside = is_described | np.logical_and.accumulate(is_described | is_bare)
