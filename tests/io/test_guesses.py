@@ -85,6 +85,7 @@ def test_a_summary_is_left_out_by_its_numbers_unless_kept():
 
 
 def test_a_row_of_dashes_and_a_column_of_one_remark_are_no_samples():
+    assert parse("a,b¶-,-¶1,2¶3,4").X.tolist() == [[1, 2], [3, 4]]
     assert parse("id,a,b¶,-,-¶P1,1,2¶P2,3,4").X.tolist() == [[1, 2], [3, 4]]
     assert_array_equal(parse(f"nm,a,b,c,note¶{lines(AXIS, *X, ['checked'] * 30)}").X, X)
 
@@ -94,9 +95,11 @@ def test_replicates_over_a_flat_blank_are_no_result():
 
 
 def test_na_is_missing_only_without_the_quotes_that_labels_have():
-    quoted, bare = '"k","a"¶"NA",1¶NA,2¶"EU",NA¶"EU",4', "k,a¶p,1¶NA,2¶q,3"
+    quoted, bare = '"k","a"¶"US",1¶NA,2¶"EU",NA¶"EU",4', "k,a¶p,1¶NA,2¶q,3"
     data = parse(quoted, target="k")
-    assert (data.y.tolist(), data.questions) == (["NA", "", "EU", "EU"], ())
+    assert (data.y.tolist(), data.questions) == (["US", "", "EU", "EU"], ())
+    both = parse(quoted.replace("US", "NA"), target="k")
+    assert (both.y[0], [question.option for question in both.questions]) == ("NA", ["na"])
     assert 'in "a", written as "NA"' in notes(data)
     assert parse(quoted, target="k", na="label").y[1] == "NA"
     assert [question.option for question in parse(bare, target="k").questions] == ["na"]
@@ -127,7 +130,7 @@ def test_repeated_genes_are_numbered_without_taking_another_name():
     data = parse("gene,a,b¶MYC,1,2¶MYC (2),3,4¶MYC,5,6", orientation="columns")
     assert data.feature_names == ("MYC", "MYC (2)", "MYC (3)")
     assert data.X.tolist() == [[1, 3, 5], [2, 4, 6]]
-    assert 'several rows: "MYC"' in notes(data)
+    assert 'numbered: "MYC (3)"' in notes(data)
 
 
 @pytest.mark.parametrize(

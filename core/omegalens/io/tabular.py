@@ -21,14 +21,14 @@ from omegalens.io.tables.assembly import assemble
 from omegalens.io.tables.axis import axis_unit, names_an_axis, value_unit
 from omegalens.io.tables.cells import is_number, is_text, reads_two_ways
 from omegalens.io.tables.columns import TypedTable, type_columns
-from omegalens.io.tables.decoding import decode
+from omegalens.io.tables.decoding import CODE_PAGES, asking_about_code_page, decode
 from omegalens.io.tables.grid import Grid, from_rows, pooled
 from omegalens.io.tables.layout import Layout, find_layout, line_naming
 from omegalens.io.tables.long import spread_long
 from omegalens.io.tables.numbers import Notation, find_notation
 from omegalens.io.tables.orientation import find_transposed_layout
 from omegalens.io.tables.roles import assign_roles
-from omegalens.io.tables.splitting import find_separator, separator_between, split
+from omegalens.io.tables.splitting import find_separator, has_bare_na, separator_between, split
 from omegalens.io.tables.summaries import without_summaries
 
 
@@ -39,6 +39,8 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
     if given is None and options.expected:
         given = separator_between(content, options.expected)
     separator = find_separator(content, given)
+    if options.na is None and has_bare_na(content, separator):
+        options = replace(options, na="missing")
     guessed = options.encoding is None and not encoding.startswith("utf")
     try:
         layout, notation = _lay_out_text(file.name, content, separator, options)
@@ -48,14 +50,10 @@ def from_text(file: File, options: ReadOptions) -> Dataset:
         if options.encoding or not (quotes_letters or encoding.startswith("utf-16-")):
             raise
         cure = f"The text was taken for {encoding}: if it is not, set the encoding."
-        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", "cp1252")) from error
+        raise Ambiguous(f"{error} {cure}", "encoding", ("utf-8", *CODE_PAGES.values())) from error
     dialect = {"encoding": encoding, "separator": separator, "decimal": notation.decimal}
-    note = f"The text is read as {encoding}. If letters look wrong, set the encoding."
-    return replace(
-        data,
-        understood={"format": "text table", **dialect, **data.understood},
-        notes=(note, *data.notes) if guessed else data.notes,
-    )
+    data = replace(data, understood={"format": "text table", **dialect, **data.understood})
+    return asking_about_code_page(data, encoding, options.encoding)
 
 
 def from_cells(name: str, rows: Sequence[Sequence[object]], options: ReadOptions) -> Dataset:
@@ -124,7 +122,7 @@ def _lay_out_text(
         with suppress(InputError):
             layout, notation = lay_out(part)
             roles = assign_roles(type_columns(layout, notation, options.expected), options)
-            numeric = {c.place for c in roles.features if c.place >= 0 and not names_an_id(c.name)}
+            numeric = {c.place for c in roles.features if not names_an_id(c.name)}
             if numeric and len(notation.marks) < 2:
                 whole = bulk.extend(layout, content, separator, notation.decimal, numeric)
                 if whole is not None:
@@ -192,7 +190,7 @@ def cell_as_text(cell: object, commas: bool = False, decimal: str = ".") -> str:
         return cell.date().isoformat()
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
-    return "" if cell is None else str(cell)
+    return "" if cell is None else normalize("NFC", str(cell))
 
 
 def _column_as_text(column: pd.Series) -> pa.Array:
@@ -206,5 +204,4 @@ def _column_as_text(column: pd.Series) -> pa.Array:
 
 
 def _strings(cells: Iterable[str]) -> pa.Array:
-    texts = [normalize("NFC", cell).encode(errors="replace") for cell in cells]
-    return pa.array(texts, pa.large_string())
+    return pa.array([cell.encode(errors="replace") for cell in cells], pa.large_string())

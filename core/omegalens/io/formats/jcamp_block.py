@@ -16,20 +16,14 @@ from omegalens.io.formats.jcamp_table import (
     decode_ordinates,
     decode_pairs,
 )
+from omegalens.io.tables.axis import axis_unit
+from omegalens.io.tables.cells import last_digit, parse
 from omegalens.wording import quoted
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _COMPRESSION_LETTER = re.compile(r"[@%A-DF-Za-df-s]")
 _UNSIGNED_E = re.compile(r"[Ee](?![+-][0-9])")
-_AXIS_UNITS = {
-    r"1/cm|cm\^?-1|wavenumbers?|raman ?shift": "cm⁻¹",
-    r"nanomet(er|re)s?|nm": "nm",
-    r"micromet(er|re)s?|microns?|[uµ]m": "µm",
-    r"hz|hertz": "Hz",
-    r"ppm": "ppm",
-    r"seconds?": "s",
-    r"minutes?": "min",
-}
+_TIME_UNITS = {"seconds": "s", "minutes": "min"}
 # Writers round X, and some give the X of the point after the check value.
 _STEPS_OF_SLACK = 1.5
 _HEADER_TOLERANCE = 0.01
@@ -65,11 +59,8 @@ class Block:
             if default is None:
                 raise Damaged(f"the label {label} is missing")
             return default
-        try:
-            value = float(text.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value) or (value == 0 and label.endswith("FACTOR")):
+        value = parse(text.replace(",", "."), ".")
+        if value is None or not math.isfinite(value) or (value == 0 and label.endswith("FACTOR")):
             raise Damaged(f"{label} is {quoted(text)}, which is not a usable number")
         return value
 
@@ -118,11 +109,12 @@ def _decode(block: Block, lines: list[Line], compressed: bool) -> Spectra:
     else:
         raise Damaged(f"its table has the form {quoted(block.form)}, not (X++(Y..Y)) or (XY..XY)")
     notes += _disagreement(block, "FIRSTY", values[0], np.abs(values).max(), abs(y_factor))
+    x_unit = re.sub("^arbitrary.*", "", block.labels.get("XUNITS", "").lower())
     value_unit = block.labels.get("YUNITS", "")
     return Spectra(
         values[np.newaxis],
         axis,
-        axis_unit=_axis_unit(block.labels.get("XUNITS", "")),
+        axis_unit=axis_unit(x_unit) or _TIME_UNITS.get(x_unit, x_unit),
         value_unit=value_unit.lower() if value_unit.isupper() else value_unit,
         notes=notes,
     )
@@ -132,31 +124,21 @@ def _check_line_starts(starts: list[LineStart], axis: Floats, x_factor: float) -
     """X may drift from the header's axis, as sums of a rounded step do, but may not jump."""
     span = abs(axis[-1] - axis[0])
     step = span / max(len(axis) - 1, 1)
-    drift = rounding = 0.0
-    for start in starts:
-        expected = axis[min(start.index, len(axis) - 1)]
-        offset = start.x * x_factor - expected
-        slack = _STEPS_OF_SLACK * step + max(rounding, start.rounding) * abs(x_factor)
+    rounding = max((last_digit(x) for *_, x in starts), default=0)
+    slack, drift = _STEPS_OF_SLACK * step + rounding * abs(x_factor), 0.0
+    for number, index, x in starts:
+        expected = axis[min(index, len(axis) - 1)]
+        offset = x * x_factor - expected
         if not (abs(offset - drift) <= slack and abs(offset) <= slack + _HEADER_TOLERANCE * span):
             raise Damaged(
-                f"line {start.number} starts at X = {start.x * x_factor:.7g}, "
+                f"line {number} starts at X = {x * x_factor:.7g}, "
                 f"but FIRSTX, LASTX and NPOINTS put it at {expected:.7g}"
             )
-        drift, rounding = offset, start.rounding
+        drift = offset
 
 
 def _disagreement(block: Block, label: str, found: float, scale: float, slack: float) -> list[str]:
-    try:
-        stated = block.number(label)
-    except Damaged:  # Nothing is computed from these labels.
-        return []
-    if abs(stated - found) > _HEADER_TOLERANCE * scale + slack:
+    stated = parse(block.labels.get(label, "").replace(",", "."), ".")
+    if stated is not None and abs(stated - found) > _HEADER_TOLERANCE * scale + slack:
         return [f"{label} is {stated:.7g}, but the table gives {found:.7g}, which is used."]
     return []
-
-
-def _axis_unit(text: str) -> str:
-    for spelling, unit in _AXIS_UNITS.items():
-        if re.search(rf"\b({spelling})\b", text, re.IGNORECASE):
-            return unit
-    return "" if text.lower().startswith("arbitrary") else text.lower()

@@ -1,4 +1,4 @@
-"""Positions and units in the names of channels: "1000", "1000 nm", "X1000", "wl_1000,5"."""
+"""The positions of channels: in names such as "1000 nm" or "X1000", and their order."""
 
 import re
 from collections import defaultdict
@@ -6,16 +6,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omegalens.arrays import Floats
+from omegalens.arrays import Floats, Ints
 from omegalens.io.tables.cells import is_number
 from omegalens.io.tables.numbers import Notation
+from omegalens.wording import counted, listed
+
+LOWEST_POSITION = 100  # wavelengths and wavenumbers are seldom lower
 
 _UNITS = {
     "cm⁻¹": r"cm\s?\^?\(?[-−⁻._]\s?[1¹]|1\s?/\s?cm|wave\s?numbers?|wellenzahl|raman\s?shift",
     "nm": r"nm|nanomet(er|re)s?",
     "µm": r"[µμu]m|micromet(er|re)s?|microns?",
     "m/z": r"m/z|mz",
-    **{unit: unit for unit in ("ppm", "keV", "eV", "THz", "Hz")},
+    **{unit: unit for unit in ("ppm", "keV", "eV", "THz")},
+    "Hz": r"hz|hertz",
 }
 _VALUE_UNITS = {
     "absorbance": r"absorbance|abs|extinktion",
@@ -25,11 +29,15 @@ _VALUE_UNITS = {
     "intensity": r"intensity",
 }
 _AXIS_WORDS = r"wave(\s?lengths?)?|wellenlänge|wvl|wl|wn|lambda|λ|shift|2\s?theta|x.?axis"
+# A dash after a letter is no minus. R writes 1e+03 in a name as 1e.03.
+_POSITION = r"(?:(?<![^\s_(])[-−])?\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?(?:[eE][+.-]?\d+)?"
 _NUMBER_IN_NAME = re.compile(
-    r"(\D{0,24}?)(\d+(?:[.,]\d+)?)(\D{0,12}|\D{0,10}\W1\W?|\W{1,2}1/cm\W?)"
+    rf"(\D{{0,24}}?)({_POSITION})(\D{{0,12}}|\D{{0,10}}\W1\W?|\W{{1,2}}1/cm\W?)"
 )
 _FEWEST_WITHOUT_UNIT = 10
-_LOWEST_WITHOUT_UNIT = 100
+_FEWEST_WITH_REPEATS, _FEWEST_SPLICED = 8, 20
+# The sum of the steps, over the axis's range. Overlapping detectors add little; a second pass, 1.
+_MOST_AXIS_TRAVEL = 1.6
 _NEIGHBOUR_CORRELATION, _NEIGHBOUR_CORRELATION_BESIDE_TREND = 0.8, 0.5
 
 
@@ -63,7 +71,9 @@ def positions(names: Sequence[str], notation: Notation) -> tuple[Floats, str]:
         if is_number(name):
             families["", ""][index] = name
         elif match := _NUMBER_IN_NAME.fullmatch(name):
-            families[match[1].lower(), match[3].lower()][index] = match[2]
+            families[match[1].lower(), match[3].lower().strip()][index] = match[2].replace(
+                "e.", "e"
+            )
     found = np.full(len(names), np.nan)
     if not families:
         return found, ""
@@ -73,7 +83,7 @@ def positions(names: Sequence[str], notation: Notation) -> tuple[Floats, str]:
     if prefix or suffix:
         # "ch1" and "day7" are names. Without a unit, it takes more to make a position.
         fewest = 3 if prefix == "x" else _FEWEST_WITHOUT_UNIT
-        plausible = len(values) >= fewest and values.min() >= _LOWEST_WITHOUT_UNIT
+        plausible = len(values) >= fewest and values.min() >= LOWEST_POSITION
         stated = unit or (names_an_axis(prefix) and not counts_up(values))
         if not (stated or (plausible and is_regular(values))):
             return found, ""
@@ -103,6 +113,11 @@ def runs_one_way(values: Floats, share: float = 1.0) -> bool:
     return len(values) > 1 and bool(max(rising, falling) >= share * (len(values) - 1))
 
 
+def is_monotonic(values: Floats) -> bool:
+    """True if the values are finite and only rise or only fall."""
+    return bool(np.isfinite(values).all()) and (len(values) < 2 or runs_one_way(values))
+
+
 def is_smooth(spectra: Floats, beside_trend: bool = False) -> bool:
     """True if neighbouring values correlate in most rows. `beside_trend` removes a cubic first."""
     degree, least = (
@@ -123,3 +138,47 @@ def is_regular(values: Floats) -> bool:
         return False
     steps = np.diff(values / np.abs(values).max())
     return bool(np.mean(np.abs(np.diff(steps)) <= 0.3 * np.abs(steps[1:])) >= 0.8)
+
+
+def without_ties(positions: Floats) -> Floats:
+    """Without the positions that equal the one before."""
+    return positions[np.append(True, positions[1:] != positions[:-1])]
+
+
+def passes_once(positions: Floats) -> bool:
+    """True for the axis of one spectrum, even with a few repeats or an overlap."""
+    distinct = without_ties(positions)
+    if not runs_one_way(distinct, 0.9) or np.unique(positions, return_counts=True)[1].min() > 1:
+        return False
+    scaled = distinct / np.abs(distinct).max()
+    steps, span = np.abs(np.diff(scaled)), np.ptp(scaled)
+    return bool(steps[steps < span / 2].sum() < _MOST_AXIS_TRAVEL * span)
+
+
+def can_be_sorted(axis: Floats) -> bool:
+    """True if it runs one way, or is long and orderly enough for an axis with a few faults."""
+    if is_monotonic(axis) or not np.isfinite(axis).all() or len(axis) < _FEWEST_WITH_REPEATS:
+        return is_monotonic(axis)
+    return passes_once(axis) and (len(axis) >= _FEWEST_SPLICED or runs_one_way(without_ties(axis)))
+
+
+def sorted_and_averaged(values: Floats, axis: Floats) -> tuple[Floats, Ints, list[str]]:
+    """`values` (n, F) in the axis's order and averaged where it repeats; their places; notes."""
+    if is_monotonic(axis):
+        return values, np.arange(len(axis)), []
+    doubles_back = not runs_one_way(distinct := without_ties(axis))
+    notes = ["The axis doubles back, as where detectors overlap, and was sorted."] * doubles_back
+    direction = 1 if np.mean(distinct[1:] > distinct[:-1]) > 0.5 else -1
+    order = np.argsort(direction * axis, kind="stable")
+    _, starts, counts = np.unique(direction * axis[order], return_index=True, return_counts=True)
+    values, axis = values[:, order], axis[order][starts]
+    if len(repeated := axis[counts > 1]):
+        known = ~np.isnan(values)
+        with np.errstate(all="ignore"):
+            sums = np.add.reduceat(np.where(known, values, 0), starts, axis=1)
+            values = sums / np.add.reduceat(known, starts, axis=1)
+        notes.append(
+            f"The axis repeats {counted(len(repeated), 'position')}: "
+            f"{listed([f'{x:.7g}' for x in repeated])}. The values at each are averaged."
+        )
+    return values, order[starts], notes

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from omegalens.arrays import Floats, Labels
 from omegalens.errors import InputError
 from omegalens.io.limits import CELLS
-from omegalens.io.names import names_a_feature
-from omegalens.io.tables.axis import positions
+from omegalens.io.names import numbered
+from omegalens.io.tables.axis import positions, runs_one_way, without_ties
 from omegalens.io.tables.cells import is_gap, is_number
 from omegalens.io.tables.formulas import GUARDED, unguarded
 from omegalens.io.tables.grid import Grid, Positions
@@ -168,24 +168,20 @@ def type_columns(
     plain = _plain_columns(body, notation)
     parsed = dict(zip(layout.parsed_places, layout.parsed.T, strict=True))
     unparsed = iter(range(body.index.shape[1]))
-    for place, given in enumerate(layout.names):
-        name = " ".join(unguarded(given).split()) or f"column {place + 1}"
+    names, renaming = _distinct_names(layout, notation)
+    for place, (given, name) in enumerate(zip(layout.names, names, strict=True)):
         if place in parsed:
-            column = Column(
-                name, place, None, parsed[place], marks=layout.parsed_marks.get(place, {})
-            )
+            marks = layout.parsed_marks.get(place, {})
+            column = Column(name, place, None, parsed[place], marks=marks)
         elif (held := next(unparsed)) in plain:
             column = Column(name, place, body.cells, plain[held], index=body.index[:, held])
         elif given or has_cells[held] or name in wanted:
             cells = body.cells.take(body.index[:, held])
             column = _typed(name, place, cells, notation, name in wanted)
-            if column.numbers is None and na != "label":
-                is_bare = body.index[:, held] == body.bare_na
-                missing = np.asarray(pc.equal(cells, "NA")) if na else is_bare
-                if missing.any():
-                    cells = pc.if_else(missing, "", cells)
-                    column = _typed(name, place, cells, notation, name in wanted)
-                    blanked.append(name)
+            if column.numbers is None and na == "missing" and "NA" in column.coded[0]:
+                cells = pc.if_else(pc.equal(cells, "NA"), "", cells)
+                column = _typed(name, place, cells, notation, name in wanted)
+                blanked.append(name)
         else:
             continue
         # An empty channel stays, so that the axis keeps all its positions.
@@ -193,18 +189,17 @@ def type_columns(
             empty.append(column)
             continue
         leads = not columns and name not in wanted
-        is_corner = _ROW_NAMES.fullmatch(given) or (layout.names_are_ids and names_a_feature(given))
+        is_corner = _ROW_NAMES.fullmatch(given) or layout.names_are_ids
         if leads and is_corner and _names_rows(column, has_header):
             row_names = name
         elif not given and has_header:
             unnamed.append(name)
         columns.append(column)
-    notes = [*notation.notes, *layout.notes]
+    notes = [*notation.notes, *layout.notes, *renaming]
     if with_unit := [f"{column.name} ({column.unit})" for column in columns if column.unit]:
         notes.append(f"Read the numbers without the unit in each cell: {listed(with_unit)}.")
     if blanked:
-        why = "as asked" if na else "since it has no quotes, unlike the labels"
-        notes.append(f"NA is read as missing in {listed(blanked)}, {why}.")
+        notes.append(f"NA is read as missing in {listed(blanked)}, not as a label.")
     if unnamed:
         notes.append(f"Columns without a name are called by their place: {listed(unnamed)}.")
     if empty:
@@ -212,20 +207,20 @@ def type_columns(
         notes.append(f"Left out {counted(len(empty), 'column')} without values: {empty_names}.")
     if guarded := [column.name for column in columns if column.guarded]:
         notes.append(f"Removed the apostrophe that keeps text from running in {listed(guarded)}.")
-    names = [column.name for column in columns]
-    if len(set(names)) < len(names):
-        # Channels at one position are averaged once the axis is known.
-        found = positions(names, notation)[0]
-        refuse_repeats(body.name, [n for n, x in zip(names, found, strict=True) if np.isnan(x)])
     return TypedTable(layout, tuple(columns), row_names, notation, tuple(notes), tuple(empty))
 
 
-def refuse_repeats(file_name: str, names: Sequence[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
-            f"{file_name} has a repeated column name: {listed(repeated)} stands twice or more. "
-            "Give each column its own name, or remove the duplicate."
-        )
+def _distinct_names(layout: Layout, notation: Notation) -> tuple[list[str], list[str]]:
+    """The names, and a note. Channels at one position keep theirs, to be averaged later."""
+    names = [" ".join(unguarded(n).split()) or f"column {k}" for k, n in enumerate(layout.names, 1)]
+    if len(set(names)) == len(names):
+        return names, []
+    at = positions(names, notation)[0]
+    on_axis = np.isfinite(at) & (not layout.names_are_ids)
+    on_axis &= on_axis.any() and runs_one_way(without_ties(at[on_axis]), 0.9)
+    distinct = np.where(on_axis, names, numbered(names)).tolist()
+    changed = [new for new, old in zip(distinct, names, strict=True) if new != old]
+    return distinct, [f"A name that recurs is numbered: {listed(changed)}."] * bool(changed)
 
 
 def _plain_columns(body: Grid, notation: Notation) -> dict[int, Floats]:

@@ -2,8 +2,9 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +12,8 @@ from omegalens.arrays import Floats
 from omegalens.errors import InputError
 from omegalens.io.names import names_a_label, names_an_id
 from omegalens.io.options import ReadOptions
-from omegalens.io.tables.axis import positions, runs_one_way
-from omegalens.io.tables.columns import Column, TypedTable, refuse_repeats
-from omegalens.io.tables.repeats import sorted_and_averaged
+from omegalens.io.tables.axis import can_be_sorted, positions
+from omegalens.io.tables.columns import Column, TypedTable
 from omegalens.wording import counted, listed, quoted
 
 _ENOUGH_CHANNELS = 8
@@ -64,15 +64,20 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     to_encode |= {by_name[name] for name in stems if name in by_name} - ignored
     if both := [c.name for c in table.columns if c in ignored and c in forced | to_encode]:
         raise InputError(f"{listed(both)} cannot be both a feature and left out. Choose one.")
+    # A second column with the target's name would give it away.
+    given = table.layout.names
+    unmeasured = {*table.layout.unmeasured, target and given[target.place]} - {""}
+    ignored |= (
+        {c for c in table.columns if given[c.place] in unmeasured} - forced - to_encode - expected
+    )
     free = [column for column in table.columns if column not in (target, group)]
     notes: list[str] = []
 
     ids = None if options.sample_id in empty else find(options.sample_id, "the sample names")
     if options.sample_id is None:
         taken = forced | to_encode | expected
-        spare = [column for column in free if column not in taken]
-        ids = next((c for c in spare if c.name == table.row_names), None)
-        ids = ids or next(filter(_identifies_samples, spare), None) or _leading_names(table, spare)
+        ranks = {column: _naming_rank(column, table) for column in free if column not in taken}
+        ids = max(filter(ranks.get, ranks), key=ranks.__getitem__, default=None)
         if ids is not None:
             notes.append(f"Column {quoted(ids.name)} is taken for the sample names.")
     free = [column for column in free if column is not ids]
@@ -80,9 +85,6 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
     encoded = tuple(column for column in free if column in to_encode)
     eligible = [column for column in free if column not in ignored and column not in to_encode]
     features, axis, unit = _channels(table, eligible, notes)
-    if features and features[0].place < 0:
-        free, eligible = (_with_channels(each, features, table) for each in (free, eligible))
-        expected = {column for column in eligible if column.name in options.expected}
     forced |= expected
     if options.expected:  # what is no feature of the first file may hold anything
         eligible = [c for c in eligible if c in forced or c in features or c.numbers is not None]
@@ -98,20 +100,17 @@ def assign_roles(table: TypedTable, options: ReadOptions) -> Roles:
             "the header, or choose text columns to encode."
         )
 
-    refuse_repeats(table.name, [column.name for column in features])
+    names = Counter(column.name for column in features if axis is None)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(
+            f"{table.name} has a repeated column name: {listed(repeated)} stands twice or more. "
+            "Give each column its own name, or remove the duplicate."
+        )
     chosen = {*features, *encoded}
     rest = tuple(column for column in free if column not in chosen)
     if rest:
         notes.append(f"Kept as metadata, not as features: {listed([c.name for c in rest])}.")
     return Roles(tuple(features), encoded, axis, unit, target, group, ids, rest, tuple(notes))
-
-
-def _with_channels(
-    columns: Sequence[Column], channels: list[Column], table: TypedTable
-) -> list[Column]:
-    """`columns` with the sorted and averaged `channels` in place of those that they came from."""
-    found = positions([column.name for column in columns], table.notation)[0]
-    return [column for column, x in zip(columns, found, strict=True) if np.isnan(x)] + channels
 
 
 def _find(table: TypedTable, name: str, role: str) -> Column:
@@ -134,20 +133,15 @@ def _is_whole(numbers: Floats) -> bool:
     return np.array_equal(numbers, np.round(numbers), equal_nan=True)
 
 
-def _identifies_samples(column: Column) -> bool:
-    if not names_an_id(column.name) or column.distinct_share < 1:
-        return False
-    whole = column.numbers is None or _is_whole(column.numbers)
-    return whole or column.name.lower().startswith(("sample", "file", "name"))
-
-
-def _leading_names(table: TypedTable, spare: Sequence[Column]) -> Column | None:
-    """The first column, if it is text that never repeats."""
-    if not spare or spare[0] is not table.columns[0] or names_a_label(spare[0].name):
-        return None
-    first = spare[0]
-    distinct = not first.mostly_numbers and len(table.body.index) > 2 and first.distinct_share == 1
-    return first if distinct else None
+def _naming_rank(column: Column, table: TypedTable) -> int:
+    """3 for row names, 2 for a unique id, 1 for a first column of text that never repeats."""
+    if column.name == table.row_names:
+        return 3
+    if names_an_id(column.name) and column.distinct_share == 1:
+        is_whole = column.numbers is None or _is_whole(column.numbers)
+        return 2 * (is_whole or column.name.lower().startswith(("sample", "file", "name")))
+    leads = column is table.columns[0] and not (column.mostly_numbers or names_a_label(column.name))
+    return int(leads and len(table.body.index) > 2 and column.distinct_share == 1)
 
 
 def _is_measurement(column: Column, table: TypedTable) -> bool:
@@ -170,17 +164,11 @@ def _channels(
     if len(on_axis) < max(2, min(_ENOUGH_CHANNELS, measured / 3)) or table.layout.names_are_ids:
         return [], None, ""
     axis, channels = found[on_axis], [columns[index] for index in on_axis.tolist()]
-    if not runs_one_way(axis):
-        if sorted_and_averaged(np.empty((0, len(axis))), axis) is None:
-            notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
-            return [], None, ""
-        first = dict(zip(axis[::-1].tolist(), channels[::-1], strict=True))
-        values, axis, changes = sorted_and_averaged(table.matrix(channels), axis)  # type: ignore[misc]
-        pairs = zip(map(first.__getitem__, axis.tolist()), values.T, strict=True)
-        channels = [replace(channel, numbers=numbers, place=-1) for channel, numbers in pairs]
-        notes += changes
+    if not can_be_sorted(axis):
+        notes.append("The numeric headers neither rise nor fall throughout: they give no axis.")
+        return [], None, ""
     notes.append(
-        f"The {counted(len(axis), 'position')} from {axis[0]:g} to {axis[-1]:g} "
+        f"The {counted(len(set(axis)), 'position')} from {axis[0]:g} to {axis[-1]:g} "
         "are taken for the axis."
     )
     return channels, axis, unit
