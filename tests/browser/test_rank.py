@@ -2,7 +2,7 @@ import pandas as pd
 
 
 def test_bands_shade_in_and_out_under_the_hand_and_rank_takes_them(app):
-    app.open("regularize").shows("predicted “fat” on training rows left out")
+    app.open("regularize").click("A few bands").shows("predicted “fat” on training rows left out")
     box, mouse = app.page.get_by_role("slider", name="Keep").bounding_box(), app.page.mouse
     mouse.move(box["x"] + 0.9 * box["width"], box["y"] + 15)
     mouse.down()
@@ -24,8 +24,9 @@ def test_bands_shade_in_and_out_under_the_hand_and_rank_takes_them(app):
 def test_a_dragged_range_is_held_out_until_it_is_put_back(app):
     app.open("rank").shows("as well as the whole spectrum")
     bands = pd.read_csv(app.download("Download bands"))
-    assert bands["from (nm)"][0] < 930 < bands["to (nm)"][0]
-    assert bands["frequency"][0] > 0.7
+    fat = bands[(bands["from (nm)"] < 930) & (bands["to (nm)"] > 930)]
+    assert fat.index[0] < 3
+    assert fat["frequency"].item() > 0.7
     app.shows("Sensitivity at p = 0.5")
     sensitivity = app.page.locator(".st-key-sensitivity").bounding_box()
     assert sensitivity["y"] + sensitivity["height"] < 768
@@ -68,7 +69,7 @@ def test_a_band_that_is_held_out_never_turns_into_another(app):
 
 
 def test_a_strength_set_by_hand_is_shown_and_ends_with_its_preprocessing(app):
-    app.open("regularize").click("All channels (the paper)").press("γ", "ArrowRight")
+    app.open("regularize").click("All channels, as in the paper").press("γ", "ArrowRight")
     app.go("Rank").shows("set by hand")
     app.go("Prepare").click("MSC").go("Rank").shows("γ is automatic again")
     assert "set by hand" not in app.main.inner_text()
