@@ -1,15 +1,12 @@
 """Choose the data and its target, and check how it was read."""
 
-from dataclasses import asdict
-
-import pandas as pd
 import streamlit as st
 
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.io.account import account_of
-from omegalens.present.preview import class_counts, first_rows
+from omegalens.present.preview import class_counts
 from ui.data import choice as data_choice
-from ui.data import kept_work, upload
+from ui.data import cohort_controls, kept_work, roles, upload
 from ui.playground import controls as playground_controls
 from ui.session import results
 from ui.session.tabs import workspace
@@ -23,9 +20,11 @@ with st.container(), st.spinner("Reading…"):
 with st.sidebar:
     st.header("Data")
     data_choice.target()
+    cohort_controls.classes()
     data_choice.group()
     settings.widget("preparation.target_kind")
     data_choice.generator()
+    cohort_controls.more()
     upload.reading_controls()
     with st.expander("More about the data"):
         settings.widget("preparation.scaling")
@@ -44,31 +43,23 @@ upload.questions()
 kind = work.recipe.preparation.target_kind
 account = account_of(work.data, kind == "classes")
 with st.container():
-    display.notices(work.notices, "held out")
+    display.notices(work.notices, "held out", "cohort")
     for warning in account.warnings:
         st.warning(plain(warning))
 prepared = results.result(PREPARED, "Preparing the data")
 
-picture, facts = st.columns([3, 2], gap="medium")
-with facts:
+picture, columns = st.columns([4, 5], gap="medium")
+with columns.container(gap="xsmall"):
     if work.data.y is None:
         upload.reference_uploader()
-    understood = (f"**{matter}:** {plain(found)}" for matter, found in account.facts.items())
-    st.container(border=True).markdown("  \n".join(understood))
+    roles.table(350)
 if prepared:
     with picture:
         st.markdown(plain(prepared.in_words))
         colour.overview(prepared, 380)
         display.data_line(prepared)
 
-if account.notes:
-    st.subheader("Assumed or left out")
-    st.text("\n".join(account.notes))
-
-columns, classes = st.columns([3, 2], gap="medium")
-with columns:
-    st.subheader("Columns")
-    display.table(pd.DataFrame(map(asdict, account.columns)), "columns")
+classes, facts = st.columns([4, 5], gap="medium")
 with classes:
     if prepared and prepared.target:
         st.subheader("Classes" if kind == "classes" else "Levels of the target")
@@ -76,5 +67,11 @@ with classes:
         if st.button("Show in the playground"):
             playground_controls.show_own_data()
         upload.reference_uploader()
-st.subheader("The first rows, as read")
-st.dataframe(first_rows(work.data), placeholder="")
+with facts:
+    st.subheader("How it was read")
+    understood = (f"**{matter}:** {plain(found)}" for matter, found in account.facts.items())
+    st.markdown("  \n".join(understood))
+
+if account.notes:
+    st.subheader("Assumed or left out")
+    st.text("\n".join(account.notes))

@@ -30,7 +30,7 @@ with st.sidebar:
         settings.widget("preparation.find_replicates")
 
 preparation_controls.problem()
-display.notices(work.notices, "held out")
+display.notices(work.notices, "held out", "cohort")
 inspected = results.result(INSPECTED, "Preparing the data")
 if inspected:
     display.data_line(inspected.prepared)

@@ -21,6 +21,9 @@ DECLARED = {path: (declared, default) for path, declared, default in Recipe().de
 # These act on a finished validation.
 IN_NO_DIGEST = ("validation.permutations", "validation.positive_class")
 LISTS = {"keep": [[1100, 1500]], "cut": [[1100, 1200]], "excluded": [1], "confounders": ["site"]}
+LISTS |= {
+    name: ["a=b"] for name in ("left_out_classes", "merged_classes", "kept_rows", "test_rows")
+}
 
 
 def another_value(path, present):

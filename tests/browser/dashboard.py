@@ -131,6 +131,16 @@ class Dashboard:
                 box.blur()
         return self.settle()
 
+    def set_role(self, line, role):
+        """In the Data page's table, whose cells are drawn on a canvas. Lines count from 0."""
+        grid = self.main.get_by_test_id("stDataFrame").first.locator(".dvn-scroller")
+        requests, place = self._runs.requests, {"x": 175, "y": 33 * line + 50}
+        grid.click(position=place)
+        self.page.wait_for_function("!pendingTimers.size")
+        self.page.keyboard.press("Enter")
+        self.page.get_by_role("option", name=role, exact=True).click()
+        return self._settle(requests + 1)
+
     def click(self, text):
         self.page.get_by_text(text, exact=True).locator("visible=true").first.click()
         return self.settle()

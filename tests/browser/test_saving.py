@@ -27,8 +27,7 @@ def test_one_row_with_an_empty_cell_is_predicted_under_its_name_and_cleared(visi
     rows = "".join(f"{i % 2 + i / 50},{i % 5}.5,t{i},{'ab'[i % 2]}\n" for i in range(30))
     user = visitor()
     user.open("data").upload("t.csv", "size,mass,tube,class\n" + rows)
-    user.click("Change how it is read")
-    user.select("Sample names", "tube")
+    user.set_role(1, "name")
     user.go("Apply").upload("new.csv", "size,mass,tube\n1.2,,x7\n", label="new samples")
     found = pd.read_csv(user.download("Download predictions"))
     assert found[["sample", "predicted class", "missing values"]].values.tolist() == [

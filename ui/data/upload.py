@@ -12,7 +12,6 @@ from omegalens.io import limits
 from omegalens.io.account import SEPARATOR_NAMES
 from omegalens.io.file import File, by_name, load_files
 from omegalens.io.options import Ambiguous
-from omegalens.io.targets import target_candidates
 from omegalens.saving import container
 from ui import streamlit_internals
 from ui.session.sources import UploadSource
@@ -34,7 +33,6 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "extras": ("Totals and references", {"keep": "Keep as samples", "drop": "Leave out"}),
     "na": ("NA among labels", {"missing": "A missing value", "label": "A label"}),
     "sheet": ("Sheet", {}),
-    "sample_id": ("Sample names", {}),
     "axis_unit": ("Unit of the axis", {unit: unit for unit in ("nm", "cm⁻¹", "µm", "ppm", "m/z")}),
 }
 
@@ -83,10 +81,10 @@ def uploader() -> None:
 
     help = (
         "Text, Excel, MATLAB, NumPy, Parquet, ARFF, GEO, JCAMP-DX, OPUS, OMNIC or SPC, also as a "
-        f"ZIP or gzip, of up to {limits.FILE_MB.value:,} MB; or a saved analysis."
+        "ZIP or gzip; or a saved analysis. Open a saved analysis above this limit on Report."
     )
     folder = st.session_state.get("whole folder", False)
-    drop_zone("Upload a table or spectra", help, take, folder, limits.UNPACKED_MB)
+    drop_zone("Upload a table or spectra", help, take, folder)
     st.toggle("A whole folder", key="whole folder")
 
 
@@ -116,12 +114,11 @@ def _bound(widget: Any, label: str, option: str, key: str = "", /, **more: Any) 
     assert source
 
     def take(value: Any) -> None:
-        value = tuple(value) if isinstance(value, list) else value
         workspace().ask_for(source.changed(option, value))
 
     value = getattr(source.options, option)
     allowed = value in more.get("options", [value])
-    shown = list(value) if isinstance(value, tuple) else value if allowed else None
+    shown = value if allowed else None
     bound(widget, label, f"read {option} {key}", shown, take, **more)
 
 
@@ -189,8 +186,9 @@ def reading_controls() -> None:
             _menu("extras", "By their numbers", help=help)
         if "header" in found:
             _menu("na", "By its quotes", help="R writes a missing label as NA without quotes.")
-        if data:
-            _column_controls(source)
+        if data and data.y is not None and data.y.dtype.kind == "U":
+            help = "Labels that differ only in case or spaces become one class."
+            _bound(st.toggle, "Merge alike labels", "merge_labels", help=help)
 
 
 def _menu(option: str, guess: str, key: str = "", **more: Any) -> None:
@@ -198,25 +196,3 @@ def _menu(option: str, guess: str, key: str = "", **more: Any) -> None:
     shown = {"options": list(names), "placeholder": names.get(guess, guess) or None} | more
     shown["format_func"] = lambda choice: names.get(choice, choice)
     _bound(st.selectbox, label, option, key, index=None, **shown)
-
-
-def _column_controls(source: UploadSource) -> None:
-    data, options = workspace().data, source.options
-    free = [name for name in target_candidates(data) if name != data.target_name]
-    text = [name for name, values in data.metadata.items() if values.dtype.kind == "U"]
-    guessed_id = data.understood.get("sample_id")
-    numbers = [name for name in data.metadata if name not in (*text, *options.ignore)]
-    ids = list(dict.fromkeys(filter(None, [options.sample_id, *free])))
-    _menu("sample_id", guessed_id or "", options=ids)
-    if data.axis is None:
-        for label, option, names, help in (
-            ("Leave out", "ignore", data.feature_names, "Columns that are no features."),
-            ("Encode text", "encode", text, "Each value becomes a feature of 0 and 1."),
-            ("Use after all", "features", [guessed_id, *numbers], "Numbers that were set aside."),
-        ):
-            offered = list(dict.fromkeys(filter(None, [*getattr(options, option), *names])))
-            if offered:
-                _bound(st.multiselect, label, option, options=offered, help=help)
-    if data.y is not None and data.y.dtype.kind == "U":
-        help = "Labels that differ only in case or spaces become one class."
-        _bound(st.toggle, "Merge alike labels", "merge_labels", help=help)

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from omegalens.analysis.prepare.cohort import condition
 from omegalens.analysis.prepare.inspection import parse_rows
 from omegalens.dataset import positions
 from omegalens.errors import InputError
@@ -39,7 +40,8 @@ def _typed(label: str, shown: str, take: Callable[[str], None], **options: Any) 
 
 
 def _set_ranges(name: str, text: str) -> None:
-    work, path, ranges = workspace(), f"preparation.{name}", parse_ranges(text)
+    work, path = workspace(), f"preparation.{name}"
+    ranges = parse_ranges(text, None if work.data.axis is None else work.data.axis_unit)
     kept_channels(positions(work.data), work.recipe.changed(path, ranges).preparation)
     work.change(path, ranges)
 
@@ -100,7 +102,10 @@ def held_out() -> None:
         st.text(f"Held out: {second.name}")
         st.button("Use a split instead", on_click=lambda: workspace().hold_out(None))
     else:
-        settings.widget("preparation.held_out")
+        if pairs := workspace().recipe.preparation.test_rows:
+            st.text(f"Held out, as chosen on the Data page: the rows where {condition(pairs)}.")
+        else:
+            settings.widget("preparation.held_out")
         help = "With the same features and target. They are matched by name or axis value."
         st.file_uploader("Or a second file", key="held-out upload", on_change=take, help=help)
     settings.widget("seed")

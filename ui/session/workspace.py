@@ -1,5 +1,6 @@
 """One visitor's data, settings, results and jobs, kept through page switches and reloads."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from omegalens.analysis.apply.correction import CORRECTED, with_correction
 from omegalens.analysis.apply.final import FINAL_CALIBRATION
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.mapping.given import on_all_features
+from omegalens.analysis.prepare.cohort import NO_COHORT, OF_COLUMNS, check_cohort
 from omegalens.analysis.prepare.held_out import joined
 from omegalens.analysis.prepare.preparation import PREPARED
 from omegalens.analysis.recipe import Recipe, default_recipe, following_target
@@ -131,6 +133,10 @@ class Workspace:
                 recipe = _with_automatic_strength(recipe, notices, "data or target")
             if given is not None and not same_features:
                 notices["coefficients"] = "The features changed, so upload the coefficients again."
+        lasting = NO_COHORT if alike and data.target_name == self.data.target_name else OF_COLUMNS
+        recipe = _with_cohort(
+            recipe, self.recipe, lasting if alike else (), data, held_out, notices
+        )
         if not same_features:
             given = self.coefficient_file = self.coefficients_from = None
         model = self.opened or self.awaited
@@ -139,6 +145,7 @@ class Workspace:
         if returned:
             recipe, given = returned.recipe, returned.coefficients
             notices.pop("opened", None)
+            notices.pop("cohort", None)
             if (second := returned.origin.held_out_file) and held_out is None:
                 recipe = _without_held_out_rows(recipe, data)
                 notices["held out"] = (
@@ -208,6 +215,7 @@ class Workspace:
         """Take the held-out rows from a second file, or from a split."""
         held_out = _read_like(file, self.data, self.source) if file else None
         recipe = _without_held_out_rows(self.recipe, self.data)
+        recipe = _with_cohort(recipe, recipe, NO_COHORT, self.data, held_out, self.notices)
         self.analysis = replace(self.analysis, recipe=recipe, held_out_data=held_out)
         self.held_out_file, self.untouched = file, False
         self.notices.pop("held out", None)
@@ -217,7 +225,10 @@ class Workspace:
         self.untouched = False
         recipe, given = self.recipe.changed(path, value), self.analysis.coefficients
         if path == _KIND:
-            recipe = following_target(recipe, self.recipe)
+            recipe, second = following_target(recipe, self.recipe), self.analysis.held_out_data
+            recipe = _with_cohort(recipe, recipe, NO_COHORT, self.data, second, self.notices)
+        if path.removeprefix("preparation.") in NO_COHORT:
+            self.notices.pop("cohort", None)
         if path == "regularization.method" and recipe != self.recipe:
             recipe = recipe.changed("regularization.keep", None)  # its scale differs by method
         if path == "regularization.strength":
@@ -280,9 +291,42 @@ def _without_held_out_rows(recipe: Recipe, data: Dataset) -> Recipe:
     return recipe.changed("preparation.excluded", own)
 
 
+def _with_cohort(
+    recipe: Recipe,
+    before: Recipe,
+    lasting: Collection[str],
+    data: Dataset,
+    held_out: Dataset | None,
+    notices: dict[str, str],
+) -> Recipe:
+    """With those `lasting` settings of the cohort `before` that still fit, and a notice if not."""
+    recipe, reset, kept = recipe.updated({"preparation": NO_COHORT}), [], []
+    for name, declared, value in before.preparation.declared():
+        if name in NO_COHORT and value:
+            tried = recipe.changed(f"preparation.{name}", value)
+            fits = name in lasting and _fits(tried, data, held_out)
+            recipe = tried if fits else recipe
+            (kept if fits else reset).append(f"“{declared.label}: {declared.in_words(value)}”")
+    said = [f"{each} was for the earlier data or target, and is reset." for each in reset]
+    if reset or lasting is OF_COLUMNS:  # as after a change of target
+        said += [f"{each} still applies." for each in kept]
+    notices.pop("cohort", None)
+    if said:
+        notices["cohort"] = " ".join(said)
+    return recipe
+
+
+def _fits(recipe: Recipe, data: Dataset, held_out: Dataset | None) -> bool:
+    try:
+        check_cohort(data, recipe.preparation, (joined(data, held_out) if held_out else data).y)
+    except InputError:
+        return False
+    return True
+
+
 def _alters_strength(path: str) -> bool:
     """Whether a setting changes what γ acts on, and not just which rows train."""
-    chooses_rows = path in ("preparation.held_out", "preparation.excluded")
+    chooses_rows = path.removeprefix("preparation.") in ("held_out", "excluded", *OF_COLUMNS)
     return path.startswith(("preparation", "mapping")) and not chooses_rows
 
 

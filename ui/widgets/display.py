@@ -50,6 +50,10 @@ def table(
     st.dataframe(
         shown, hide_index=True, height=height or "auto", column_config=formats, placeholder=""
     )
+    download(frame, name)
+
+
+def download(frame: pd.DataFrame, name: str) -> None:
     st.download_button(
         f"Download {name} (CSV)",
         lambda: csv_bytes(frame),

@@ -14,6 +14,7 @@ from omegalens.analysis.engine import Analysis, Result, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.projector import projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.prepare.cohort import NO_COHORT
 from omegalens.analysis.prepare.confounders import values_of
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared, prepare
 from omegalens.analysis.recipe import Recipe
@@ -30,7 +31,7 @@ from omegalens.wording import counted, quoted
 T = TypeVar("T")
 
 _FEWEST_UNITS = 6
-_ALL_ROWS_TRAIN = {"held_out": 0.0, "excluded": (), "find_replicates": False}
+_ALL_ROWS_TRAIN = {"held_out": 0.0, "excluded": (), "find_replicates": False, **NO_COHORT}
 
 
 @dataclass(frozen=True)

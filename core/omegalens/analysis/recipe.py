@@ -2,13 +2,31 @@
 
 from dataclasses import field
 from functools import reduce
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field
 
 from omegalens.analysis.attribute_scores import SCORES
 from omegalens.analysis.sources import SOURCES, MappingSource
 from omegalens.dataset import Dataset
 from omegalens.preprocessing.steps import Steps
 from omegalens.settings import SettingsSection, setting
+
+# A class or value may be given as a number, and a pair as "site=A", as the commands do.
+_Text = Annotated[
+    str,
+    Field(min_length=1),
+    BeforeValidator(lambda given: f"{given:.15g}" if type(given) in (int, float) else given),
+]
+_Pair = Annotated[
+    tuple[_Text, _Text],
+    BeforeValidator(lambda given: tuple(given.split("=", 1)) if isinstance(given, str) else given),
+]
+TextPairs = tuple[_Pair, ...]
+
+
+def _pairs_in_words(pairs: TextPairs) -> str:
+    return ", ".join(map("=".join, pairs))
 
 
 class PreparationSettings(Steps):
@@ -20,6 +38,43 @@ class PreparationSettings(Steps):
         options={"classes": "Classes", "values": "Measurement"},
         group=None,
     )
+    left_out_classes: tuple[_Text, ...] = setting(
+        (),
+        "Classes left out",
+        "Classes whose rows take no part, named as in the data.",
+        group=None,
+        flag="--leave-out-class",
+        empty="none",
+        wording=", ".join,
+    )
+    merged_classes: TextPairs = setting(
+        (),
+        "Merged classes",
+        "Each is a class and its new name, as in stage1=early. Classes of one name become one.",
+        group=None,
+        flag="--merge-class",
+        empty="none",
+        wording=_pairs_in_words,
+    )
+    kept_rows: TextPairs = setting(
+        (),
+        "Keep rows",
+        "Each is a column and a value, as in sex=F. A row needs one of each column's values.",
+        group=None,
+        flag="--keep-rows",
+        empty="all",
+        wording=_pairs_in_words,
+    )
+    test_rows: TextPairs = setting(
+        (),
+        "Hold out rows",
+        "Each is a column and a value, as in site=B. These rows test the model in place of a "
+        "random share, and stay out of validation and of the final model.",
+        group=None,
+        flag="--test-rows",
+        empty="none",
+        wording=_pairs_in_words,
+    )
     held_out: float = setting(
         0.25,
         "Share held out",
@@ -27,6 +82,7 @@ class PreparationSettings(Steps):
         bounds=(0, 0.95),
         slider=(0.0, 0.9, 0.05),
         group=None,
+        when=lambda recipe: not recipe.preparation.test_rows,
         flag="--held-out",
     )
     find_replicates: bool = setting(

@@ -56,6 +56,11 @@ def class_names(labels: Labels) -> tuple[str, ...]:
     return tuple(f"{label:.15g}" if labels.dtype.kind == "f" else str(label) for label in labels)
 
 
+def as_labels(values: Labels) -> Labels:
+    """As text, the way that classes are named, with "" for a gap."""
+    return np.where(known(values), class_names(values), "")
+
+
 def class_target(name: str, y: Labels) -> Target:
     labels, codes = np.unique(y, return_inverse=True)
     return Target(name, class_names(labels), codes)

@@ -27,6 +27,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     ),
     "sample_id": (str, "The column that names the samples."),
     "ignore": (list[str], "A column to leave out. May be repeated."),
+    "drop": (list[str], "A column to leave out of the metadata too. May be repeated."),
     "features": (list[str], "A column to use although it looks like bookkeeping. May be repeated."),
     "encode": (list[str], "A text column to use as features. May be repeated."),
     "merge_labels": (bool, "Merge labels that differ only in case or spaces."),

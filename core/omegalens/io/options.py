@@ -23,6 +23,7 @@ class ReadOptions:
     """An empty name asks for no groups."""
     sample_id: str | None = None
     ignore: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     encode: tuple[str, ...] = ()
     merge_labels: bool = False

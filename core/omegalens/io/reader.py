@@ -22,6 +22,7 @@ from omegalens.io.formats.detect import reader_for
 from omegalens.io.grouping import group_candidates, with_guessed_group
 from omegalens.io.options import ReadOptions
 from omegalens.io.tabular import from_text
+from omegalens.wording import listed
 
 Readable = FileOrPath | Iterable[FileOrPath] | pd.DataFrame
 
@@ -36,6 +37,7 @@ def read(
     *,
     sample_id: str | None = None,
     ignore: Sequence[str] = (),
+    drop: Sequence[str] = (),
     features: Sequence[str] = (),
     encode: Sequence[str] = (),
     merge_labels: bool = False,
@@ -65,6 +67,7 @@ def read(
     sample_id : the column that names the samples.
     ignore, features : columns to leave out, and number columns to use although they look like
         counters, ids or a part of the study's design.
+    drop : columns to leave out of the metadata too.
     encode : text columns to use as features, with one column of 0 and 1 for each value.
     merge_labels : take labels that differ only in case or spaces for one class.
     orientation : whether the samples lie in "rows" or in "columns", or "long": one line a point.
@@ -93,6 +96,7 @@ def read(
         group=_name(group, "group"),
         sample_id=_name(sample_id, "sample_id"),
         ignore=_names(ignore, "ignore"),
+        drop=_names(drop, "drop"),
         features=_names(features, "features"),
         encode=_names(encode, "encode"),
         merge_labels=bool(merge_labels),
@@ -135,7 +139,12 @@ def options_giving(data: Dataset, options: ReadOptions) -> ReadOptions:
 
 
 def read_with(source: Readable, options: ReadOptions) -> Dataset:
-    data = _read_any(source, replace(options, group=options.group or None))
+    ignore = (*options.ignore, *options.drop)
+    data = _read_any(source, replace(options, group=options.group or None, ignore=ignore))
+    if dropped := [name for name in options.drop if name in data.metadata]:
+        metadata = {name: v for name, v in data.metadata.items() if name not in dropped}
+        note = f"Dropped from the metadata, as asked: {listed(dropped)}."
+        data = replace(data, metadata=metadata, notes=(*data.notes, note))
     data = without_bookkeeping(data, options)
     # A second file is grouped like the first, when the two are joined.
     return with_guessed_group(data) if options.group is None and not options.expected else data

@@ -1,6 +1,7 @@
 """Ranges on the axis: read from text, written as text, and the channels within them."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
@@ -10,19 +11,35 @@ from omegalens.wording import quoted
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})(?:\s*(?:to|-|–|:)\s*({_NUMBER}))?", re.IGNORECASE)
+_UNITS = r"nm|[uμ]m|cm\^?-1|(?<=\s)1/cm|ppm|m/z|k?ev|t?hz"
 
 Ranges = tuple[tuple[float, float], ...]
 
 
-def parse_ranges(text: str) -> Ranges:
-    """Read "850-900, 1000 to 1020, 1043"."""
-    ranges = []
-    for part in filter(None, map(str.strip, re.split("[,;]", text.replace("−", "-")))):
-        if not (match := _RANGE.fullmatch(part)):
+def parse_ranges(text: str, unit: str | None = "") -> Ranges:
+    """Read "850-900, 1000 to 1020 nm, 1043". `unit` is the axis's: "" if unknown, None for none."""
+    ranges, own = [], _plain(unit or "")
+    units = re.compile(f"{re.escape(own)}|{_UNITS}" if own else _UNITS)
+    for part in filter(None, map(str.strip, re.split("[,;]", text))):
+        if unit != "" and any(_unit(each) != _unit(own) for each in units.findall(_plain(part))):
+            axis = f"axis, which is in {unit}" if unit else "channels, which are only numbered"
+            raise InputError(
+                f"{quoted(part)} has another unit than the {axis}. "
+                f"Give the range in {unit or 'channel numbers'}."
+            )
+        if not (match := _RANGE.fullmatch(units.sub(" ", _plain(part)).strip())):
             raise InputError(f"{quoted(part)} is no range. Write ranges as in 850-900, 1000-1020.")
         ends = float(match[1]), float(match[2] or match[1])
         ranges.append((min(ends), max(ends)))
     return tuple(ranges)
+
+
+def _plain(text: str) -> str:
+    return normalize("NFKC", text).replace("−", "-").lower()
+
+
+def _unit(text: str) -> str:
+    return {"1/cm": "cm-1", "cm^-1": "cm-1", "um": "μm"}.get(text, text)
 
 
 def format_ranges(ranges: Ranges) -> str:

@@ -13,13 +13,20 @@ class Steps(SettingsSection):
     keep: Ranges = setting(
         (),
         "Keep",
-        "Ranges on the axis, each as its two ends.",
+        "Ranges on the axis, each as its two ends, or as text such as 1900-2000 nm.",
         group=None,
+        flag="--keep-range",
         empty="all",
         wording=format_ranges,
     )
     cut: Ranges = setting(
-        (), "Cut", "Ranges to leave out.", group=None, empty="nothing", wording=format_ranges
+        (),
+        "Cut",
+        "Ranges to leave out.",
+        group=None,
+        flag="--cut-range",
+        empty="nothing",
+        wording=format_ranges,
     )
     log: str = setting(
         "none",

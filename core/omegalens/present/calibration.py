@@ -6,6 +6,7 @@ from omegalens.analysis.calibrate.calibration import CALIBRATED, Calibration
 from omegalens.analysis.engine import Analysis
 from omegalens.analysis.recipe import Recipe
 from omegalens.figures.charts import calibration as figures
+from omegalens.present.preparation import validated_samples
 from omegalens.present.regression_verdicts import against_others, on_usefulness
 from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.validation.regression import MEASURES
@@ -62,7 +63,7 @@ def facts(result: Calibration, analysis: Analysis) -> Facts:
 
 def methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
     repeats, folds, small = facts["calibration plan"]
-    rows = "the first file's samples" if facts["held-out file"] else "all usable samples"
+    rows = validated_samples(recipe, facts)
     whole = f"groups (by “{facts['group']}”)" if facts["group"] else "identical rows"
     mapping = "" if recipe.source.is_given else "the mapping, "
     yield (

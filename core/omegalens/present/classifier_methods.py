@@ -4,6 +4,7 @@ from omegalens.analysis.recipe import Recipe, TrainingSettings
 from omegalens.lvq.gmlvq.estimator import GMLVQ
 from omegalens.lvq.gmlvq.solver import AUTOMATIC_STRENGTH
 from omegalens.lvq.lvq1.schedule import AUTOMATIC_SHARE
+from omegalens.present.preparation import validated_samples
 from omegalens.present.step import Facts
 from omegalens.validation.markers import EUCLIDEAN_WEIGHT
 from omegalens.validation.positive import positive_index
@@ -113,7 +114,7 @@ def _averaging(facts: Facts) -> str:
 
 def of_validation(recipe: Recipe, facts: Facts) -> list[str]:
     folds, repeats, mus, group = (facts[name] for name in ("folds", "repeats", "mus", "group"))
-    rows = "the first file's samples" if facts["held-out file"] else "all usable samples"
+    rows = validated_samples(recipe, facts)
     sentences = [
         *_classifier(recipe),
         f"Performance was estimated on {rows} by stratified {folds}-fold cross-validation"

@@ -19,11 +19,12 @@ from omegalens.wording import counted, measured
 def model_in_use(recipe: Recipe, facts: Facts) -> str:
     """For each model that predicts new samples: its rows, its μ, and the score that is its own."""
     steps, sentences = facts["steps"], []
+    rows = "rows that are not held out" if recipe.preparation.test_rows else "usable rows"
     if FINAL_CLASSIFIER.name in steps:
         final, (mean, sd) = facts["final classifier"], facts["final classifier"]["score"]
         panel = f" from a panel of {len(final['panel'])}" if final["panel"] else ""
         sentences.append(
-            f"The classifier predicts{panel} after training on all {final['rows']:,} usable rows "
+            f"The classifier predicts{panel} after training on all {final['rows']:,} {rows} "
             f"at μ = {final['mu']:.3g}; its cross-validated balanced accuracy is "
             f"{mean:.3f} ± {sd:.3f}."
         )
@@ -33,7 +34,7 @@ def model_in_use(recipe: Recipe, facts: Facts) -> str:
         sentences.append(_of_the_split(model, "accuracy", accuracy, facts))
     if FINAL_CALIBRATION.name in steps:
         sentences.append(
-            f"The regression was fitted on all {facts['final rows']:,} usable rows; its RMSECV is "
+            f"The regression was fitted on all {facts['final rows']:,} {rows}; its RMSECV is "
             f"{facts['calibration']['RMSECV']}."
         )
     elif "regularize" in steps and not facts.get("final classifier", {}).get("panel"):

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from omegalens.analysis.engine import Analysis
+from omegalens.analysis.prepare import cohort
 from omegalens.analysis.prepare.preparation import PREPARED, Prepared
-from omegalens.analysis.recipe import Recipe
+from omegalens.analysis.recipe import PreparationSettings, Recipe
 from omegalens.figures.charts.samples import overview
 from omegalens.preprocessing.ranges import format_ranges
 from omegalens.preprocessing.table import CHOICES
@@ -16,31 +17,42 @@ from omegalens.present.step import Chart, Facts, Step, StepTable
 from omegalens.resampling.units import KEPT_TOGETHER
 from omegalens.wording import counted, joined
 
-_REASONS = {
-    "no target": "left out for lack of a target",
-    "missing values": "left out for missing values",
-    "excluded": "excluded by the analyst",
-}
-
 
 def methods(recipe: Recipe, facts: Facts) -> Iterator[str]:
-    samples = facts.get("samples", ())
+    samples, settings = facts.get("samples", ()), recipe.preparation
     if samples:
-        yield f"{_use(samples[0])}."
-    elif recipe.preparation.excluded:
+        yield f"{_use(samples[0], settings)}."
+    elif settings.excluded:
         yield "The analyst marked some samples for exclusion."
     for second in samples[1:]:
-        yield f"The held-out file holds {counted(second['samples'], 'sample')}; {_use(second)}."
-    if set(facts["steps"]) - {"prepare", "validate", "compare preprocessing"}:
+        size = counted(second["samples"], "sample")
+        yield f"The held-out file holds {size}; {_use(second, settings)}."
+    yield from cohort.merges(settings)
+    if settings.test_rows or set(facts["steps"]) - {"prepare", "validate", "compare preprocessing"}:
         yield _split(recipe, facts)
     if together := facts.get("kept together"):
         yield together
     yield from _preprocessing(recipe, facts)
 
 
-def _use(counts: dict[str, int]) -> str:
+def validated_samples(recipe: Recipe, facts: Facts) -> str:
+    if recipe.preparation.test_rows:
+        return "the samples that were not held out"
+    return "the first file's samples" if facts["held-out file"] else "all usable samples"
+
+
+def _use(counts: dict[str, int], settings: PreparationSettings) -> str:
+    classes = " or ".join(f"“{name}”" for name in settings.left_out_classes)
+    reasons = {
+        "no target": "left out for lack of a target",
+        "class left out": f"left out for being of class {classes}",
+        "not selected": f"left out to keep those where {cohort.condition(settings.kept_rows)}",
+        "missing values": "left out for missing values",
+        "excluded": "excluded by the analyst",
+        "group held out": "left out for sharing a group with a held-out sample",
+    }
     used = f"{_were(counts['used'])} used"
-    left = [f"{_were(counts[key])} {why}" for key, why in _REASONS.items() if counts[key]]
+    left = [f"{_were(counts[key])} {why}" for key, why in reasons.items() if counts.get(key)]
     return f"{used}, after {joined(left)}" if left else f"{used}, and none was left out"
 
 
@@ -52,7 +64,14 @@ def _split(recipe: Recipe, facts: Facts) -> str:
     samples, settings, group = facts.get("samples", ()), recipe.preparation, facts["group"]
     training, held = (sum(file[part] for file in samples) for part in ("training", "held out"))
     sizes = f" ({training:,} for training, {held:,} held out)" if samples else ""
-    if other := facts["held-out file"]:
+    other = facts["held-out file"]
+    if settings.test_rows:
+        also = f", and those of a second file, “{other}”," if other else ""
+        return (
+            f"The samples where {cohort.condition(settings.test_rows)}{also} were held out for "
+            f"testing{sizes}, and took no part in any cross-validation."
+        )
+    if other:
         return f"The samples of a second file, “{other}”, were held out for testing{sizes}."
     if settings.held_out == 0 or (samples and not held):
         return "No samples were held out, so a single fit is scored on its training rows alone."

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from omegalens.errors import InputError
 from omegalens.io.file import File
 from omegalens.io.options import ReadOptions
 from omegalens.mapping import LinearMap
+from omegalens.preprocessing.ranges import parse_ranges
 from omegalens.present.steps import STEPS
 from omegalens.saving.codec import VERSION
 from omegalens.saving.migrations import check_version, migrated_settings
@@ -87,7 +88,7 @@ def recipe_for(data: Dataset, settings: object) -> Recipe:
         raise InputError(f"{quoted(repeated[0])} names several features. Give each its own name.")
     if not data.X.size:
         raise InputError(f"The data has shape {data.X.shape}. Give samples with features.")
-    defaults = default_recipe(data)
+    defaults, settings = default_recipe(data), _with_ranges_read(settings, data)
     # The default mapping follows the kind of target, which the settings may change.
     asked = defaults.updated(settings)
     kind = asked.preparation.target_kind
@@ -95,6 +96,20 @@ def recipe_for(data: Dataset, settings: object) -> Recipe:
         defaults = defaults.changed("regularization.method", "svd")  # whose settings these are
     retargeted = defaults.changed("preparation.target_kind", kind)
     return following_target(retargeted, defaults).updated(settings)
+
+
+def _with_ranges_read(settings: Any, data: Dataset) -> Any:
+    """Ranges may be text, whose unit can be checked only against the data."""
+    if not isinstance(settings, Mapping) or not isinstance(
+        own := settings.get("preparation"), dict
+    ):
+        return settings
+    read, unit = {}, None if data.axis is None else data.axis_unit
+    for name in ("keep", "cut"):
+        parts = given if isinstance(given := own.get(name), list | tuple) else [given]
+        if all(isinstance(part, str) for part in parts):
+            read[name] = parse_ranges(",".join(map(str, parts)), unit)
+    return {**settings, "preparation": own | read}
 
 
 def checked_steps(steps: object) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ _NEW_FIELDS: dict[str, dict[str, Any]] = {
     "correction": {"digest": "", "transfer": None},
     "limits": {"probes": None, "calibrated": None, "margin": 0.0},
     "panels": {"inverse_temperatures": None},
-    "read options": {"as_given": True},
+    "read options": {"as_given": True, "drop": ()},
     "preprocessing": {"adjustment": None},
     "validation": {
         "order_features": (),

@@ -16,6 +16,7 @@ from omegalens.analysis.engine import Analysis, Stage
 from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
+from omegalens.analysis.prepare.cohort import for_own_classes
 from omegalens.analysis.recipe import Recipe
 from omegalens.errors import InputError
 from omegalens.progress import Progress, portion
@@ -47,9 +48,10 @@ class FinalCalibration:
 
 
 def _on_all_rows(analysis: Analysis, recipe: Recipe) -> Analysis:
-    """An analysis in which every usable row of the data trains. A held-out file stays out."""
+    """An analysis in which all rows train, except those that a file or a column holds out."""
     own = tuple(row for row in recipe.preparation.excluded if row < len(analysis.data.X))
     recipe = recipe.updated({"preparation": {"held_out": 0.0, "excluded": own}})
+    recipe = recipe.changed("preparation", for_own_classes(recipe.preparation, analysis.data))
     return replace(analysis, recipe=recipe, results={}, held_out_data=None)
 
 
@@ -98,7 +100,7 @@ def _classifier(analysis: Analysis, progress: Progress) -> FinalClassifier:
     return FinalClassifier(
         Classifier(fitted, trained.model, classes, None, temperature, is_panel=bool(panel)),
         _limits(whole, portion(progress, 0.9, 1)),
-        len(trained.prepared.rows),
+        len(trained.prepared.train),
         trained.mu,
         panel,
         (float(scores.mean()), float(scores.std(ddof=1))),
@@ -114,7 +116,7 @@ def _calibration(analysis: Analysis, progress: Progress) -> FinalCalibration:
         mapped.column_names,
         _limits(whole, portion(progress, 0.9, 1)),
         interval_from(scores.predicted[0] - scores.measured, analysis.recipe),
-        len(mapped.prepared.rows),
+        len(mapped.prepared.train),
     )
 
 

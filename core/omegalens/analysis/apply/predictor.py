@@ -1,7 +1,7 @@
 """The fitted models of an analysis, apart from its data, to be applied to new samples."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,9 @@ from omegalens.analysis.mapping.mapped import MAPPED
 from omegalens.analysis.mapping.projector import Projector, projector_of
 from omegalens.analysis.mapping.regularization import REGULARIZED
 from omegalens.analysis.matching import Gathered, Mark, gather, spelt_as
-from omegalens.analysis.recipe import Recipe
-from omegalens.analysis.target import class_names, known
+from omegalens.analysis.prepare import cohort
+from omegalens.analysis.recipe import PreparationSettings, Recipe
+from omegalens.analysis.target import as_labels
 from omegalens.arrays import Floats, Labels
 from omegalens.checks import check_magnitude
 from omegalens.dataset import Dataset
@@ -77,6 +78,10 @@ class Predictor:
     @property
     def used_features(self) -> tuple[str, ...]:
         return tuple(self.feature_names[index] for index in self._parts[0].preprocessing.kept)
+
+    @property
+    def preparation(self) -> PreparationSettings:
+        return cast(PreparationSettings, self._parts[0].preprocessing.steps)
 
     @property
     def limits_in_use(self) -> Limits | None:
@@ -183,8 +188,10 @@ class Predictor:
         if not self.projector:
             raise InputError("Only a linear mapping can be transferred. Regularize one first.")
         if data is not None:
-            is_excluded = np.isin(np.arange(len(data.X)), recipe.preparation.excluded)
-            training = self.rows(data)[~is_excluded]
+            settings = recipe.preparation
+            left_out = np.isin(np.arange(len(data.X)), settings.excluded)
+            left_out |= cohort.of_left_out_class(data, settings) | cohort.set_apart(data, settings)
+            training = self.rows(data)[cohort.matching(data, settings.kept_rows) & ~left_out]
         elif self.limits and self.limits.probes is not None:
             training = self.limits.probe_rows()
         else:
@@ -256,9 +263,10 @@ class Predictor:
     def _reference_classes(self, data: Dataset) -> Labels | None:
         """The samples' own classes as the model spells them, if it predicts classes."""
         labels, part = reference_column(self.target_name, data), self._parts[0]
-        if labels is None or part.preprocessing.steps.target_kind != "classes":  # type: ignore[attr-defined]
+        if labels is None or (settings := self.preparation).target_kind != "classes":
             return None
-        return spelt_as(np.where(known(labels), class_names(labels), ""), part.classes)
+        names = [*part.classes, *settings.left_out_classes, *dict(settings.merged_classes)]
+        return cohort.merged(spelt_as(as_labels(labels), list(dict.fromkeys(names))), settings)
 
     def departure(self, data: Dataset, row: int) -> Departure:
         """Where one of the samples departs from all that the training samples span."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from omegalens.analysis.engine import Analysis, Stage
+from omegalens.analysis.prepare import cohort
 from omegalens.analysis.prepare.confounders import (
     Confounder,
     check_adjustable,
@@ -82,6 +83,11 @@ class Prepared:
         return self.X[self.train]
 
     @cached_property
+    def in_folds(self) -> Bools:
+        """(n,) the rows that validation divides: not those that a file or a column holds out."""
+        return np.isin(self.rows, np.flatnonzero(~cohort.set_apart(self.source, self.settings)))
+
+    @cached_property
     def units(self) -> Ints:
         """(n,) numbers the independent unit of each row. Nothing that resamples divides one."""
         own = units_of(self.source, self.settings).labels
@@ -99,7 +105,7 @@ class Prepared:
     @cached_property
     def order_features(self) -> tuple[str, ...]:
         """The features that predict the target by following the order of the rows."""
-        target, own = self.target, self.rows < len(self.source.X)
+        target, own = self.target, self.in_folds
         if target is None:
             return ()
         y = target.codes if target.values is None else target.values
@@ -109,7 +115,7 @@ class Prepared:
     @cached_property
     def confounders(self) -> tuple[Confounder, ...]:
         """The other columns that go with the target, on the rows that validation uses."""
-        own = self.rows < len(self.source.X)
+        own = self.in_folds
         if (target := _target(self.data, self.rows[own], self.settings)) is None:
             return ()
         units = np.unique(self.units[own], return_inverse=True)[1]
@@ -124,7 +130,7 @@ class Prepared:
     @cached_property
     def gross_outliers(self) -> tuple[Bools, Bools]:
         """Two masks (n,): the rows with gross errors in their features, and in their target."""
-        Z, target, own = self.filled().X, self.target, self.rows < len(self.source.X)
+        Z, target, own = self.filled().X, self.target, self.in_folds
         trains = np.isin(np.arange(len(Z)), self.train)
         far = own & far_rows(Z, trains, rescale=self.settings.scaling == "z-score")
         if target is not None and target.values is not None:
@@ -219,8 +225,8 @@ class Prepared:
         return self.with_settings(steps).filled()
 
     def for_cross_validation(self) -> "Prepared":
-        """The rows that folds divide: they replace the split, but a second file stays out."""
-        own = self.rows < len(self.source.X)
+        """The rows that folds divide: they replace a random split."""
+        own = self.in_folds
         rows, train = self.rows[own], np.arange(own.sum())
         target = _target(self.data, rows, self.settings)
         notes = tuple(note for note in self.notes if not note.startswith(_ABSENT))
@@ -253,7 +259,7 @@ def prepare(
 ) -> Prepared:
     """Split the rows, and fit the preprocessing on the training rows alone.
 
-    With `held_out_data`, its rows are the held-out ones and all rows of `data` train.
+    The rows of `held_out_data` and of `settings.test_rows` are held out in place of a share.
     A fold's few rows cannot show whether the target suits its kind, so that is not checked.
     """
     whole = data if held_out_data is None else joined(data, held_out_data)
@@ -262,18 +268,24 @@ def prepare(
             f"Row {unknown[0]} is to be excluded, but the rows run from 0 to {len(whole.X) - 1}. "
             "Exclude only rows that exist."
         )
+    cohort.check_cohort(data, settings, whole.y)
     cut, notes = _cut(whole, settings)
-    rows = _usable_rows(cut, settings, notes)
+    rows = _usable_rows(unusable_rows(cut, data, held_out_data, settings), settings, notes)
+    notes += cohort.merges(settings)
     if cut.y is not None and settings.target_kind == "classes" and not is_fold:
-        check_class_count(cut.target_name or "target", cut.y[rows])
+        check_class_count(cut.target_name or "target", cohort.merged(cut.y[rows], settings))
     units = units_of(data, settings)
-    if held_out_data is None:
+    pooled = np.flatnonzero(~cohort.set_apart(data, settings))
+    if is_random := held_out_data is None and not settings.test_rows:
         target = _target(cut, rows, settings)
         strata = np.zeros(len(rows), dtype=np.intp) if target is None else target.codes
         held = hold_out(strata, settings.held_out, seed, units.labels[rows])
     else:
-        held = rows >= len(data.X)
+        held = ~np.isin(rows, pooled)
+    if held_out_data is not None:
         notes += whole.notes
+        if lacking := [n for n in dict(settings.kept_rows) if not held_out_data.has_column(n)]:
+            notes.append(f"The held-out rows are not selected by {listed(lacking)}: they lack it.")
         notes.append(
             f"Held out: {quoted(held_out_data.name)}, as rows {len(data.X) + 1} to {len(whole.X)}."
         )
@@ -284,13 +296,16 @@ def prepare(
         why = " that repeat others" if are_copies else ""
         notes.append(f"Rows excluded{why}: {row_numbers(rows[excluded])}.")
         rows, held = rows[~excluded], held[~excluded]
+    if settings.test_rows:
+        shared = _sharing_a_unit(rows, held, units, settings, notes)
+        rows, held = rows[~shared], held[~shared]
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(train):
         raise InputError(f"No row is left to train on. {' '.join(notes)} Exclude fewer rows.")
     notes += _unit_notes(data, units, rows[rows < len(data.X)])
     target = _target(cut, rows, settings, train)
     if unseen := _untrained_classes(target, train):
-        if held_out_data is not None:
+        if not is_random:
             raise InputError(
                 f"The class {quoted(unseen[0])} is among the held-out rows, but in no training "
                 "row. Give it training rows, or exclude its held-out rows too."
@@ -301,7 +316,7 @@ def prepare(
     check_logarithm(usable, settings.log, cut.feature_names)
     notes += _step_notes(settings, gaps=int(np.isnan(usable).sum()))
     if settings.confounders and not is_fold:
-        own = rows[rows < len(data.X)]
+        own = np.intersect1d(rows, pooled)
         known_target = require_variation(_target(data, own, settings))
         check_adjustable(data, settings.confounders, own, known_target)
         notes += _confounder_notes(data, settings.confounders, own)
@@ -358,18 +373,55 @@ def _cut(data: Dataset, settings: PreparationSettings) -> tuple[Dataset, list[st
     return left, [f"{len(kept)} of {len(axis)} channels: {said} {data.axis_unit}".strip() + "."]
 
 
-def _usable_rows(data: Dataset, settings: PreparationSettings, notes: list[str]) -> Ints:
-    usable = np.ones(len(data.X), dtype=bool) if data.y is None else known(data.y)
-    if not usable.all():
-        notes.append(f"Rows left out for lack of a target: {np.sum(~usable)}.")
-    if settings.gaps == "drop" and (gappy := usable & np.isnan(data.X).any(axis=1)).any():
-        notes.append(f"Rows left out for their missing values: {gappy.sum()}.")
-        usable = usable & ~gappy
-    if not usable.any():
+def unusable_rows(
+    cut: Dataset, data: Dataset, second: Dataset | None, settings: PreparationSettings
+) -> dict[str, Bools]:
+    """Masks by reason for `cut`, which joins `data` and `second`. A row has its first reason."""
+    files = (each for each in (data, second) if each is not None)
+    reasons = {
+        "no target": np.zeros(len(cut.X), dtype=bool) if cut.y is None else ~known(cut.y),
+        "class left out": cohort.of_left_out_class(cut, settings),
+        "not selected": ~np.concatenate([cohort.matching(f, settings.kept_rows) for f in files]),
+        "missing values": np.isnan(cut.X).any(axis=1) & (settings.gaps == "drop"),
+    }
+    is_first = np.cumsum(list(reasons.values()), axis=0) == 1
+    return {name: reasons[name] & first for name, first in zip(reasons, is_first, strict=True)}
+
+
+def _usable_rows(
+    unusable: dict[str, Bools], settings: PreparationSettings, notes: list[str]
+) -> Ints:
+    said = {
+        "no target": "for lack of a target",
+        "class left out": f"for their class ({listed(settings.left_out_classes)})",
+        "not selected": f"to keep those where {cohort.condition(settings.kept_rows)}",
+        "missing values": "for their missing values",
+    }
+    notes += [f"Rows left out {said[why]}: {m.sum()}." for why, m in unusable.items() if m.any()]
+    if not len(rows := np.flatnonzero(~np.any(list(unusable.values()), axis=0))):
+        is_chosen = settings.left_out_classes or settings.kept_rows
+        cure = "Keep more rows." if is_chosen else "Choose another target, or fill the gaps."
+        raise InputError(f"No row is left. {' '.join(notes)} {cure}")
+    return rows
+
+
+def _sharing_a_unit(
+    rows: Ints, held: Bools, units: Units, settings: PreparationSettings, notes: list[str]
+) -> Bools:
+    """The training rows that would give away a row that a column holds out."""
+    own, where = rows < len(units.labels), cohort.condition(settings.test_rows)
+    if not len(tested := rows[held & own]):
+        raise InputError(f"No usable row is left where {where}. Hold out other rows.")
+    shared = np.isin(rows, np.flatnonzero(np.isin(units.labels, units.labels[tested])))
+    if shared[own].all():
         raise InputError(
-            f"No row is left. {' '.join(notes)} Choose another target, or fill the gaps."
+            f"No row is left to train on: all are among those where {where}, or share a group with "
+            "one of them. Hold out other rows, so that some groups stay whole."
         )
-    return np.flatnonzero(usable)
+    notes.append(f"Held out: the {counted(len(tested), 'row')} where {where}.")
+    if count := np.sum(shared & ~held):
+        notes.append(f"Rows left out for sharing a group with a held-out row: {count}.")
+    return shared & ~held
 
 
 def _target(
@@ -379,7 +431,7 @@ def _target(
         return None
     name, y = data.target_name or "target", data.y[rows]
     if settings.target_kind == "classes":
-        return class_target(name, y)
+        return class_target(name, cohort.merged(y, settings))
     return measured_target(name, y, train)
 
 
