@@ -56,6 +56,14 @@ def test_a_run_of_channels_is_one_line_also_beside_another_feature():
         give(work, "1100 … 2400", "target")
 
 
+def test_an_example_can_get_another_target_and_no_other_role():
+    work = on_example("iris")
+    name = work.data.feature_names[0]
+    with pytest.raises(InputError, match="only get another target"):
+        with_role(work.source, work.data, name, "feature", "left out")
+    assert with_role(work.source, work.data, name, "feature", "target").load().target_name == name
+
+
 def test_a_cohort_is_neither_kept_nor_reset_in_silence():
     work = uploaded(TABLE)
     give(work, "stage", "target")

@@ -10,7 +10,7 @@ from omegalens.dataset import Dataset
 from omegalens.errors import InputError
 from omegalens.present.preview import FILE_NAMES, ROLES, column_table
 from omegalens.wording import quoted
-from ui.session.sources import UploadSource
+from ui.session.sources import DataSource, ExampleSource, SavedSource, UploadSource
 from ui.session.tabs import workspace
 from ui.widgets import display
 
@@ -27,7 +27,7 @@ def table(height: int) -> None:
     def take() -> None:
         # A new key empties the editor, so that the source alone holds the roles.
         st.session_state["role changes"] = st.session_state.get("role changes", 0) + 1
-        changed: Any = source
+        changed = source
         try:
             for row, cells in st.session_state[key]["edited_rows"].items():
                 name, old = shown[["column", "role"]].to_numpy()[int(row)]
@@ -37,7 +37,7 @@ def table(height: int) -> None:
             work.ask_for(None)
             work.problem = error.with_traceback(None)
 
-    can_change = isinstance(source, UploadSource)
+    can_change = isinstance(source, ExampleSource | SavedSource | UploadSource)
     hint = " Double-click a role to change it." if can_change else ""
     st.markdown(f"**Columns and first rows, as read.**{hint}")
     st.data_editor(
@@ -63,10 +63,15 @@ def table(height: int) -> None:
     display.download(shown, "columns")
 
 
-def with_role(source: UploadSource, data: Dataset, name: str, old: str, new: str) -> UploadSource:
+def with_role(source: DataSource, data: Dataset, name: str, old: str, new: str) -> DataSource:
     """With the reading options that give this column of `data` the role `new` in place of `old`."""
     if new == old:
         return source
+    if isinstance(source, ExampleSource | SavedSource) and new in _SINGLE and hasattr(source, new):
+        return source.changed(new, name)
+    if not isinstance(source, UploadSource):
+        can = "target or group" if isinstance(source, SavedSource) else "target"
+        raise InputError(f"This data can only get another {can}. Upload a file for other roles.")
     options, is_whole = source.options, data.has_column(name) or name == data.target_name
     if not (is_whole or name in (*options.drop, *options.encode)):
         raise InputError(

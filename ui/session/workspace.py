@@ -300,7 +300,9 @@ def _with_cohort(
     notices: dict[str, str],
 ) -> Recipe:
     """With those `lasting` settings of the cohort `before` that still fit, and a notice if not."""
-    recipe, reset, kept = recipe.updated({"preparation": NO_COHORT}), [], []
+    recipe = recipe.updated({"preparation": NO_COHORT})
+    reset: list[str] = []
+    kept: list[str] = []
     for name, declared, value in before.preparation.declared():
         if name in NO_COHORT and value:
             tried = recipe.changed(f"preparation.{name}", value)

@@ -47,7 +47,7 @@ def record():
 def test_scores_and_final_model_are_those_of_a_table_edited_by_hand(record):
     own, apart = BY_HAND.query("site != 'C'"), BY_HAND.query("site == 'C'")
     expected = analyzed(["train", "validate"], own, held_out=apart)
-    for name in ("training", "validation"):
+    for name in expected.tables.keys() - {"samples"}:
         pd.testing.assert_frame_equal(record.tables[name], expected.tables[name])
     pd.testing.assert_frame_equal(record.predict(TABLE), expected.predict(TABLE))
     assert f"on all {len(own)} rows that are not held out" in record._saved.model_in_use
@@ -82,8 +82,9 @@ def test_commands_and_script_take_the_cohort(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     TABLE.assign(notes="x").to_csv("t.csv", index=False)
     line = (
-        "train t.csv --target stage --group= --leave-out-class QC --merge-class I=ill --merge-class "
-        "II=ill --keep-rows sex=F --test-rows site=C --drop notes --json --out t.omegalens"
+        "train t.csv --target stage --group= --leave-out-class QC --merge-class I=ill "
+        "--merge-class II=ill --keep-rows sex=F --test-rows site=C --drop notes "
+        "--json --out t.omegalens"
     )
     printed = json.loads(CliRunner().invoke(app, line.split()).stdout)
     assert printed["settings"]["preparation"].items() >= COHORT.items()
