@@ -68,6 +68,12 @@ def take_over_download_cleanup() -> Callable[[], None]:
     return remove
 
 
+def without_upload_limit(key: str) -> str:
+    """The style that hides the size limit of an uploader in the container with this key."""
+    hint = "[data-testid=stFileUploaderDropzoneInstructions]"
+    return f"<style>.st-key-{key} {hint} {{ display: none }}</style>"
+
+
 def in_top_bar(key: str) -> str:
     """The style that moves the container with this key into the top bar of a wide screen."""
     place = "position: fixed; top: 13px; right: 3rem; z-index: 999991; width: auto"

@@ -11,7 +11,7 @@ TABLE = "a,b,c,class\n" + "".join(f"{k % 7},{k % 5},{k % 3},{'xy'[k % 2]}\n" for
 
 def test_behind_a_proxy_the_slider_is_live_and_a_reload_keeps_the_upload(visitor):
     with (
-        serve(OMEGALENS_BASE_PATH=PREFIX, OMEGALENS_UNPACKED_MB="7") as server,
+        serve(OMEGALENS_BASE_PATH=PREFIX, OMEGALENS_FILE_MB="7") as server,
         proxy(PREFIX, urlsplit(server.address).port) as (address, refused),
     ):
         app = visitor(address).open("?mu=0")
@@ -26,7 +26,8 @@ def test_behind_a_proxy_the_slider_is_live_and_a_reload_keeps_the_upload(visitor
         mouse.up()
         app.page.wait_for_url(lambda url: url.startswith(address) and "mu=0&" not in url)
 
-        app.settle().go("Data").shows("7MB")
+        app.settle().go("Data").shows("up to 7 MB a file")
+        assert "1GB" not in app.main.inner_text()
         app.upload("mine.csv", TABLE).shows("mine.csv · 3 features")
         app.page.reload()
         app.shows("mine.csv · 3 features")

@@ -81,10 +81,14 @@ def uploader() -> None:
 
     help = (
         "Text, Excel, MATLAB, NumPy, Parquet, ARFF, GEO, JCAMP-DX, OPUS, OMNIC or SPC, also as a "
-        "ZIP or gzip; or a saved analysis. Open a saved analysis above this limit on Report."
+        f"ZIP or gzip; or a saved analysis of up to {limits.UNPACKED_MB.value:,} MB."
     )
     folder = st.session_state.get("whole folder", False)
-    drop_zone("Upload a table or spectra", help, take, folder)
+    label = f"Upload a table or spectra, up to {limits.FILE_MB.value:,} MB a file"
+    # Streamlit would state the higher limit of saved analyses.
+    st.html(streamlit_internals.without_upload_limit("data-upload"))
+    with st.container(key="data-upload"):
+        drop_zone(label, help, take, folder, limits.UNPACKED_MB)
     st.toggle("A whole folder", key="whole folder")
 
 
