@@ -33,7 +33,7 @@ def test_uploaded_wine_spectra_are_regularized_and_ranked(app, shared):
 
 def test_the_spectrum_of_clusters_spreads_with_mu(app):
     app.open("data").select("Or take an example", "Synthetic clusters").go("Train")
-    app.click("Matrix LVQ1").click("Training")
+    app.click("Matrix LVQ1").press("μ", "Home").click("Training")
     assert app.readout("Effective rank") == "1.00"
     assert app.plotted("eigenvalue_history")[-1] == pytest.approx(1, abs=0.01)
     app.press("μ", "End")
@@ -137,7 +137,7 @@ def test_one_class_is_explained_and_earlier_results_are_marked_stale(app):
 
 
 def test_uploaded_coefficients_must_fit_the_data(app):
-    app.open("regularize").click("All channels (the paper)")
+    app.open("regularize").click("All channels, as in the paper")
     app.select("Mapping", "Your own coefficients")
     app.upload("short.csv", "1\n2\n3\n")
     message = app.main.get_by_test_id("stAlert").inner_text()

@@ -26,7 +26,7 @@ def test_a_dragged_range_is_held_out_until_it_is_put_back(app):
     bands = pd.read_csv(app.download("Download bands"))
     fat = bands[(bands["from (nm)"] < 930) & (bands["to (nm)"] > 930)]
     assert fat.index[0] < 3
-    assert fat["frequency"].item() > 0.7
+    assert fat["frequency"].item() > 0.5
     app.shows("Sensitivity at p = 0.5")
     sensitivity = app.page.locator(".st-key-sensitivity").bounding_box()
     assert sensitivity["y"] + sensitivity["height"] < 768

@@ -23,6 +23,7 @@ from omegalens.io.grouping import group_candidates, with_guessed_group
 from omegalens.io.options import ReadOptions
 from omegalens.io.tables.decoding import CODE_PAGES
 from omegalens.io.tabular import from_text
+from omegalens.wording import listed
 
 Readable = FileOrPath | Iterable[FileOrPath] | pd.DataFrame
 
@@ -37,6 +38,7 @@ def read(
     *,
     sample_id: str | None = None,
     ignore: Sequence[str] = (),
+    drop: Sequence[str] = (),
     features: Sequence[str] = (),
     encode: Sequence[str] = (),
     merge_labels: bool = False,
@@ -66,6 +68,7 @@ def read(
     sample_id : the column that names the samples.
     ignore, features : columns to leave out, and number columns to use although they look like
         counters, ids or a part of the study's design.
+    drop : columns to leave out of the metadata too.
     encode : text columns to use as features, with one column of 0 and 1 for each value.
     merge_labels : take labels that differ only in case or spaces for one class.
     orientation : whether the samples lie in "rows" or in "columns", or "long": one line a point.
@@ -112,7 +115,12 @@ def options_giving(data: Dataset, options: ReadOptions) -> ReadOptions:
 
 
 def read_with(source: Readable, options: ReadOptions) -> Dataset:
-    data = _read_any(source, replace(options, group=options.group or None))
+    ignore = (*options.ignore, *options.drop)
+    data = _read_any(source, replace(options, group=options.group or None, ignore=ignore))
+    if dropped := [name for name in options.drop if name in data.metadata]:
+        metadata = {name: v for name, v in data.metadata.items() if name not in dropped}
+        note = f"Dropped from the metadata, as asked: {listed(dropped)}."
+        data = replace(data, metadata=metadata, notes=(*data.notes, note))
     data = without_bookkeeping(data, options)
     # A second file is grouped like the first, when the two are joined.
     return with_guessed_group(data) if options.group is None and not options.expected else data
@@ -185,7 +193,7 @@ def _checked(keyword: str, value: Any) -> Any:
         if not isinstance(value, int | np.bool_ | None):
             raise InputError(f"{given} Give True or False.")
         return bool(value)
-    if keyword in ("ignore", "features", "encode"):
+    if keyword in ("ignore", "drop", "features", "encode"):
         if not isinstance(value, Iterable) or isinstance(value, bytes):
             raise InputError(f"{given} Give a list of column names.")
         return (value,) if isinstance(value, str) else tuple(map(str, value))

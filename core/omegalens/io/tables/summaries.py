@@ -109,6 +109,8 @@ def _equals(numbers: Sequence[Floats], row: int, end: int, name: str = "") -> bo
     with np.errstate(all="ignore"):
         slack = np.array([last_digit(value) for _, value in columns])
         spread = np.array([np.std(values) for values, _ in columns])
+        if np.isinf(spread).any():  # any error would be small beside it
+            return False
         if not name and not np.prod(np.minimum(2 * slack / spread, 1)) < _MOST_CHANCE:
             return False
         for statistic in _STATISTICS[summary_named(name)] if name else _UNNAMED:
