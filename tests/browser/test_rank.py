@@ -70,6 +70,6 @@ def test_a_band_that_is_held_out_never_turns_into_another(app):
 
 def test_a_strength_set_by_hand_is_shown_and_ends_with_its_preprocessing(app):
     app.open("regularize").click("All channels, as in the paper").press("γ", "ArrowRight")
-    app.go("Rank").shows("set by hand")
+    app.go("Rank").shows(" by hand")
     app.go("Prepare").click("MSC").go("Rank").shows("γ is automatic again")
-    assert "set by hand" not in app.main.inner_text()
+    assert " by hand" not in app.main.inner_text()
