@@ -239,8 +239,9 @@ def generalization(name: str, train: Spectra, test: Spectra) -> str:
     """The test error of a centred pseudoinverse, before and after the automatic strength."""
     raw = pseudoinverse(train.X, train.y)
     smooth = regularize(train.X, raw.omega, offset=raw.offset)
-    errors = [np.sqrt(np.mean((test.X @ m.omega + m.offset - test.y) ** 2)) for m in (raw, smooth)]
-    return f"{name}: test RMSE before and after {listed(errors, '.2f')}"
+    squares = np.sort([np.ravel(test.X @ m.omega + m.offset - test.y) ** 2 for m in (raw, smooth)])
+    whole, rest = (listed(np.sqrt(each.mean(axis=1)), ".2f") for each in (squares, squares[:, :-1]))
+    return f"{name}: test RMSE before and after {whole}; without the largest error {rest}"
 
 
 def tecator() -> str:

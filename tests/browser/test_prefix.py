@@ -6,7 +6,9 @@ from tests.browser.proxy import proxy
 from tests.browser.server import serve
 
 PREFIX = "/tools/lens"
-TABLE = "a,b,c,class\n" + "".join(f"{k % 7}.5,{k % 5}.5,{k % 3}.5,{'xy'[k % 2]}\n" for k in range(30))
+TABLE = "a,b,c,class\n" + "".join(
+    f"{k % 7}.5,{k % 5}.5,{k % 3}.5,{'xy'[k % 2]}\n" for k in range(30)
+)
 
 
 def test_behind_a_proxy_the_slider_is_live_and_a_reload_keeps_the_upload(visitor):

@@ -71,6 +71,12 @@ def test_ids_restatements_and_unrelated_columns_are_not_named():
     assert sorted(found_in(data)) == ["age", "site"]
 
 
+@pytest.mark.parametrize(("name", "is_said"), [("Messreihe", True), ("label code", False)])
+def test_a_column_that_equals_the_classes_is_said_unless_its_name_explains_it(name, is_said):
+    notes = ol.analyze(cohort(**{name: np.repeat(["u", "v"], 40)}), "prepare").notes
+    assert any(f'"{name}" has one value for each class' in note for note in notes) == is_said
+
+
 def test_repeated_rows_of_a_patient_count_once():
     data = cohort(crossing=10)
     assert found_in(data) == ["site"]

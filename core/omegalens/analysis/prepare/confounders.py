@@ -26,7 +26,7 @@ _WHOLLY, _RESTATED = 1 - 1e-6, 0.95  # squared correlations
 # Values cannot tell a second name for the classes from a batch that equals them. Names can.
 _BATCHES = (
     "batch|site|cent(er|re)|hospital|clinic|lab|laboratory|plate|chip|slide|lot|instrument|scanner"
-    "|device|machine|spectrometer|platform|operator|technician|session|study|cohort"
+    "|device|machine|spectrometer|platform|operator|technician|session|study|cohort|tray|rack|kit"
 )
 _CIRCUMSTANCES = (
     f"{_BATCHES}|run|order|injection|date|day|month|year|age|sex|gender|bmi|temperature|humidity"
@@ -155,6 +155,24 @@ def find_confounders(
             is_second = is_measured and not is_circumstance
             found.append(Confounder(name, columns[name], share**0.5, p_value, coincides, is_second))
     return tuple(sorted(found, key=lambda each: -each.strength))
+
+
+def unexplained_restatements(data: Dataset, rows: Ints, target: Target) -> list[str]:
+    """Columns with one value for each class, whose names tell neither a batch nor a label."""
+    words = (
+        _CIRCUMSTANCES,
+        _DIAGNOSES,
+        "code|name|is|y",
+        *re.findall("[a-z]+", target.name.lower()),
+    )
+    found = []
+    for name in data.metadata if target.values is None else ():
+        pairs = pd.DataFrame({"value": data.column(name)[rows], "code": target.codes})
+        pairs = pairs.drop_duplicates()
+        is_one_to_one = len(pairs) > 1 and pairs["value"].is_unique and pairs["code"].is_unique
+        if is_one_to_one and name != target.name and not _is_named(name, "|".join(words)):
+            found.append(name)
+    return found
 
 
 def _is_named(name: str, words: str) -> bool:
