@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from omegalens.validation.classification import validate
     from omegalens.validation.results import Validation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "GMLVQ",
