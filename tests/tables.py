@@ -10,4 +10,4 @@ def as_frame(data):
 
 
 def as_csv(data):
-    return as_frame(data).to_csv(index=False)
+    return as_frame(data).to_csv(index=False, lineterminator="\n")

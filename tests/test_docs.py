@@ -27,7 +27,7 @@ def blocks(page, language):
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for key in ("wine", "tecator"):
-        (tmp_path / f"{key}.csv").write_text(as_csv(load_example(key)))
+        (tmp_path / f"{key}.csv").write_text(as_csv(load_example(key)), "utf-8")
     return tmp_path
 
 

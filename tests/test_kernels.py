@@ -38,6 +38,7 @@ def test_after_compiling_ahead_nothing_is_left_to_compile():
     assert [set(kernel.signatures) for kernel in KERNELS] == compiled
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not take its cache from HOME")
 @pytest.mark.parametrize("writable", [True, False])
 def test_a_kernel_is_cached_where_possible_and_runs_in_any_case(tmp_path, writable):
     script = tmp_path / "doubling.py"

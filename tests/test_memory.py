@@ -68,7 +68,7 @@ def test_under_a_cap_large_settings_are_refused_by_name():
 
 def test_a_command_keeps_to_the_budget_that_is_set(tmp_path):
     file = tmp_path / "wide.csv"
-    file.write_text(as_csv(synthetic.spectra(samples=60, channels=500)))
+    file.write_text(as_csv(synthetic.spectra(samples=60, channels=500)), "utf-8")
 
     def train(megabytes):
         settings = {"OMEGALENS_MEMORY_MB": megabytes}

@@ -1,22 +1,20 @@
 import os
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.dashboard import Dashboard
-from tests.browser.server import serve
+from tests.browser.server import chromium, serve
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+    if (path := chromium()) is None:
+        required = os.environ.get("REQUIRE_BROWSER")
+        (pytest.fail if required else pytest.skip)("needs Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -1,14 +1,17 @@
 """A dashboard server on a free loopback port."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -17,6 +20,11 @@ ROOT = Path(__file__).resolve().parents[2]
 class Server:
     address: str
     pid: int
+
+
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def free_port():
@@ -37,6 +45,16 @@ def wait_until_healthy(address, process):
     raise TimeoutError("the server did not start")
 
 
+def kill(process):
+    """With its children, since on Windows the server is a child of the command."""
+    if sys.platform == "win32" and process.poll() is None:
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+    process.kill()
+    process.wait()
+
+
 @contextmanager
 def serve(*options, port=None, cwd=None, **environment):
     """Leaving kills the server, which so has no chance to save anything."""
@@ -53,5 +71,4 @@ def serve(*options, port=None, cwd=None, **environment):
         wait_until_healthy(address, process)
         yield Server(address, process.pid)
     finally:
-        process.kill()
-        process.wait()
+        kill(process)

@@ -7,7 +7,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.server import ROOT, free_port, wait_until_healthy
+from tests.browser.server import ROOT, free_port, kill, wait_until_healthy
 
 KEEP_SOCKET = """window.WebSocket = class extends WebSocket {
     constructor(...given) { super(...given); window.socket = this; }
@@ -25,8 +25,7 @@ def address(browser):
         wait_until_healthy(f"http://127.0.0.1:{port}", process)
         yield f"http://127.0.0.1:{port}"
     finally:
-        process.kill()
-        process.wait()
+        kill(process)
 
 
 def metric(app, label):

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -81,7 +82,9 @@ def test_an_installed_package_ignores_a_stray_app_script(tmp_path):
 def test_a_work_folder_is_made_for_its_owner_alone_or_refused(launched, tmp_path):
     folder, settings = tmp_path / "work", {"OMEGALENS_WORK_FOLDER": None}
     assert CliRunner().invoke(cli.app, ["--work-folder", str(folder)], env=settings).exit_code == 0
-    assert folder.stat().st_mode & 0o777 == 0o700
+    assert folder.is_dir()
+    if os.name == "posix":  # Windows has no such modes
+        assert folder.stat().st_mode & 0o777 == 0o700
     (tmp_path / "file").touch()
     refused = CliRunner().invoke(cli.app, env={"OMEGALENS_WORK_FOLDER": str(tmp_path / "file")})
     assert (refused.exit_code, len(launched)) == (2, 1)

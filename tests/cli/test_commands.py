@@ -15,8 +15,8 @@ from tests.tables import as_csv
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "iris.csv").write_text(as_csv(load_example("iris")))
-    (tmp_path / "nir.csv").write_text(as_csv(synthetic.spectra(samples=30, channels=40)))
+    (tmp_path / "iris.csv").write_text(as_csv(load_example("iris")), "utf-8")
+    (tmp_path / "nir.csv").write_text(as_csv(synthetic.spectra(samples=30, channels=40)), "utf-8")
     return tmp_path
 
 

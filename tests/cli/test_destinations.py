@@ -41,14 +41,18 @@ MODEL = Path(__file__).parents[1] / "saving" / "version-1.omegalens"
     ids=lambda text: text[:60],
 )
 def test_a_bad_output_is_refused_before_any_data_is_read(line, cause, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
     for reader in ("read_with", "read_new_samples"):
         monkeypatch.delattr(running, reader)
     Path("m.omegalens").write_bytes(MODEL.read_bytes())
     Path("folder").mkdir()
     Path("folder/a.csv").write_text("1,2")
-    Path("folder/b.csv").symlink_to(tmp_path / "nir.csv")
-    Path("soft").symlink_to("iris.csv")
+    try:
+        Path("folder/b.csv").symlink_to(tmp_path / "nir.csv")
+        Path("soft").symlink_to("iris.csv")
+    except OSError:
+        pytest.skip("needs symbolic links, which Windows allows only in developer mode")
     Path("hard").hardlink_to("iris.csv")
     recipe = {"omegalens_recipe": 2, "files": ["iris.csv"], "held_out_file": "nir.csv"}
     Path("r.json").write_text(json.dumps(recipe))

@@ -52,9 +52,9 @@ def test_any_text_is_read_or_refused(text, target):
 
 def test_a_path_reads_like_bytes(tmp_path):
     path = tmp_path / "data.csv"
-    path.write_text("a,b\n1,2\n3,4\n")
+    path.write_bytes(b"a,b\n1,2\n3,4\n")
     assert read(path).content_digest == read(str(path)).content_digest
-    assert read(path).content_digest == parse(path.read_text()).content_digest
+    assert read(path).content_digest == parse(path.read_text("utf-8")).content_digest
     assert read(path).name == "data.csv"
     with pytest.raises(InputError, match=r"Cannot open .*absent"):
         read(tmp_path / "absent.csv")

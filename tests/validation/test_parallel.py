@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -7,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from unittest.mock import Mock
 
+import psutil
 import pytest
 
 from omegalens import memory
@@ -87,9 +87,10 @@ def test_a_scheduler_without_omegalens_is_named(monkeypatch):
 
 def test_a_killed_process_is_named():
     with pytest.raises(InputError, match="was killed"):
-        run_tasks([lambda _: os.kill(os.getpid(), signal.SIGKILL)] * 2, n_jobs=2)
+        run_tasks([lambda _: psutil.Process().kill()] * 2, n_jobs=2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a venv's python.exe hides the worker's id")
 def test_a_cluster_of_one_thread_is_used_cancelled_and_missed(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     address = f"tcp://127.0.0.1:{free_port()}"

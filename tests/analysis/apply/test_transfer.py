@@ -156,7 +156,7 @@ def test_a_transfer_ends_with_its_model(moved):
 def test_the_command_transfers_predicts_and_saves(model, moved, tmp_path):
     model.save(tmp_path / "m.omegalens")
     for name, data in {"a": FIRST, "b": SECOND, "new": NEW}.items():
-        (tmp_path / f"{name}.csv").write_text(as_csv(data))
+        (tmp_path / f"{name}.csv").write_text(as_csv(data), "utf-8")
     line = "predict m.omegalens new.csv --standards a.csv b.csv --transfer t.omegalens --out p.csv"
     assert "The model is transferred" in command(line)
     expected = moved.predict(NEW)[PREDICTED]

@@ -93,7 +93,7 @@ def test_the_score_over_cells_shows_the_shortcut_and_adjusting_removes_it(tmp_pa
     predicted = ol.load(tmp_path / "model.omegalens").predict(new)
     pd.testing.assert_frame_equal(predicted, after.predict(new))
     after.report(tmp_path / "report.html")
-    assert "To adjust for “site”" in (tmp_path / "report.html").read_text()
+    assert "To adjust for “site”" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_every_fold_fits_its_own_adjustment():

@@ -153,7 +153,7 @@ def test_p_is_1_where_a_half_fails_unless_it_is_set(data, reason):
 
 
 def test_the_command_leads_with_the_verdict_and_the_bands(tmp_path):
-    (path := tmp_path / "a.csv").write_text(as_csv(DATA))
+    (path := tmp_path / "a.csv").write_text(as_csv(DATA), "utf-8")
     arguments = ["rank", str(path), "--target", "concentration"]
     text, content = (
         CliRunner().invoke(app, [*arguments, *more]).output for more in ([], ["--json"])

@@ -150,7 +150,8 @@ def test_the_folder_gets_each_change_once_and_a_result_that_no_page_has_seen(ser
     server.open("browser with an untouched example")
     autosave.write_changed(kept)
     [file] = kept.path.iterdir()
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    if os.name == "posix":  # Windows has no such modes
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "browser" not in file.name
     first = file.stat().st_ino
     autosave.write_changed(kept)
