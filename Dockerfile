@@ -9,12 +9,20 @@ FROM ${BASE}
 
 # The dependencies alone, so that a change of code does not install them again.
 COPY requirements-lock.txt /opt/omegalens/
-RUN pip install --no-cache-dir --no-deps --requirement /opt/omegalens/requirements-lock.txt
+# Left out: their tests, headers, sample data, Jupyter extensions, and Arrow's network clients.
+# `make check-image` shows that nothing misses them.
+RUN pip install --no-cache-dir --no-deps --requirement /opt/omegalens/requirements-lock.txt \
+    && site="$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')" \
+    && find "$site" -type d -name tests -prune -exec rm -r {} + \
+    && rm -r "$site"/pyarrow/include "$site"/pyarrow/*flight* "$site"/pyarrow/*_s3* \
+        "$site"/chemotools/datasets "$site"/pydeck/nbextension "$site"/plotly/labextension \
+        "$site"/plotly/package_data/widgetbundle.js /usr/local/share/jupyter
 
 COPY --from=wheel /wheel /opt/omegalens
 RUN pip install --no-cache-dir --no-index /opt/omegalens/*.whl \
     && useradd --create-home --uid 1000 omegalens \
-    && install -d -o 1000 /var/cache/omegalens
+    && install -d -o 1000 /var/cache/omegalens \
+    && install -d -o 1000 -m 700 /home/omegalens/work
 
 # Kernels compiled for the building machine's processor would be of no use on another.
 # Generic ones are slower; docs/deployment.md gives the override.

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint check-wheel lock
+.PHONY: run test lint check-wheel check-image check-browsers lock
 
 # Options go in ARGS, as in: make run ARGS="--port 8600"
 run: .venv/installed
@@ -19,6 +19,14 @@ lint: .venv/installed-dev
 
 check-wheel: .venv/installed-dev
 	$(BIN)/python -m scripts.check_install $(ARGS)
+
+check-image: .venv/installed-dev
+	$(BIN)/python -m scripts.check_image
+
+# One browser alone, as in: make check-browsers ARGS=firefox
+check-browsers: .venv/installed-dev
+	$(BIN)/python -m pip install --disable-pip-version-check --quiet selenium==4.51.0
+	xvfb-run --auto-servernum $(BIN)/python -m scripts.check_browsers $(ARGS)
 
 # Run this on Linux with the Dockerfile's version of Python.
 lock:

@@ -63,16 +63,13 @@ class Journey:
 
     def slide(self) -> None:
         """The picture must follow while the button is still down."""
-        slider = self.find(".slider")
-        for share in (-0.45, 0.3):
-            before, mouse = self.picture(), webdriver.ActionChains(self.browser)
-            if share < 0:
-                mouse.click_and_hold(slider)
-            mouse.move_to_element_with_offset(
-                slider, int(share * slider.size["width"]), 0
-            ).perform()
-            if share > 0:
-                self.until(lambda _, old=before: self.picture() != old, "the picture stood still")
+        slider, before = self.find(".slider"), self.picture()
+        left, right = (int(share * slider.size["width"]) for share in (-0.48, 0.3))
+        mouse = webdriver.ActionChains(self.browser)
+        mouse.move_to_element_with_offset(slider, left, 0).click_and_hold()
+        mouse.move_to_element_with_offset(slider, right, 0).perform()
+        self.until(lambda _: self.picture() != before, "the picture stood still")
+        assert float(self.find(".value").text) > 0, "μ stayed where the button went down"
         webdriver.ActionChains(self.browser).release().perform()
 
     def drag(self) -> None:
@@ -87,6 +84,7 @@ class Journey:
 
     def upload_a_folder(self) -> None:
         self.browser.get(f"{self.address}/data")
+        self.find(f"{_IDLE}:has(.js-plotly-plot) input[type=file]")  # until then, the toggle moves
         self.find("label", "A whole folder").click()
         # A driver cannot work the system's dialog, so the folder's input is given its files.
         files = "\n".join(map(str, (self.folder / "spectra").iterdir()))
@@ -106,7 +104,7 @@ class Journey:
             lambda _: [f for f in self.downloads.glob("*.omegalens") if f.stat().st_size],
             "no file arrived",
         )
-        assert len(container.read(*saved).data.X) == 12
+        assert len(container.read(*saved).data.X) == 12, "the file holds other data"
 
     def offline_lesson(self) -> None:
         self.browser.get((self.folder / "lessons" / "collapse.html").as_uri())
@@ -140,9 +138,9 @@ def main() -> None:
                     try:
                         getattr(journey, step)()
                         print(f"{name}, {step}: fine")
-                    except WebDriverException as error:
+                    except (AssertionError, WebDriverException) as error:
                         failures += 1
-                        print(f"{name}, {step}: FAILED, {error.msg}")
+                        print(f"{name}, {step}: FAILED, {getattr(error, 'msg', error)}")
     sys.exit(bool(failures))
 
 
