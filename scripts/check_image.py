@@ -94,6 +94,7 @@ def serving(engine: Docker | Buildah, volume: str, port: int) -> Iterator[None]:
             wait_until_healthy(f"http://127.0.0.1:{port}", process)
             yield
         finally:
+            print("Stopping the container, which buildah reports as an error.", flush=True)
             process.terminate()
 
 
