@@ -9,7 +9,7 @@ from omegalens.lessons.table import ON_SPECTRA, SHAPE
 from omegalens.lessons.views import page_for, scene_for
 from ui import live, navigation
 from ui.playground import controls, opening
-from ui.text import plain
+from ui.playground.settings import ignored
 from ui.train import controls as training_controls
 from ui.train import slider
 from ui.widgets import display
@@ -22,8 +22,7 @@ def generated() -> None:
     settings, notices = controls.current()
     with st.container(gap="xsmall"):
         controls.lesson_buttons()
-        if notices:
-            st.warning(plain("In this link, " + " ".join(notices)))
+        controls.show_notices(notices)
         view()
     with st.sidebar:
         if settings["lesson"] in ON_SPECTRA:
@@ -55,6 +54,7 @@ def view() -> None:
 
 def own_data() -> None:
     navigation.mark_example()
+    controls.show_notices(ignored(st.query_params, ["data"]))
     with st.sidebar:
         training_controls.show()
         if st.button("Train with this μ", width="stretch"):

@@ -104,7 +104,7 @@ def run(page: st.Page) -> None:
     """Run a page, with a message in place of any traceback."""
     from ui.session import tabs
 
-    st.html(streamlit_internals.NARROW_MARGINS)
+    st.html(streamlit_internals.PAGE_STYLE)
     tabs.describe_work()
     tabs.show_notices()
     try:

@@ -10,8 +10,27 @@ from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-# The theme has no option for the side margins, which would take a sixth of a laptop's width.
-NARROW_MARGINS = "<style>.stMainBlockContainer { padding-inline: min(2rem, 3vw) }</style>"
+# The theme has no option for the side margins, which would take a sixth of a laptop's width, nor
+# for captions, whose contrast would be below 4.5:1. On a touch screen Plotly's buttons are always
+# shown, so they get a line of their own above the title.
+PAGE_STYLE = """<style>
+.stMainBlockContainer { padding-inline: min(2rem, 3vw) }
+[data-testid=stCaptionContainer] { opacity: 0.8 }
+@media (hover: none) {
+  .stPlotlyChart .modebar-container { top: -26px !important }
+  .stElementContainer:has(.modebar) { margin-top: 14px }
+  .stElementContainer:has(.modebar), .stElementContainer :has(.modebar) { overflow: visible }
+}
+</style>"""
+
+# On a narrow screen the menu covers the page. Streamlit closes it only in browsers that it knows
+# by name as a phone's.
+MENU_SCRIPT = """addEventListener("click", ({ target }) => {
+  const close = "[data-testid=stSidebarCollapseButton] [aria-expanded=true]";
+  if (target.closest("[data-testid=stSidebarNavLink]")) {
+    setTimeout(() => document.querySelector(close)?.click());
+  }
+});"""
 
 # Streamlit opens its WebSocket with three subprotocols: this name, a token and, if the tab
 # reconnects, the id of its session. The script lets a page add a fourth.

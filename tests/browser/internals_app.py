@@ -27,9 +27,10 @@ def main():
     session = internals.session_id()
     known_sessions.add(session)
     shared()["states"][session] = st.session_state.setdefault("state", State())
-    st.html(internals.NARROW_MARGINS)
+    st.html(internals.PAGE_STYLE)
     st.html(internals.in_top_bar("mark"))
     st.container(key="mark").button("Mark")
+    st.caption("A caption")
     st.metric("Session", session)
     st.metric("Tab", tab_key().key)
     if not st.checkbox("Hide the sound"):

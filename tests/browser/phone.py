@@ -1,6 +1,7 @@
 """A phone of 390 × 844, less the browser's own bars."""
 
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+SIDEWAYS = {"width": 844, "height": 340}
 
 
 def box(app, selector):
@@ -15,3 +16,10 @@ def assert_fits_a_phone(app):
     assert 0 < slider["top"] < first["top"] < second["top"]
     assert second["bottom"] <= PHONE["viewport"]["height"], app.page.url
     assert second["right"] <= PHONE["viewport"]["width"]
+
+
+def assert_fits_sideways(app):
+    """The slider and the first picture are in view, side by side."""
+    slider, first = box(app, ".slider"), box(app, ".panels > :first-child")
+    assert max(slider["bottom"], first["bottom"]) <= SIDEWAYS["height"], app.page.url
+    assert slider["right"] <= first["left"] < first["right"] - 250

@@ -8,7 +8,7 @@ import omegalens as ol
 from omegalens import cli, synthetic
 from omegalens.lessons.table import LESSONS
 from tests.browser.dashboard import Dashboard
-from tests.browser.phone import PHONE, assert_fits_a_phone
+from tests.browser.phone import PHONE, SIDEWAYS, assert_fits_a_phone, assert_fits_sideways
 
 
 @pytest.fixture
@@ -57,6 +57,23 @@ def test_the_lessons_work_as_a_static_site(offline, tmp_path):
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".moment")).to_contain_text("step")
     assert page.locator(".value").inner_text() == mu
+
+    assert drag_changes_the_picture(page)
+    light = offline.picture()
+    page.emulate_media(color_scheme="dark")
+    changed = "([c, light]) => c.toDataURL() !== light"
+    page.wait_for_function(changed, arg=[page.locator("canvas").first.element_handle(), light])
+    page.set_viewport_size(SIDEWAYS)
+    assert_fits_sideways(offline)
+
+    page.set_viewport_size({"width": 320, "height": 664})
+    under_buttons = """async figure => {
+        for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+        const [canvas, { offsetLeft, offsetWidth }] = figure.children;
+        const { data } = canvas.getContext("2d").getImageData(offsetLeft, 0, offsetWidth, 18);
+        return data.some(Boolean);
+    }"""
+    assert not any(figure.evaluate(under_buttons) for figure in page.locator("figure").all())
 
     refused = CliRunner().invoke(cli.app, ["lessons", "--out", str(folder / "index.html")])
     assert (refused.exit_code, "Choose another folder" in refused.output) == (2, True)

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from playwright.sync_api import expect
 
 from omegalens.lessons.table import LESSONS
-from tests.browser.phone import PHONE, assert_fits_a_phone, box
+from tests.browser.phone import PHONE, SIDEWAYS, assert_fits_a_phone, assert_fits_sideways, box
 from ui.playground.settings import CONTROLS
 
 
@@ -109,3 +109,35 @@ def test_on_a_phone_all_lessons_the_slider_and_two_pictures_are_in_view(visitor)
         app.settle().click(lesson.title).shows(lesson.question[:30])
         assert_fits_a_phone(app)
     assert app.main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+    app.page.get_by_test_id("stExpandSidebarButton").tap()
+    app.page.get_by_test_id("stSidebarNavLink").filter(has_text="Theory").tap()
+    expect(app.page.get_by_test_id("stSidebar")).not_to_be_in_viewport()
+    app.page.set_viewport_size(SIDEWAYS)
+    assert_fits_sideways(app.open("?lesson=batch"))
+
+
+def test_train_takes_the_mu_of_a_drag_just_before_and_back_returns(app):
+    for address, data in (("?lesson=spreading", "Generated"), ("?data=own", "My data")):
+        app.open(address)
+        slider, value = app.page.locator(".slider"), app.page.locator(".value")
+        before = value.inner_text()
+        button = app.page.get_by_role("button", name="Train with this μ").bounding_box()
+        slider.click(position={"x": 0.6 * slider.bounding_box()["width"], "y": 15})
+        app.page.evaluate("() => new Promise(requestAnimationFrame)")
+        dragged = value.inner_text()
+        app.page.mouse.click(button["x"] + 20, button["y"] + 10)
+        app.page.wait_for_url("**/train")
+        app.settle()
+        assert value.inner_text() == dragged != before
+        app.page.go_back()
+        app.shows("Train with this μ")
+        assert ("data" in query(app.settle())) == (data == "My data")
+
+
+def test_theory_keeps_mu_for_another_c_and_in_its_saved_view(app):
+    value = app.open("theory").page.locator(".value").first
+    app.page.locator(".slider").first.press("End")
+    app.settle().click("−1, 0.5, 2")
+    expect(value).to_have_text("30")
+    assert '"index":49' in app.download("Save this view").read_text("utf-8")

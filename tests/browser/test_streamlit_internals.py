@@ -93,9 +93,10 @@ def test_a_file_outlasts_the_runs_until_the_cleanup(app):
     assert app.page.request.get(url).status == 404
 
 
-def test_the_side_margins_are_narrow(app):
+def test_the_side_margins_are_narrow_and_captions_are_darker(app):
     block = app.open().page.get_by_test_id("stMainBlockContainer")
     expect(block).to_have_css("padding-left", "30px")
+    expect(app.page.get_by_test_id("stCaptionContainer")).to_have_css("opacity", "0.8")
 
 
 def test_a_container_in_the_top_bar_can_be_clicked(app):

@@ -6,7 +6,7 @@ import pytest
 from omegalens.analysis.mu_path.path import replay
 from omegalens.figures.scenes.scene import nearest_place
 from omegalens.lessons.clusters import path_for
-from omegalens.lessons.table import ON_CLUSTERS, for_lesson
+from omegalens.lessons.table import DEFAULTS, ON_CLUSTERS, for_lesson
 from omegalens.lessons.views import scene_for
 from omegalens.lvq.theory import effective_rank
 from tests.lessons.scenes import numbers, readout
@@ -126,19 +126,20 @@ def test_local_metrics_turn_to_their_clusters_and_beat_the_global_one(seed):
     assert each.training_accuracy[at_each] > one.training_accuracy[at_one] + 0.1
     assert each.held_out_accuracy[at_each] > one.held_out_accuracy[at_one] + 0.05
     assert one.sentences[at_one].startswith("Λ has not collapsed")
-    assert each.sentences[at_each].startswith("Each Λ has collapsed")
-    assert "separates the classes:" in each.sentences[at_each]
+    assert each.sentences[0].startswith("Each Λ has collapsed")
+    assert "separates the classes:" in each.sentences[0]
+    assert each.training_accuracy[-1] == pytest.approx(one.training_accuracy[-1], abs=0.03)
 
 
 @every_seed
 def test_mixed_clusters_give_c_a_negative_eigenvalue_until_each_has_a_prototype(seed):
     path, frames, at = shown("mixed", seed)
-    assert frames.lowest_c[at, 0] < -5
+    assert frames.lowest_c.max() < -5
     assert effective_rank(frames.eigenvalues[at, 0]) < 1.01
     assert np.isnan(path.mahalanobis).all()
     assert "set by the misclassified samples" in frames.sentences[at]
     _, cured, at = shown("mixed", seed, prototypes=2)
-    assert cured.lowest_c[at, 0] > 0
+    assert cured.lowest_c.min() > 0
 
 
 @every_seed
@@ -150,7 +151,34 @@ def test_the_rank_one_cut_loses_what_the_small_eigenvalue_told_apart(seed):
     assert cut.training_accuracy[at] < 0.8
     assert cut.held_out_accuracy[at] < 0.8
     assert "has not collapsed" in whole.sentences[at]
-    assert "one direction is too few" in cut.sentences[at]
+    assert all("one direction is too few" in sentence for sentence in cut.sentences)
+    alone, both = cut.training_accuracy[0], whole.training_accuracy[0]
+    assert whole.sentences[0].startswith("Λ has nearly collapsed")
+    assert f"{alone:.1%} on it alone, {both:.1%} with all of Λ" in whole.sentences[0]
+
+
+@pytest.mark.parametrize(("key", "choice"), [("rank-one", "rank-one"), ("wide", "regularized")])
+def test_a_replay_concludes_only_at_its_end(key, choice):
+    path, frames, at = shown(key, 0, afterwards=choice)
+    snapshots = replay(path, frames.mu[at])
+    *during, last = snapshots.sentences
+    assert last == frames.sentences[at]
+    for sentence, accuracy in zip(during, snapshots.training_accuracy, strict=False):
+        assert sentence.startswith(("Before training, with Λ", "In training, with Λ"))
+        assert sentence.endswith(
+            f"{accuracy:.1%} of the training samples are classified correctly."
+        )
+
+
+@pytest.mark.parametrize("key", [None, *ON_CLUSTERS])
+def test_lambda_is_said_to_have_collapsed_only_where_the_ellipses_are_open(key):
+    path = path_for(for_lesson(key) if key else DEFAULTS)
+    for place, sentence in enumerate(path.frames.sentences):
+        if "has collapsed" in sentence:
+            assert ellipse(path.frames, place)[1] > 30
+        if path.frames.mu[place] in path.mahalanobis:
+            assert sentence.startswith("Λ has not collapsed")
+    assert key or "has collapsed" in path.frames.sentences[0]
 
 
 @every_seed
@@ -160,7 +188,10 @@ def test_on_wide_data_lambda_drifts_off_and_regularization_brings_it_back(seed):
     assert drifted.on_data[at] < 0.1
     assert back.on_data[at] == pytest.approx(1)
     assert back.training_accuracy[at] == drifted.training_accuracy[at]
-    assert drifted.relevances[at, 0, 0] < 2 * drifted.relevances[at, 0].mean()
+    lead = drifted.relevances[:, 0, 0] / drifted.relevances[:, 0, 1:].max(axis=1)
+    assert lead.max() < 1.1
+    assert lead[at] < 0.8 or seed != for_lesson("wide")["seed"]
+    assert not back.relevances[:, 0].argmax(axis=1).any()
     assert back.relevances[at, 0, 0] > 3 * back.relevances[at, 0, 1:].max()
     scene = scene_for(for_lesson("wide") | {"seed": seed, "afterwards": "regularized"})
     features = scene["panels"][2]

@@ -9,6 +9,7 @@ This module loads no numerical library, so that a cold server can draw its first
 import json
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -30,7 +31,13 @@ def show(
     *,
     height: str,
 ) -> None:
-    """Draw a scene whose panels take `height`, a CSS length, and offer it as a file."""
+    """Draw a scene whose panels take `height`, a CSS length, and offer it as a file.
+
+    Without `on_release`, no setting holds the slider's value, so it stays where it was released.
+    """
+    slider, value = scene["slider"], _sent(key, "release").get("value")
+    if on_release is None and value in slider["values"]:
+        scene = scene | {"slider": slider | {"index": slider["values"].index(value)}}
 
     def page() -> str:
         from omegalens.figures.scenes.offline import live_page
@@ -57,9 +64,7 @@ def draw(
     With `first`, the slider is the page's first Tab stop.
     """
 
-    def sent(name: str) -> dict[str, object]:
-        state = st.session_state.get(key, {}).get(name)
-        return state if isinstance(state, dict) else {}
+    sent = partial(_sent, key)
 
     def released() -> None:
         value = sent("release").get("value")
@@ -72,10 +77,15 @@ def draw(
         if on_choice and isinstance(option := sent("choice").get("option"), int):
             on_choice(option)
 
-    view = {"heard": sent("release").get("at"), "height": height, "tell": bool(on_release)}
+    view = {"heard": sent("release").get("at"), "height": height}
     # As bytes, which Streamlit passes on without searching them for data frames.
     data = json.dumps({"scene": scene, "first": first, **view}).encode()
     _component(key=key, data=data, on_release_change=released, on_choice_change=chosen)
+
+
+def _sent(key: str, name: str) -> dict[str, object]:
+    state = st.session_state.get(key, {}).get(name)
+    return state if isinstance(state, dict) else {}
 
 
 def offer(page: Callable[[], str], name: str, *, holds_data: bool) -> None:

@@ -9,11 +9,19 @@ from typing import NoReturn
 import streamlit as st
 
 from omegalens.lessons.clusters import cluster_settings, mu_shown, training
-from omegalens.lessons.table import DEFAULTS, LESSONS, ON_SPECTRA, SHAPE, Settings, for_lesson
+from omegalens.lessons.table import (
+    DEFAULTS,
+    LESSONS,
+    ON_SPECTRA,
+    Settings,
+    for_lesson,
+    outside_lesson,
+)
 from ui.data import generators
 from ui.playground.settings import CONTROLS, checked, control_of, from_address, to_address
 from ui.session.sources import ClusterSource, SavedSource, UploadSource
 from ui.session.tabs import workspace
+from ui.text import plain
 from ui.widgets.binding import bound
 
 TURNS = threading.Semaphore(2)
@@ -21,6 +29,7 @@ TURNS = threading.Semaphore(2)
 
 _SETTINGS, _CHANGED = "playground settings", "playground changed"
 _REPLAYED, _SWITCHED = "playground replayed", "playground switched"
+_SHOWS_OWN = "playground shows own data"
 _OWN_DATA = {"data": "own"}  # names no data: whoever opens the address sees their own
 _NOT_ON_TRAIN = {
     "rank-one": "Train shows Λ as trained, without the cut to rank one.",
@@ -30,15 +39,28 @@ _NOT_ON_TRAIN = {
 _LESSON_STYLE = """<style>
 .st-key-playground-lesson .stButtonGroup { display: flex; align-items: center; gap: 10px }
 .st-key-playground-lesson label { flex: none; margin: 0 }
-@media (max-width: 500px) {
+@media (max-width: 500px), (max-height: 500px) {
   .st-key-playground-lesson label { display: none }
   .st-key-playground-lesson button { min-height: 26px; height: 26px; padding: 0 7px }
   .st-key-playground-lesson button p { font-size: 12.5px }
+}
+@media (max-height: 500px) {
+  .st-key-playground-lesson div:has(> button) { flex-wrap: nowrap; overflow-x: auto }
+  .st-key-playground-lesson button { flex: none }
 }</style>"""
 
 
 def shows_own_data() -> bool:
-    return st.query_params.get("data") == _OWN_DATA["data"]
+    """An empty address keeps the last choice. Back leads to one after any `st.switch_page`."""
+    if not st.query_params and st.session_state.get(_SHOWS_OWN):
+        st.query_params.from_dict(_OWN_DATA)
+    st.session_state[_SHOWS_OWN] = st.query_params.get("data") == _OWN_DATA["data"]
+    return st.session_state[_SHOWS_OWN]
+
+
+def show_notices(notices: list[str]) -> None:
+    if notices:
+        st.warning(plain("About this link: " + " ".join(notices)))
 
 
 def show_own_data() -> NoReturn:
@@ -88,9 +110,9 @@ def change(name: str, given: object) -> None:
     if name == "lesson":
         st.session_state[_SETTINGS] = for_lesson(str(given)) if given else dict(DEFAULTS)
     elif (value := checked(control_of(name), given)) is not None:
-        # A lesson's answer holds for its own clusters, whatever their seed.
-        leaves_lesson = {"lesson": "none"} if name in SHAPE and name != "seed" else {}
-        st.session_state[_SETTINGS] = _settings() | {name: value} | leaves_lesson
+        changed = _settings() | {name: value}
+        leaves_lesson = {"lesson": "none"} if outside_lesson(changed) else {}
+        st.session_state[_SETTINGS] = changed | leaves_lesson
 
 
 def release(value: float) -> None:
@@ -149,7 +171,10 @@ def train_button(settings: Settings) -> None:
         st.caption(left)
     if settings["batch_shift"]:
         st.caption("Train keeps the batch, and holds out samples without swapping their batches.")
-    if st.button("Train with this μ", width="stretch", help="Opens these clusters on Train."):
+    # Pressed just after a drag, it arrives with the address from before that.
+    keep = partial(st.session_state.update, {_CHANGED: True})
+    help = "Opens these clusters on Train."
+    if st.button("Train with this μ", width="stretch", help=help, on_click=keep):
         work.load(ClusterSource(cluster_settings(settings)))
         work.change("seed", settings["seed"])
         work.change("training", replace(training(settings), mu=mu_shown(settings)))

@@ -2,8 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from omegalens.lessons.table import DEFAULTS, LESSONS, ON_SPECTRA, Settings, for_lesson
+from omegalens.lessons.table import (
+    DEFAULTS,
+    LESSONS,
+    ON_SPECTRA,
+    Settings,
+    for_lesson,
+    outside_lesson,
+)
 from omegalens.settings import Setting
+from omegalens.wording import shortened
 from ui.data.generators import CLUSTERS, number
 
 CONTROLS = {
@@ -61,7 +69,7 @@ def _in_use(settings: Settings) -> Iterable[str]:
 
 
 def from_address(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
-    """The settings in an address, and a sentence for each that had to fall back."""
+    """The settings in an address, and a sentence for each part that could not be followed."""
     lesson = query.get("lesson", "")
     settings = for_lesson(lesson) if lesson in LESSONS else dict(DEFAULTS)
     notices = []
@@ -71,7 +79,17 @@ def from_address(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
             settings[name] = value
         else:
             notices.append(f"{name} must be {_allowed(control)}, so it is {settings[name]}.")
-    return settings, notices
+    if outside := outside_lesson(settings):
+        given = ", ".join(f"{name} = {settings[name]}" for name in outside)
+        notices.append(f"The lesson is closed, since it was not written for {given}.")
+        settings["lesson"] = "none"
+    return settings, notices + ignored(query, _in_use(settings))
+
+
+def ignored(query: Iterable[str], used: Iterable[str]) -> list[str]:
+    """A notice that names the parameters which are not `used`, if there are any."""
+    names = shortened(", ".join(sorted(set(query) - set(used))), 200)
+    return [f"Ignored, since this view has no such setting: {names}."] if names else []
 
 
 def checked(control: Setting, given: object) -> float | str | None:

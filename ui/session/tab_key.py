@@ -20,6 +20,7 @@ from ui import streamlit_internals
 from ui.session.cookie import asks_for_page
 
 _SCRIPT = streamlit_internals.SOCKET_SCRIPT + Path(__file__).with_suffix(".js").read_text("utf-8")
+_SCRIPT += streamlit_internals.MENU_SCRIPT
 _TAB_SUBPROTOCOL = re.compile(r"omegalens\.([0-9a-f]{32})\.([0-9a-f]{32})?\.((?:[0-9a-f]{2})*)$")
 _SESSION_GONE = 4410
 _LONGEST_DESCRIPTION = 300

@@ -50,6 +50,7 @@ class Switch:
 class Lesson:
     """`settings` differ from the playground's defaults.
 
+    The answer stays up while μ is dragged, so it says at which μ it holds.
     A lesson with `guess` opens before training, with the directions to choose from drawn in.
     """
 
@@ -102,7 +103,7 @@ ON_CLUSTERS = {
         "Note the accuracy, then switch to Local.",
         "No. One Λ gives every prototype the same ellipse, and so straight boundaries that cut "
         "through the clusters. Local matrices each turn to their own cluster, the boundaries "
-        "bend, and accuracy rises on the held-out samples too.",
+        "bend, and accuracy rises on the held-out samples too. At a large μ that gain is lost.",
         _clusters(3, 9.0, 75, 0.6) | {"twist": 120, "mu": 1.0},
         Switch("metric", {"global": "Global", "local": "Local"}),
     ),
@@ -111,15 +112,15 @@ ON_CLUSTERS = {
         "Two clusters a class, but one prototype. Can C's lowest eigenvalue be a variance? "
         "Then switch to Two prototypes.",
         "No, it is negative. Misclassified samples enter C with a minus sign, and along one "
-        "direction they outweigh the rest. Λ collapses on that direction, however widely the "
-        "data spreads there, and no Mahalanobis point exists. Two prototypes a class make C "
-        "positive again.",
+        "direction they outweigh the rest. At μ = 0, Λ collapses on that direction, however "
+        "widely the data spreads there. No Mahalanobis point exists. Two prototypes a class make "
+        "C positive again.",
         _clusters(2, 1.5, 30, 0.2) | {"clusters_per_class": 2, "mu": 0.0},
         Switch("prototypes", {1: "One prototype", 2: "Two prototypes"}),
     ),
     "rank-one": Lesson(
         "One direction",
-        "One direction holds most of Λ's weight. Is the other needed? "
+        "At a small μ, one direction holds most of Λ's weight. Is the other needed? "
         "Guess, then switch to Rank one.",
         "Yes. Seen along one direction, the four classes fall on top of one another in pairs: "
         "the regions become stripes, and accuracy drops. The small eigenvalue told the pairs "
@@ -131,11 +132,12 @@ ON_CLUSTERS = {
         "Wide data",
         "30 features, 20 samples, and only x1 matters. Do the relevances show that? "
         "Then switch to Regularized.",
-        "Not as trained. No direction varies less than one with no data, so Λ drifts there, and "
-        "its weights say nothing of the classes. Posterior regularization removes that part. The "
-        "training samples are classified as before, and x1 stands out as the feature that matters.",
+        "Not as trained: noise features weigh about as much as x1, or more. No direction varies "
+        "less than one with no data, so at μ = 0, Λ drifts there. Posterior regularization removes "
+        "that part. The training samples are classified as before, and x1 has the tallest bar.",
         _clusters(2, 1.0, 0, 0.0)
-        | {"samples_per_class": 10, "noise_features": 28, "null_space": "keep", "mu": 0.0},
+        | {"samples_per_class": 10, "noise_features": 28, "null_space": "keep", "mu": 0.0}
+        | {"seed": 1},  # at seed 0, x1 leads by chance
         Switch("afterwards", {"nothing": "As trained", "regularized": "Regularized"}),
     ),
     "batch": Lesson(
@@ -185,3 +187,14 @@ LESSONS = ON_CLUSTERS | ON_SPECTRA
 
 def for_lesson(key: str) -> Settings:
     return DEFAULTS | LESSONS[key].settings | {"lesson": key}
+
+
+def outside_lesson(settings: Settings) -> list[str]:
+    """The settings that their lesson was not written for. Its slider, switch and seed are free."""
+    if (lesson := ON_CLUSTERS.get(settings["lesson"])) is None:
+        return []
+    free = {"mu", "seed"}
+    if lesson.switch and settings[lesson.switch.setting] in lesson.switch.labels:
+        free.add(lesson.switch.setting)
+    written = for_lesson(settings["lesson"])
+    return [name for name in DEFAULTS if name not in free and settings[name] != written[name]]

@@ -85,7 +85,7 @@ def assert_sentence_is_true(sentence, trained):
     if spread := re.search(r"weight over ([\d.]+) of", sentence):
         assert spread[1] == f"{effective_rank(eigenvalues).mean():.2f}"
     if "Λ has collapsed" in sentence:
-        assert eigenvalues[:, 0].min() >= 0.95
+        assert eigenvalues[:, 0].min() >= 0.999
     if "as the theory predicts" in sentence:
         assert trained.stationarity.distance <= 0.05
     assert len(sentence) <= 175

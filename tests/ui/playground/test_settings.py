@@ -1,10 +1,11 @@
 import json
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from omegalens.lessons.table import DEFAULTS, LESSONS, SHAPE, for_lesson
+from omegalens.lessons.table import DEFAULTS, LESSONS, ON_SPECTRA, SHAPE, for_lesson
 from omegalens.lessons.views import scene_for
 from ui.data.generators import CLUSTERS
 from ui.playground.settings import CONTROLS, checked, control_of, from_address, to_address
@@ -69,3 +70,44 @@ def test_every_setting_changes_the_scene(name):
         json.dumps(scene_for(s), allow_nan=False) for s in (base, base | {name: other})
     )
     assert first != second
+
+
+def random_value(control, rng):
+    if control.options:
+        return rng.choice(list(control.options))
+    low, high, step = control.slider
+    return low + step * rng.randint(0, int((high - low) / step)) if step else rng.uniform(0, 9)
+
+
+@pytest.mark.parametrize("key", LESSONS)
+def test_a_random_link_shows_an_answer_only_for_the_lesson_s_own_settings(key):
+    rng, lesson, written = random.Random(key), LESSONS[key], for_lesson(key)
+    options = [{lesson.switch.setting: v} for v in lesson.switch.labels] if lesson.switch else [{}]
+    names, drawn = [name for name in CONTROLS if name != "lesson"], set()
+    for _ in range(200):
+        link = {
+            n: str(random_value(CONTROLS[n], rng)) for n in rng.sample(names, rng.randint(1, 2))
+        }
+        settings, notices = from_address({"lesson": key} | link)
+        if key in ON_SPECTRA:
+            holds = True
+            assert bool(notices) == (set(link) != {"seed"})
+        else:
+            free = {"lesson": key, "mu": written["mu"], "seed": written["seed"]}
+            holds = any(settings | free == written | option for option in options)
+            assert ["lesson is closed" in notice for notice in notices] == [True] * (not holds)
+        assert settings["lesson"] == (key if holds else "none")
+        assert from_address(to_address(settings)) == (settings, [])
+        if holds not in drawn:  # one of each kind, since training takes time
+            drawn.add(holds)
+            assert scene_for(settings)["lead"]["answer"] == (lesson.answer if holds else "")
+
+
+def test_a_link_that_leaves_its_lesson_keeps_its_clusters_and_says_what_it_ignores():
+    settings, notices = from_address({"lesson": "collapse", "classes": "3", "clases": "4"})
+    assert settings == for_lesson("collapse") | {"lesson": "none", "classes": 3}
+    assert notices == [
+        "The lesson is closed, since it was not written for classes = 3.",
+        "Ignored, since this view has no such setting: clases.",
+    ]
+    assert not scene_for(settings)["lead"]["answer"]

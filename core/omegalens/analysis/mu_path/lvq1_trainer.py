@@ -91,9 +91,10 @@ class Lvq1Trainer:
         models = ModelBatch.joined(earlier)
         models = models[_evenly_changing(models.matrices, finished.matrices)]
         frames = self._frames(models, theory, models.winners(self._Z))
+        frames = self._postprocessed(models, theory, frames)
         states = zip(frames.epochs, frames.eigenvalues, frames.training_accuracy, strict=True)
-        frames = replace(frames, sentences=tuple(verdict.in_training(*s) for s in states))
-        return Frames.joined([self._postprocessed(models, theory, frames), last])
+        sentences = tuple(verdict.in_training(*state, self._postprocessing) for state in states)
+        return Frames.joined([replace(frames, sentences=sentences), last])
 
     def _finished(self, models: ModelBatch) -> tuple[Frames, StationarySolution]:
         """The frames of fully trained models, and what the theory predicts for them."""
@@ -146,7 +147,8 @@ class Lvq1Trainer:
         if M > 1:
             shares = np.array([np.bincount(row, minlength=M) for row in winners]) / len(self._train)
         active, largest = shares > 0, frames.eigenvalues[..., 0]
-        collapsed = np.flatnonzero(np.all((largest >= verdict.COLLAPSED_SHARE) | ~active, axis=1))
+        narrow = largest >= verdict.NEARLY_COLLAPSED_SHARE
+        collapsed = np.flatnonzero(np.all(narrow | ~active, axis=1))
         cut, leading = models[collapsed].cut_to_rank_one(), np.full(T, np.nan)
         leading[collapsed] = self._builder.training_accuracy(cut.predict(self._Z))
         distances = distance_to_theory(models.matrices, theory.matrices) * active

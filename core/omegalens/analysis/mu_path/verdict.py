@@ -6,7 +6,9 @@ from omegalens.arrays import Floats
 from omegalens.lvq.stationarity import Cause
 from omegalens.lvq.theory import effective_rank
 
-COLLAPSED_SHARE = 0.95  # of the trace in the leading direction, from which Λ has collapsed
+# Shares of the trace in the leading direction. Below the first, an ellipse can be seen to close.
+_COLLAPSED_SHARE = 0.999
+NEARLY_COLLAPSED_SHARE = 0.95
 
 _LEAST_ON_DATA = 0.5  # share of what a Euclidean metric has on the data
 _EVEN_RATIO = 0.85  # smallest eigenvalue over the largest
@@ -47,7 +49,7 @@ class Lvq1Facts:
     on_data: float
     accuracy: float
     leading_accuracy: float
-    """Training accuracy with each Λ cut to its leading direction; NaN unless all collapsed."""
+    """Training accuracy with each Λ cut to its leading direction; NaN if any Λ is spread."""
     negative_c: bool
     mahalanobis: bool
     cause: Cause | None
@@ -67,9 +69,10 @@ def after_lvq1(found: Lvq1Facts, baselines: Baselines) -> str:
             f"{'The metrics have' if found.local else 'Λ has'} settled on directions with no "
             f"data: {1 - found.on_data:.0%} of the weight lies where no training sample varies."
         )
-    collapsed = sum(share >= COLLAPSED_SHARE for share in found.largest)
-    if collapsed == len(found.largest):
+    # With μ, a small eigenvalue is meant to stay. Without, it is on its way to zero.
+    if min(found.largest) >= (_COLLAPSED_SHARE if found.mu else NEARLY_COLLAPSED_SHARE):
         return _collapse(found, baselines)
+    collapsed = sum(share >= _COLLAPSED_SHARE for share in found.largest)
     state = "Λ has not collapsed"
     if found.local:
         some = f"Only {collapsed} of {found.metrics} metrics collapsed"
@@ -94,7 +97,7 @@ def after_gmlvq(
         return _ONE_DIRECTION
     if allowed == 1:
         return f"{subject} is limited to one direction, so μ has nothing to spread: {right}."
-    if (spectra[:, 0] >= COLLAPSED_SHARE).all():
+    if (spectra[:, 0] >= _COLLAPSED_SHARE).all():
         return f"{subject} has collapsed on one of its {allowed} {unit}, and {right}."
     if _is_even(spectra):
         like = ", as in the Euclidean metric" if allowed == dimensions else " that it may use"
@@ -111,10 +114,15 @@ def after_gmlvq(
     )
 
 
-def in_training(epochs: float, spectra: Floats, accuracy: float) -> str:
-    """A snapshot whose metrics have the eigenvalues `spectra` (M, r)."""
+def in_training(
+    epochs: float, spectra: Floats, accuracy: float, afterwards: str = "nothing"
+) -> str:
+    """A snapshot whose metrics have the eigenvalues `spectra` (M, r). It allows no conclusion."""
     local, right = len(spectra) > 1, _correct(accuracy)
     when = "In training" if epochs else "Before training"
+    if afterwards != "nothing":
+        state = "cut to rank one" if afterwards == "rank-one" else afterwards
+        return f"{when}, with {'each ' if local else ''}Λ {state}, {right}."
     if epochs == 0 and _is_even(spectra):
         return f"{when}, {'every metric' if local else 'Λ'} is Euclidean, and {right}."
     subject = "a metric's leading direction typically" if local else "Λ's leading direction"
@@ -160,7 +168,12 @@ def _collapse(found: Lvq1Facts, baselines: Baselines) -> str:
     subject = "Each Λ" if found.local else "Λ"
     if len(found.largest) < found.metrics:
         subject = "Each Λ in use"
-    return f"{subject} has collapsed on a direction that {kind}: {_correct(found.accuracy)}."
+    nearly = "" if min(found.largest) >= _COLLAPSED_SHARE else "nearly "
+    state = f"{subject} has {nearly}collapsed on a direction that {kind}"
+    if abs(found.accuracy - accuracy) < _NEGLIGIBLE_LOSS:
+        return f"{state}: {_correct(found.accuracy)}."
+    both = f"{accuracy:.1%} on it alone, {found.accuracy:.1%} with all of Λ"
+    return f"{state}. Training accuracy is {both}."
 
 
 def _spread(found: Lvq1Facts) -> str:

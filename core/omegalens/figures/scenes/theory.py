@@ -48,9 +48,9 @@ def misprint(c: Floats) -> Scene:
     mus = _MUS[1:37:2]
     variants = rule_variants(c, mus)
     marks, legend, readouts = [], [], []
-    for k, (name, errors) in enumerate(variants.items()):
-        steps = np.arange(errors.shape[1])[::5]
-        marks.append(scene.line(fixed(steps), framed(errors[:, ::5]), colour(k)))
+    for k, (name, all_errors) in enumerate(variants.items()):
+        steps, errors = np.arange(all_errors.shape[1])[::5], all_errors[:, ::5]
+        marks.append(scene.line(fixed(steps), framed(errors), colour(k)))
         legend.append(scene.key(name, colour(k), "dash"))
         values = [
             f"{error:.3f}" if np.isfinite(error) else "breaks down" for error in errors[:, -1]

@@ -12,7 +12,7 @@ from omegalens.lvq.theory import distance_to_theory, stationary_spectrum
 from omegalens.posterior.sensitivities import sensitivity
 from omegalens.posterior.shrinkage import Shrinkage
 
-_ETA, _STEPS = 0.01, 600
+_ETA, _STEPS = 0.01, 601
 
 
 def averaged_errors(c: Floats, mus: Floats, factor: float) -> Floats:

@@ -14,7 +14,7 @@ export default function ({ data, parentElement, setStateValue }) {
   const view = views.get(parentElement);
   if (given.first) putFirst(parentElement.host, view.slider);
   view.update(given, {
-    release: given.tell ? (release) => setStateValue("release", release) : null,
+    release: (release) => setStateValue("release", release),
     choose: (option) => setStateValue("choice", { option, at: Date.now() }),
   });
   return () => {

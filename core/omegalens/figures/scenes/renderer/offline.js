@@ -5,6 +5,7 @@ for (const element of document.querySelectorAll(".live-view")) {
   const root = element.attachShadow({ mode: "open" });
   root.append(document.getElementById("live-view").content.cloneNode(true));
   const view = new View(root);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => view.redraw());
   const choose = (option) => {
     const { slider } = scenes[option];
     const away = (value) => (value === view.value ? 0 : Math.abs(Math.log(value / view.value)));

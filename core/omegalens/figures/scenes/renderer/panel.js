@@ -3,14 +3,15 @@
 const LETTER = 6.1; // mean width of a 12 px letter
 
 // A `compact` one has narrow margins, and leaves its note to the page.
-function drawPanel(pen, panel, frame, width, height, colours, { logarithmic, compact }) {
+function drawPanel(pen, panel, frame, width, height, colours, { logarithmic, compact, titleWidth = width }) {
   const vertical = (logarithmic && panel.y.logarithmic) || panel.y;
   const paint = (colour) => colours[colour] ?? colour;
   const ink = { fill: colours.ink };
-  pen.text(panel.title, 0, 14, { ...ink, size: compact ? 12.5 : 14, bold: true });
-  let top = drawLegend(pen, panel.legend, width, paint, ink, compact);
-  const lineOfText = new RegExp(`\\S.{0,${Math.max(Math.floor(width / 5.6), 1)}}(?=\\s|$)`, "g");
-  for (const line of (!compact && panel.note.match(lineOfText)) || []) {
+  const heading = { ...ink, size: compact ? 12.5 : 14, bold: true };
+  const title = wrapped(panel.title, titleWidth, (line) => pen.measure(line, heading));
+  title.forEach((line, k) => pen.text(line, 0, 14 + 15 * k, heading));
+  let top = drawLegend(pen, panel.legend, 15 * title.length, width, paint, ink, compact);
+  for (const line of wrapped(compact ? "" : panel.note, width, (line) => pen.measure(line))) {
     pen.text(line, 0, top + 8, { ...ink, opacity: 0.8 });
     top += 15;
   }
@@ -57,6 +58,15 @@ function drawPanel(pen, panel, frame, width, height, colours, { logarithmic, com
   });
 }
 
+function wrapped(text, width, measure) {
+  const lines = [];
+  for (const word of text.match(/\S+/g) ?? []) {
+    const fits = lines.length && measure(`${lines.at(-1)} ${word}`) <= width;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+  }
+  return lines;
+}
+
 function moves(mark) {
   return Object.values(mark).some((part) => part?.base64 && part.width);
 }
@@ -72,8 +82,8 @@ function runsOf(marks) {
 }
 
 // Returns where the plot may begin.
-function drawLegend(pen, legend, width, paint, ink, compact) {
-  let [left, line] = [0, compact ? 30 : 33];
+function drawLegend(pen, legend, top, width, paint, ink, compact) {
+  let [left, line] = [0, top + (compact ? 15 : 18)];
   for (const { label, colour, symbol, outline } of legend) {
     const room = (compact ? 22 : 28) + pen.measure(label);
     if (left && left + room > width + 5) [left, line] = [0, line + (compact ? 13 : 16)];
@@ -82,7 +92,7 @@ function drawLegend(pen, legend, width, paint, ink, compact) {
     pen.text(label, left + 17, line, ink);
     left += room;
   }
-  return legend.length ? line + (compact ? 5 : 8) : 24;
+  return legend.length ? line + (compact ? 5 : 8) : top + 9;
 }
 
 function scale([low, high], from, to) {

@@ -43,8 +43,8 @@ class CanvasPen {
     context.restore();
   }
 
-  measure(words) {
-    this.context.font = `12px ${this.font}`;
+  measure(words, { size = 12, bold = false } = {}) {
+    this.context.font = `${bold ? 600 : 400} ${size}px ${this.font}`;
     return this.context.measureText(words).width;
   }
 
@@ -98,8 +98,8 @@ class SvgPen {
   }
 
   // The font of whoever opens the file is unknown.
-  measure(words) {
-    return LETTER * words.length;
+  measure(words, { size = 12 } = {}) {
+    return (LETTER * words.length * size) / 12;
   }
 
   boxes(boxes, style) {

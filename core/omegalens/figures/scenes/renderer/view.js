@@ -20,10 +20,12 @@ class View {
       clearTimeout(this.sending);
       this.seek(null);
     };
-    this.slider.onchange = this.slider.onpointerup = this.slider.onpointercancel = this.slider.onblur = () => {
+    // Only keys wait for a pause. Otherwise a button that is pressed next would get the old value.
+    this.slider.onchange = this.slider.onpointerup = this.slider.onpointercancel = this.slider.onblur = ({ type }) => {
       this.held = false;
       clearTimeout(this.sending);
-      this.sending = setTimeout(() => this.release(), KEY_PAUSE_MS);
+      if (type === "change") this.sending = setTimeout(() => this.release(), KEY_PAUSE_MS);
+      else this.release();
     };
     this.scrubber.oninput = () => {
       const share = this.scrubber.valueAsNumber / this.scrubber.max;
@@ -175,9 +177,10 @@ class View {
       const figure = this.part("panels").children[k];
       const [width, height] = [figure.clientWidth, figure.clientHeight];
       const pen = new CanvasPen(figure.firstElementChild, width, height, devicePixelRatio, style.fontFamily);
-      drawPanel(pen, panel, frame, width, height, colours, options);
       figure.querySelector(".log").hidden = !panel.y.logarithmic;
       figure.querySelector(".log").setAttribute("aria-pressed", this.logarithmic);
+      const titleWidth = figure.querySelector(".downloads").offsetLeft - 6;
+      drawPanel(pen, panel, frame, width, height, colours, { ...options, titleWidth });
     });
   }
 
