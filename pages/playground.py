@@ -20,19 +20,18 @@ OF_TRAINING = ("prototypes", "update", "null_space", "afterwards", "batch")
 
 def generated() -> None:
     settings, notices = controls.current()
+    with st.sidebar:
+        if settings["lesson"] in ON_SPECTRA:
+            controls.widget("seed")
+        else:
+            for name in IN_FRONT:
+                controls.widget(name)
+            controls.folded("More about the clusters", [n for n in SHAPE if n not in IN_FRONT])
+            controls.folded("More about training", OF_TRAINING)
     with st.container(gap="xsmall"):
         controls.lesson_buttons()
         controls.show_notices(notices)
         view()
-    with st.sidebar:
-        if settings["lesson"] in ON_SPECTRA:
-            controls.widget("seed")
-            return
-        for name in IN_FRONT:
-            controls.widget(name)
-        controls.folded("More about the clusters", [name for name in SHAPE if name not in IN_FRONT])
-        controls.folded("More about training", OF_TRAINING)
-        controls.train_button(settings)
 
 
 @st.fragment
@@ -50,6 +49,9 @@ def view() -> None:
     )
     name = "playground" if settings["lesson"] == "none" else settings["lesson"]
     live.offer(partial(page_for, settings), name, holds_data=False)
+    if settings["lesson"] not in ON_SPECTRA:
+        with st.sidebar:  # in the slider's fragment, or a press just after a drag could overtake it
+            controls.train_button(settings)
 
 
 def own_data() -> None:

@@ -12,14 +12,14 @@ from streamlit.typing import UploadedFile
 
 # The theme has no option for the side margins, which would take a sixth of a laptop's width, nor
 # for captions, whose contrast would be below 4.5:1. On a touch screen Plotly's buttons are always
-# shown, so they get a line of their own above the title.
+# shown, so they move from the title to a line above it.
 PAGE_STYLE = """<style>
 .stMainBlockContainer { padding-inline: min(2rem, 3vw) }
 [data-testid=stCaptionContainer] { opacity: 0.8 }
 @media (hover: none) {
   .stPlotlyChart .modebar-container { top: -26px !important }
   .stElementContainer:has(.modebar) { margin-top: 14px }
-  .stElementContainer:has(.modebar), .stElementContainer :has(.modebar) { overflow: visible }
+  .stPlotlyChart .js-plotly-plot { overflow: visible !important }
 }
 </style>"""
 

@@ -118,12 +118,12 @@ def test_on_a_phone_all_lessons_the_slider_and_two_pictures_are_in_view(visitor)
 
 
 def test_train_takes_the_mu_of_a_drag_just_before_and_back_returns(app):
-    for address, data in (("?lesson=spreading", "Generated"), ("?data=own", "My data")):
+    for address, share in (("?lesson=spreading", 0.6), ("?data=own", 0.8)):
         app.open(address)
         slider, value = app.page.locator(".slider"), app.page.locator(".value")
         before = value.inner_text()
         button = app.page.get_by_role("button", name="Train with this μ").bounding_box()
-        slider.click(position={"x": 0.6 * slider.bounding_box()["width"], "y": 15})
+        slider.click(position={"x": share * slider.bounding_box()["width"], "y": 15})
         app.page.evaluate("() => new Promise(requestAnimationFrame)")
         dragged = value.inner_text()
         app.page.mouse.click(button["x"] + 20, button["y"] + 10)
@@ -132,7 +132,7 @@ def test_train_takes_the_mu_of_a_drag_just_before_and_back_returns(app):
         assert value.inner_text() == dragged != before
         app.page.go_back()
         app.shows("Train with this μ")
-        assert ("data" in query(app.settle())) == (data == "My data")
+        assert ("data" in query(app.settle())) == ("data" in address)
 
 
 def test_theory_keeps_mu_for_another_c_and_in_its_saved_view(app):

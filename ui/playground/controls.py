@@ -171,10 +171,7 @@ def train_button(settings: Settings) -> None:
         st.caption(left)
     if settings["batch_shift"]:
         st.caption("Train keeps the batch, and holds out samples without swapping their batches.")
-    # Pressed just after a drag, it arrives with the address from before that.
-    keep = partial(st.session_state.update, {_CHANGED: True})
-    help = "Opens these clusters on Train."
-    if st.button("Train with this μ", width="stretch", help=help, on_click=keep):
+    if st.button("Train with this μ", width="stretch", help="Opens these clusters on Train."):
         work.load(ClusterSource(cluster_settings(settings)))
         work.change("seed", settings["seed"])
         work.change("training", replace(training(settings), mu=mu_shown(settings)))
