@@ -18,7 +18,7 @@ PAGE_STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.8 }
 @media (hover: none) {
   .stPlotlyChart .modebar-container { top: -26px !important }
-  .stElementContainer:has(.modebar) { margin-top: 14px }
+  .stElementContainer:has(.modebar) { margin-top: 14px; overflow: visible !important }
   .stPlotlyChart .js-plotly-plot { overflow: visible !important }
 }
 </style>"""

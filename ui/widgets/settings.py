@@ -3,6 +3,7 @@
 The recipe alone holds the settings, so they survive whatever happens to the widgets.
 """
 
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
@@ -43,8 +44,8 @@ def widget(
         chosen = default if is_optional and chosen is None else chosen
         workspace().change(path, None if chosen == _EMPTY else chosen)
 
-    def draw(kind: Any, **more: Any) -> None:
-        bound(kind, label or declared.label, path, shown, store, help=declared.help, **more)
+    def draw(kind: Any, key: str = path, **more: Any) -> None:
+        bound(kind, label or declared.label, key, shown, store, help=declared.help, **more)
 
     # A saved analysis may come from a command or a script, which allow more than is offered here.
     if offered:
@@ -66,4 +67,15 @@ def widget(
         low, high = map(float if is_float else int, declared.bounds)
         more: dict[str, Any] = {"value": None, "placeholder": declared.empty} if is_optional else {}
         more |= {"format": "%g"} if is_float else {}
-        draw(st.number_input, **more, min_value=low, max_value=high)
+        draw(st.number_input, _box_key(path, shown), **more, min_value=low, max_value=high)
+
+
+def _box_key(path: str, value: Any) -> str:
+    """A new key whenever something else, such as a live slider, has changed the box's value.
+
+    Until the browser has heard of that, it sends the old value, which would count as typed.
+    """
+    key = st.session_state.get(f"{path} key", path)
+    if st.session_state.get(key, value) != value:
+        key = st.session_state[f"{path} key"] = f"{path} {secrets.token_hex(4)}"
+    return key
