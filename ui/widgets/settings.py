@@ -5,6 +5,7 @@ The recipe alone holds the settings, so they survive whatever happens to the wid
 
 import secrets
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -40,12 +41,15 @@ def widget(
     is_optional = default in (None, "auto") and not offered  # its box is empty at the default
     shown = None if is_optional and value == default else value
 
-    def store(chosen: Any) -> None:
+    def store(key: str, chosen: Any) -> None:
+        if key != _key(path):  # from a box that has been replaced
+            return
         chosen = default if is_optional and chosen is None else chosen
         workspace().change(path, None if chosen == _EMPTY else chosen)
 
-    def draw(kind: Any, key: str = path, **more: Any) -> None:
-        bound(kind, label or declared.label, key, shown, store, help=declared.help, **more)
+    def draw(kind: Any, **more: Any) -> None:
+        take = partial(store, key := _key(path))
+        bound(kind, label or declared.label, key, shown, take, help=declared.help, **more)
 
     # A saved analysis may come from a command or a script, which allow more than is offered here.
     if offered:
@@ -67,15 +71,18 @@ def widget(
         low, high = map(float if is_float else int, declared.bounds)
         more: dict[str, Any] = {"value": None, "placeholder": declared.empty} if is_optional else {}
         more |= {"format": "%g"} if is_float else {}
-        draw(st.number_input, _box_key(path, shown), **more, min_value=low, max_value=high)
+        _replace_if_changed(path, shown)
+        draw(st.number_input, **more, min_value=low, max_value=high)
 
 
-def _box_key(path: str, value: Any) -> str:
-    """A new key whenever something else, such as a live slider, has changed the box's value.
+def _replace_if_changed(path: str, value: Any) -> None:
+    """Give a number box a new key if something else, such as a live slider, has changed its value.
 
     Until the browser has heard of that, it sends the old value, which would count as typed.
     """
-    key = st.session_state.get(f"{path} key", path)
-    if st.session_state.get(key, value) != value:
-        key = st.session_state[f"{path} key"] = f"{path} {secrets.token_hex(4)}"
-    return key
+    if st.session_state.get(_key(path), value) != value:
+        st.session_state[f"{path} key"] = f"{path} {secrets.token_hex(4)}"
+
+
+def _key(path: str) -> str:
+    return st.session_state.get(f"{path} key", path)
