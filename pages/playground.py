@@ -9,7 +9,7 @@ from omegalens.lessons.table import ON_SPECTRA, SHAPE
 from omegalens.lessons.views import page_for, scene_for
 from ui import live, navigation
 from ui.playground import controls, opening
-from ui.text import plain
+from ui.playground.settings import ignored
 from ui.train import controls as training_controls
 from ui.train import slider
 from ui.widgets import display
@@ -20,20 +20,18 @@ OF_TRAINING = ("prototypes", "update", "null_space", "afterwards", "batch")
 
 def generated() -> None:
     settings, notices = controls.current()
-    with st.container(gap="xsmall"):
-        controls.lesson_buttons()
-        if notices:
-            st.warning(plain("In this link, " + " ".join(notices)))
-        view()
     with st.sidebar:
         if settings["lesson"] in ON_SPECTRA:
             controls.widget("seed")
-            return
-        for name in IN_FRONT:
-            controls.widget(name)
-        controls.folded("More about the clusters", [name for name in SHAPE if name not in IN_FRONT])
-        controls.folded("More about training", OF_TRAINING)
-        controls.train_button(settings)
+        else:
+            for name in IN_FRONT:
+                controls.widget(name)
+            controls.folded("More about the clusters", [n for n in SHAPE if n not in IN_FRONT])
+            controls.folded("More about training", OF_TRAINING)
+    with st.container(gap="xsmall"):
+        controls.lesson_buttons()
+        controls.show_notices(notices)
+        view()
 
 
 @st.fragment
@@ -51,10 +49,14 @@ def view() -> None:
     )
     name = "playground" if settings["lesson"] == "none" else settings["lesson"]
     live.offer(partial(page_for, settings), name, holds_data=False)
+    if settings["lesson"] not in ON_SPECTRA:
+        with st.sidebar:  # in the slider's fragment, or a press just after a drag could overtake it
+            controls.train_button(settings)
 
 
 def own_data() -> None:
     navigation.mark_example()
+    controls.show_notices(ignored(st.query_params, ["data"]))
     with st.sidebar:
         training_controls.show()
         if st.button("Train with this μ", width="stretch"):
