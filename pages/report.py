@@ -25,7 +25,8 @@ def show_steps(saved: Saved) -> None:
     is_measured = saved.recipe.preparation.target_kind == "values"
     offered = (step for step in STEPS if is_measured or step not in FOR_MEASUREMENTS)
     absent = [s for s in offered if s not in saved.steps and STAGES[s] not in FOLLOWING]
-    stale = [step for step in absent if not work.opened and work.analysis.latest(STAGES[step])]
+    titles = [] if work.opened else work.stale_titles()
+    stale = [step for step in absent if STAGES[step].title in titles]
     states = {
         ":blue-badge[In the report]": saved.steps,
         ":orange-badge[Stale, and so left out]": stale,

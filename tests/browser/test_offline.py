@@ -85,9 +85,10 @@ def test_a_notebook_cell_and_the_report_are_live(offline, tmp_path):
     (tmp_path / "cell.html").write_text(f"<meta charset=utf-8>{cell}", "utf-8")
     page.goto((tmp_path / "cell.html").as_uri())
     frame = page.frame_locator("iframe")
+    own = frame.locator(".value").inner_text()
     assert drag_changes_the_picture(frame)
     frame.get_by_role("button", name="Play").click()  # the only replay is that of the model's μ
-    expect(frame.locator(".value")).to_have_text("0")
+    expect(frame.locator(".value")).to_have_text(own)
 
     ol.analyze(data, "regularize", {"training": {"epochs": 3}}).report(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())

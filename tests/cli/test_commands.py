@@ -85,9 +85,10 @@ def test_validation_and_coefficients_reach_the_summary(files):
     assert "Shrinkage LDA" in text
     assert "Shrinkage LDA" in (files / "r.html").read_text("utf-8")
     (files / "b.txt").write_text("0.5\n" * 40)
-    found = command(f"{RANK} --coefficients b.txt --json")["tables"]["regularization"]
+    found = command(f"{RANK} --coefficients b.txt --method svd --json")["tables"]["regularization"]
     data = ol.read("nir.csv", "concentration")
-    same = ol.analyze(data, "regularize", coefficients=[0.5] * 40).tables["regularization"]
+    paper = {"regularization": {"method": "svd"}}
+    same = ol.analyze(data, "regularize", paper, coefficients=[0.5] * 40).tables["regularization"]
     after = pytest.approx(same["after"][1])
     assert found[1] == {"measure": "squared norm", "before": 10, "after": after}
     assert 0 < found[1]["after"] < 10

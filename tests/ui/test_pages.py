@@ -1,7 +1,6 @@
 """Every page on awkward data: a result or a message that names the cause, and never a fault."""
 
 import re
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,7 +58,6 @@ def script(page):
 @pytest.mark.parametrize("name", FILES)
 def test_no_page_faults(name, monkeypatch, caplog):
     monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("odd.csv", FILES[name].encode()),)))
     work.change("validation", ValidationSettings(folds=2, repeats=1, choose_mu=False))

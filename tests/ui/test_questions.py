@@ -1,6 +1,5 @@
 """The Data page asks about a doubtful guess, and reads the file again with the answer."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -23,7 +22,6 @@ PAGE = Path(__file__).resolve().parents[2] / "pages" / "data.py"
 @pytest.mark.parametrize(("answer", "samples"), [(0, 7), (1, 6)])
 def test_an_answer_settles_the_question_and_keeps_the_target(answer, samples, monkeypatch):
     monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("a.csv", (SMALL / "last_row.csv").read_bytes()),)))
     work.load(work.source.changed("target", "size"))
@@ -41,7 +39,6 @@ def test_an_answer_settles_the_question_and_keeps_the_target(answer, samples, mo
 
 def test_the_guessed_group_and_bookkeeping_can_be_answered_otherwise(monkeypatch):
     monkeypatch.setattr(results, "_WAIT_BEFORE_PROGRESS_SECONDS", 120)
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     frame = visits(patient=CODES, Idx=range(90), Batch=WHO % 2, plate=WHO % 3)
     work = Workspace(ExampleSource("iris"), analysis_of(TABLE))
     work.load(UploadSource((File("a.csv", frame.to_csv(index=False).encode()),)))

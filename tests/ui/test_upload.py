@@ -1,7 +1,5 @@
 """An upload through Streamlit's own widget."""
 
-import sys
-
 from streamlit.testing.v1 import AppTest
 
 from omegalens.io.file import File
@@ -19,8 +17,7 @@ def page():
     st.session_state["held"] = sum(each.byte_length for kind in stats.values() for each in kind)
 
 
-def test_each_drop_is_handed_over_once_and_then_forgotten(monkeypatch):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
+def test_each_drop_is_handed_over_once_and_then_forgotten():
     app = AppTest.from_function(page, default_timeout=60).run()
     drops = [(File("a.csv", b"1,2"), File("b.csv", b"3,4")), (File("a.csv", b"5,6"),)]
     for files in drops:

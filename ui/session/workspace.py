@@ -56,6 +56,8 @@ class Workspace:
     """Why a setting or an upload no longer holds, until it is made again."""
     colour_by: str | None = None
     """The metadata column that colours the samples on every page, in place of the target."""
+    of_other_data: frozenset[str] = frozenset()
+    """The keys of results that are kept only in case their data returns."""
     jobs: dict[str, Job] = field(default_factory=dict)
     paused: dict[str, Job] = field(default_factory=dict)
     """Jobs for earlier settings, which go on if those come back soon."""
@@ -165,6 +167,8 @@ class Workspace:
             )
         self.opened, self.awaited = None, None if returned else model
         self.source, self.held_out_file, self.untouched = source, file, False
+        if not alike:
+            self.of_other_data = frozenset(result.key for result in earlier.results.values())
         self.analysis = Analysis(data, recipe, given, self.analysis.results, held_out_data=held_out)
         if returned:
             is_final = FINAL_CALIBRATION.name in returned.steps
@@ -208,8 +212,8 @@ class Workspace:
     def stale_titles(self) -> list[str]:
         """The results that `saved` leaves out, except the preparation, which is always redone."""
         stages = (stage for stage in (*STAGES.values(), CORRECTED) if stage is not PREPARED)
-        analysis = self.analysis
-        return [s.title for s in stages if s.name in analysis.results and not analysis.is_fresh(s)]
+        own = {name for name, r in self.analysis.results.items() if r.key not in self.of_other_data}
+        return [s.title for s in stages if s.name in own and not self.analysis.is_fresh(s)]
 
     def hold_out(self, file: File | None) -> None:
         """Take the held-out rows from a second file, or from a split."""

@@ -39,7 +39,9 @@ _MOST_SUBSAMPLE_ROWS = 128
 # Outputs hold no noise, so every channel would help to reproduce them. This share of their
 # variance is therefore treated as noise.
 _NOISE_OF_ONE_OUTPUT, _NOISE_OF_A_METRIC = 0.01**2, 0.15**2
-_ERROR_TOLERANCE = 1.02**2  # a squared error within this factor of the best is as good
+# A squared error within this factor of the best is as good. That of class indicators can grow more
+# before it changes a predicted class.
+_TOLERANCE_OF_MEASUREMENTS, _TOLERANCE_OF_CLASSES = 1.02**2, 1.1**2
 _FOLDS = 5
 _PENALTIES = np.geomspace(1, 1e-7, 85)[1:]  # relative to the least that selects no channel
 _MOST_LASSO_STEPS = 500
@@ -260,7 +262,10 @@ class ChannelSelection(Selection):
     ) -> None:
         super().__init__(X, Z, reference, seed)
         self._scale = np.sqrt(np.mean(self._X**2)) or 1.0
-        self._leading, rows = leading_components(self._Z), np.arange(len(X))
+        is_measured = reference.is_measured
+        self._tolerance = _TOLERANCE_OF_MEASUREMENTS if is_measured else _TOLERANCE_OF_CLASSES
+        # Only the part that predicts the target: a metric of full rank would need every feature.
+        self._leading, rows = leading_components(self._predicted), np.arange(len(X))
         self._alphas = _PENALTIES * np.abs(self._X.T @ self._leading).max() / self._scale / len(X)
         self._sizes = np.linalg.norm(self._lasso(self._leading, rows, self._alphas), axis=2)
         self._counts = np.maximum.accumulate(np.count_nonzero(self._sizes, axis=1)).clip(1)
@@ -324,4 +329,4 @@ class ChannelSelection(Selection):
             predicted = X @ self._lasso(target, train, self._alphas) + target[train].mean(axis=0)
             errors += np.sum((predicted - target[test]) ** 2, axis=(1, 2)) / target.size
         enough = 0.0 if self._has_target else self._noise
-        return int(np.argmax(errors <= max(_ERROR_TOLERANCE * errors.min(), enough)))
+        return int(np.argmax(errors <= max(self._tolerance * errors.min(), enough)))

@@ -17,7 +17,8 @@ _EARLY_CUTOFF, _FINAL_CUTOFF = 1e-9, 1e-4
 # Penalties in −2 ln evidence. The second is about what the best window gains by chance alone.
 _COST_OF_A_WINDOW, _COST_OF_SEARCHING = 3.0, 6.0
 _LEAST_NOISE = 1e-9  # of the outputs' variance
-_LARGEST_CONDITION = 1e13
+_LARGEST_CONDITION, _ABOVE_ANY_MISFIT = 1e13, 1e100
+_CHANNELS_PER_KERNEL = 3  # a sum over that many channels takes as long as over one kernel
 
 
 def triangular_windows(positions: Floats, gaps: Bools, fineness: float, phase: float) -> Floats:
@@ -65,44 +66,63 @@ def prior_variances(X: Floats, Z: Floats, windows: Floats, least_noise: float) -
 
 
 class _Evidence:
+    """Its sums run over the windows' kernels X diag(h_j) Xᵀ, or over channels if those are few."""
+
     def __init__(self, X: Floats, Z: Floats, windows: Floats, least_noise: float) -> None:
         self.windows, self.weights = windows, np.full(len(windows), 3.0)
-        self._Z, self._least_noise, self._noise = Z, least_noise, max(0.01, least_noise)
-        # K_j = X diag(h_j) Xᵀ, one a row.
-        spans = (slice(at[0], at[-1] + 1) for at in map(np.flatnonzero, windows))
-        self._kernels = np.array(
-            [
-                ((X[:, at] * h[at]) @ X[:, at].T).ravel()
-                for h, at in zip(windows, spans, strict=True)
-            ]
-        )
+        self._X, self._Z = X, Z
+        self._least_noise, self._noise = least_noise, max(0.01, least_noise)
+        is_wide = X.shape[1] > _CHANNELS_PER_KERNEL * len(windows)
+        self._kernels = self._window_kernels() if is_wide else None
 
     def keep(self, kept: Bools) -> None:
         self.windows, self.weights = self.windows[kept], self.weights[kept]
-        self._kernels = self._kernels[kept]
+        self._kernels = None if self._kernels is None else self._kernels[kept]
 
     def update(self) -> None:
         """One fixed-point step of each g_j and of σ²."""
-        inverse = np.linalg.inv(self._covariances(self.weights))
-        A, outputs = inverse @ self._Z, self._Z.shape[1]
-        found, expected = np.array([A @ A.T, outputs * inverse]).reshape(2, -1) @ self._kernels.T
-        self.weights *= np.maximum(found / np.where(expected > 0, expected, np.inf), 0)
+        X, outputs = self._X, self._Z.shape[1]
+        if self._kernels is None:
+            K = (X * (self.weights @ self.windows)) @ X.T
+        else:
+            K = self.weights @ self._kernels
+        inverse = np.linalg.inv(self._with_noise(K.ravel()))
+        A = inverse @ self._Z
+        if self._kernels is None:
+            found = self.windows @ np.sum((X.T @ A) ** 2, axis=1)
+            expected = self.windows @ np.einsum("if,if->f", inverse @ X, X)
+        else:
+            found, expected = np.array([A @ A.T, inverse]).reshape(2, -1) @ self._kernels.T
+        self.weights *= np.maximum(found / np.where(expected > 0, outputs * expected, np.inf), 0)
         noise = self._noise * np.vdot(A, A) / (outputs * inverse.trace())
         self._noise = max(noise, self._least_noise)
 
     def costs(self, weights: Floats) -> Floats:
         """−2 ln evidence for each row of `weights`, at the best common factor of K."""
-        (m, u), K = self._Z.shape, self._covariances(weights)
-        log_det = np.linalg.slogdet(K).logabsdet
-        misfit = np.sum(self._Z * np.linalg.solve(K, self._Z), axis=(1, 2))
+        if self._kernels is None:
+            self._kernels = self._window_kernels()
+        m, u = self._Z.shape
+        # With K = LLᵀ, the Cholesky factor of K bordered by Z holds both L and L⁻¹Z.
+        bordered = np.empty((len(weights), m + u, m + u))
+        bordered[:, :m, :m] = self._with_noise(weights @ self._kernels)
+        bordered[:, m:] = np.hstack([self._Z.T, _ABOVE_ANY_MISFIT * np.eye(u)])
+        roots = np.linalg.cholesky(bordered)  # which reads only the lower triangle
+        log_det = 2 * np.log(np.einsum("kii->ki", roots[:, :m, :m])).sum(axis=1)
+        misfit = np.sum(roots[:, m:, :m] ** 2, axis=(1, 2))
         scale = np.maximum(misfit / (m * u), self._least_noise / self._noise)
         return u * log_det + m * u * np.log(scale) + misfit / scale
 
-    def _covariances(self, weights: Floats) -> Floats:
+    def _window_kernels(self) -> Floats:
+        """(J, m²), a flattened kernel in each row."""
+        X, spans = self._X, (slice(at[0], at[-1] + 1) for at in map(np.flatnonzero, self.windows))
+        pairs = zip(self.windows, spans, strict=True)
+        return np.array([((X[:, at] * h[at]) @ X[:, at].T).ravel() for h, at in pairs])
+
+    def _with_noise(self, K: Floats) -> Floats:
+        """(…, m, m) from flattened K, plus σ²I, or as much as keeps it invertible."""
         m = len(self._Z)
-        K = weights @ self._kernels
         diagonal = K[..., :: m + 1]
         diagonal += np.maximum(
             self._noise, diagonal.sum(axis=-1, keepdims=True) / _LARGEST_CONDITION
         )
-        return K.reshape(*weights.shape[:-1], m, m)
+        return K.reshape(*K.shape[:-1], m, m)

@@ -8,7 +8,7 @@ import pandas as pd
 from omegalens.analysis.calibrate.calibration import CALIBRATED
 from omegalens.analysis.classify.validation import VALIDATED
 from omegalens.analysis.engine import Analysis
-from omegalens.analysis.prepare.confounders import LEVEL, Confounder, unexplained_restatements
+from omegalens.analysis.prepare.confounders import LEVEL, Confounder
 from omegalens.analysis.prepare.preparation import Prepared
 from omegalens.wording import listed, measured, quoted
 
@@ -74,7 +74,7 @@ def cautions(prepared: Prepared, analysis: Analysis) -> Iterator[str]:
             f"This data cannot tell {target} from {listed(prepared.coinciding)}: they coincide. "
             "Any score may come from that alone, so no marker can be claimed."
         )
-    for name in unexplained_restatements(prepared.source, prepared.rows, prepared.target):
+    for name in prepared.restatements:
         yield (
             f"{quoted(name)} has one value for each class. If it says how or where the samples "
             f"were measured, this data cannot tell it from {target}, and no marker can be "

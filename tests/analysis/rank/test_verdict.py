@@ -95,6 +95,17 @@ def test_a_needed_feature_stands_apart_from_two_that_replace_each_other():
     assert "features, " in banded.small.verdict
 
 
+def test_a_metric_of_full_rank_still_gives_a_few_features():
+    small = analysis_of(load_example("breast_cancer"))[BANDED].small
+    assert len(small.frequency) <= 10
+    assert small.score > small.whole - 0.03
+
+
+def test_keeping_every_feature_is_not_called_a_finding():
+    verdict = analysis_of(load_example("penguins"))[BANDED].small.verdict
+    assert verdict.startswith("Every feature is kept, so none is singled out (held-out accuracy")
+
+
 def test_classes_are_ranked_by_the_trained_metric():
     wine = load_example("wine")
     analysis = analysis_of(wine).computed(BANDED)

@@ -1,6 +1,5 @@
 """The Playground page, as its sidebar and its address steer it."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -16,8 +15,7 @@ PAGE = Path(__file__).resolve().parents[3] / "pages" / "playground.py"
 
 
 @pytest.fixture
-def app(monkeypatch):
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
+def app():
     app = AppTest.from_function(script, args=(str(PAGE),), default_timeout=120)
     data = synthetic.clusters(samples_per_class=8)
     app.session_state["workspace"] = Workspace(ExampleSource("iris"), analysis_of(data))

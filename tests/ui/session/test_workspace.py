@@ -253,3 +253,5 @@ def test_a_correction_does_not_pass_to_another_model():
     assert "correction is left out" in other.notices["held out"]
     work.load(work.source.changed("target", "ash"))
     assert CORRECTED.title in work.stale_titles()
+    work.load(ExampleSource("wine"))
+    assert work.stale_titles() == []

@@ -22,7 +22,7 @@ _CAUSES: dict[Cause, str] = {
     "dead prototype": "a prototype wins no sample, so nothing shapes its matrix",
     "few epochs": "training was too short for it to settle",
     "changing winners": "samples still switch prototype, which the theory leaves out",
-    "small gap": "C's two lowest eigenvalues are too close for one direction to win",
+    "small gap": "C's two lowest eigenvalues are so close that Λ is barely drawn either way",
     "coarse steps": "the last steps of training were too coarse",
 }
 

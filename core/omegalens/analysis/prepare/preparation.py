@@ -12,6 +12,7 @@ from omegalens.analysis.prepare.confounders import (
     check_adjustable,
     design,
     find_confounders,
+    unexplained_restatements,
     values_of,
 )
 from omegalens.analysis.prepare.held_out import joined
@@ -126,6 +127,13 @@ class Prepared:
     def coinciding(self) -> tuple[str, ...]:
         """The columns that this data cannot tell from the target."""
         return tuple(each.column for each in self.confounders if each.coincides)
+
+    @cached_property
+    def restatements(self) -> list[str]:
+        """The columns of unknown meaning that equal the classes, on the rows of validation."""
+        rows = self.rows[self.in_folds]
+        target = _target(self.data, rows, self.settings)
+        return [] if target is None else unexplained_restatements(self.source, rows, target)
 
     @cached_property
     def gross_outliers(self) -> tuple[Bools, Bools]:

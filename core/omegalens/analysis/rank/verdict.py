@@ -146,6 +146,8 @@ class BandJudge:
                 "of their spread. Without a target, that is all that can be tested."
             ), True
         numbers = f"held-out {self.measure} {self._quoted(small)} against {self._quoted(whole)}"
+        if share == 1:
+            return f"Every {noun} is kept, so none is singled out ({numbers}).", not worse
         is_clear = self._is_clear(small - whole)
         how = f"predict{s} {'better than' if better and is_clear else 'as well as'}"
         if worse:
