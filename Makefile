@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint check-wheel check-image check-browsers lock
+.PHONY: run test test-quick lint check-wheel check-image check-browsers lock
 
 # Options go in ARGS, as in: make run ARGS="--port 8600"
 run: .venv/installed
@@ -9,6 +9,10 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+QUICK := lvq posterior linear preprocessing resampling validation io figures lessons
+test-quick:
+	$(MAKE) --no-print-directory test ARGS="$(addprefix tests/,$(QUICK)) $(ARGS)"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

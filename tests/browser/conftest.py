@@ -21,7 +21,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def address(browser):
-    with serve() as server:
+    # The jobs that one test leaves behind must not slow the next ones.
+    with serve(OMEGALENS_ABANDONED_SECONDS="10") as server:
         yield server.address
 
 

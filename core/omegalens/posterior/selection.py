@@ -39,9 +39,9 @@ _MOST_SUBSAMPLE_ROWS = 128
 # Outputs hold no noise, so every channel would help to reproduce them. This share of their
 # variance is therefore treated as noise.
 _NOISE_OF_ONE_OUTPUT, _NOISE_OF_A_METRIC = 0.01**2, 0.15**2
-# A squared error within this factor of the best is as good. That of class indicators can grow more
-# before it changes a predicted class.
-_TOLERANCE_OF_MEASUREMENTS, _TOLERANCE_OF_CLASSES = 1.02**2, 1.1**2
+# A squared error within this factor of the best is as good. Where several outputs only serve to
+# classify, it can grow more before a predicted class changes.
+_ERROR_TOLERANCE, _TOLERANCE_OF_CLASSES = 1.02**2, 1.1**2
 _FOLDS = 5
 _PENALTIES = np.geomspace(1, 1e-7, 85)[1:]  # relative to the least that selects no channel
 _MOST_LASSO_STEPS = 500
@@ -262,8 +262,8 @@ class ChannelSelection(Selection):
     ) -> None:
         super().__init__(X, Z, reference, seed)
         self._scale = np.sqrt(np.mean(self._X**2)) or 1.0
-        is_measured = reference.is_measured
-        self._tolerance = _TOLERANCE_OF_MEASUREMENTS if is_measured else _TOLERANCE_OF_CLASSES
+        classifies = not reference.is_measured and Z.shape[1] > 1
+        self._tolerance = _TOLERANCE_OF_CLASSES if classifies else _ERROR_TOLERANCE
         # Only the part that predicts the target: a metric of full rank would need every feature.
         self._leading, rows = leading_components(self._predicted), np.arange(len(X))
         self._alphas = _PENALTIES * np.abs(self._X.T @ self._leading).max() / self._scale / len(X)
