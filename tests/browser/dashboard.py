@@ -85,7 +85,7 @@ class Dashboard:
         """Wait until the page has requested that many runs in all, and has drawn the last."""
         runs, deadline = self._runs, time.monotonic() + _TIMEOUT_SECONDS
         while True:
-            self.page.wait_for_function(_IDLE, polling=50, timeout=1000 * _TIMEOUT_SECONDS)
+            self.page.wait_for_function(_IDLE, timeout=1000 * _TIMEOUT_SECONDS)
             finished = runs.finished
             drawn = self.page.evaluate(_IDLE_AFTER_PAINTING) and runs.finished == finished
             if drawn and runs.requests >= requests and not (runs.requested or runs.running):
