@@ -17,8 +17,6 @@ export default function ({ data, parentElement, setStateValue }) {
     release: (release) => setStateValue("release", release),
     choose: (option) => setStateValue("choice", { option, at: Date.now() }),
   });
-  return () => {
-    view.close();
-    views.delete(parentElement);
-  };
+  // Streamlit also calls this when newer data overtakes the present, and the view must then live on.
+  return () => parentElement.isConnected || view.close();
 }
