@@ -41,15 +41,27 @@ def test_compiled_steps_equal_the_literal_rule(update, n_metrics):
     expected_prototypes, expected = literal_rule(update, X, codes, prototypes, labels, omegas)
 
     state = (X, codes, np.arange(200), prototypes, labels)
-    settings = (np.full(200, ETA_W), np.full(200, ETA), MU, prototypes.copy(), np.inf)
+    settings = (np.ones(200), ETA_W, np.array([ETA]), np.array([MU]), prototypes.copy(), np.inf)
     if update == "lambda":
         matrices = omegas @ omegas.mT
-        lambda_steps(*state, matrices, *settings)
+        lambda_steps(*state, matrices, *settings, None)
     else:
-        omega_steps(*state, omegas, *settings, update == "symmetric")
+        omega_steps(*state, omegas, *settings, None, update == "symmetric")
         matrices = omegas.mT @ omegas
     assert_allclose(matrices, expected, atol=1e-10)
     assert_allclose(prototypes, expected_prototypes, atol=1e-10)
+
+
+def test_the_loop_for_a_plane_equals_the_general_one():
+    rng, found = np.random.default_rng(0), []
+    X, codes, start = rng.normal(size=(200, 2)), rng.integers(2, size=200), np.eye(2)
+    for dimensions in (None, (0, 1)):
+        prototypes, matrices = start.copy(), np.eye(2)[None] / 2
+        state = (X, codes, np.arange(200), prototypes, np.arange(2), matrices, np.ones(200))
+        lambda_steps(*state, ETA_W, np.array([ETA]), np.array([MU]), start, np.inf, dimensions)
+        found.append(np.vstack([prototypes, matrices[0]]))
+    assert_allclose(*found, atol=1e-12)
+    assert not np.allclose(found[0][2:], np.eye(2) / 2)
 
 
 def test_a_long_collapse_stays_symmetric_and_positive():

@@ -80,16 +80,15 @@ class Schedule:
         on_lambda = self.update == "lambda"
         on_omega = partial(omega_steps, symmetric=self.update == "symmetric")
         steps = lambda_steps if on_lambda else on_omega
+        dimensions = (0, 1) if r == 2 else None  # the playground's plane gets a loop of its own
         euclidean = np.eye(r) / (r if on_lambda else r**0.5)
         metrics = np.tile(euclidean, (len(mu), self.metrics, 1, 1))  # each Λ, or each Ωᵀ
         prototypes = np.tile(self.initial_prototypes, (len(mu), 1, 1))
+        models = prototypes.reshape(-1, r), self.labels, metrics.reshape(-1, r, r)  # views
+        rates = float(self.prototype_rate), eta, np.array(mu, dtype=float)
         drift_limit = self.initial_prototypes, _MAX_DRIFT * self.spread**0.5
         for order, decay, done in self._segments(checkpoints, len(mu)):
-            prototype_rates = self.prototype_rate * decay
-            for t in range(len(mu)):
-                model = prototypes[t], self.labels, metrics[t]
-                rates = prototype_rates, eta[t] * decay
-                steps(self.Z, self.codes, order, *model, *rates, mu[t], *drift_limit)
+            steps(self.Z, self.codes, order, *models, decay, *rates, *drift_limit, dimensions)
             if not np.isfinite(metrics).all():
                 raise InputError(
                     f"Training diverged by epoch {done / n:.3g}. Lower prototype_rate and "
