@@ -39,9 +39,9 @@ def numpy_seconds(X: Floats, codes: Ints, means: Floats, eta: float, order: Ints
 def compiled_seconds(X: Floats, codes: Ints, means: Floats, eta: float, order: Ints) -> float:
     matrices = np.tile(np.eye(X.shape[1]) / X.shape[1], (CLASSES, 1, 1))
     model = (means.copy(), np.arange(CLASSES), matrices)
-    rates = (np.full(len(order), PROTOTYPE_RATE), np.full(len(order), eta))
+    rates = (np.ones(len(order)), PROTOTYPE_RATE, np.array([eta]), np.array([MU]))
     start = perf_counter()
-    lambda_steps(X, codes, order, *model, *rates, MU, means, np.inf)
+    lambda_steps(X, codes, order, *model, *rates, means, np.inf, None)
     return (perf_counter() - start) / len(order)
 
 
