@@ -127,7 +127,10 @@ if path := results.result(SLIDER, "Regularizing"):
         elif not path.searched:
             chosen = rule(work.recipe, work.data.target_name)
             by_hand = "Choosing another by its held-out score makes that score too good."
-            st.caption(plain(f"“Automatic” is the place that best {chosen}. {by_hand}"))
+            place = f"is the place that best {chosen}"
+            if path.noun and path.noun != "band":  # the lasso stops short of its best
+                place = f"keeps the fewest that {chosen} nearly as well as any"
+            st.caption(plain(f"“Automatic” {place}. {by_hand}"))
     height = "clamp(360px, 100vh - 345px, 700px)"
     live.show(
         (selection_scene if path.noun else strength_scene)(path), "strength", release, height=height

@@ -30,7 +30,7 @@ def test_the_positive_class_and_a_finished_test_reach_the_report(app):
     rows = [f"{i % 7 + i % 2},{i % 5},{('case', 'control')[i % 2]}" for i in range(24)]
     app.open("data").upload("cohort.csv", "\n".join(["a,b,diagnosis", *rows]))
     app.go("Validate").shows("ROC of case")
-    app.click("More about validation").click("Choose μ inside the folds")
+    app.click("More about validation").click("Try smaller panels")
     app.page.get_by_role("button", name="Validate", exact=True).click()
     specificity = app.settle().metric("Specificity")
     app.select("Positive class", "control").click("Permutation test").select("Shuffles", "19")

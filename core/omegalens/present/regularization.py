@@ -116,7 +116,9 @@ def _methods(recipe: Recipe, facts: Facts) -> list[str]:
     chosen = f"best {rule(recipe, facts['target'])}"
     if settings.method in SELECTED:
         noun, count, channels = facts["kept"]
-        size = f"as many as {chosen}" if settings.keep is None else "a share set by the analyst"
+        fewest = f"the fewest that {rule(recipe, facts['target'])} nearly as well as any number"
+        size = f"as many as {chosen}" if noun == "band" else fewest
+        size = size if settings.keep is None else "a share set by the analyst"
         kept = f"{counted(count, noun)}" + (f" ({channels:,} channels)" if noun == "band" else "")
         return [f"Its outputs were reproduced from {kept}, {size}, by {search_in_words(noun)}."]
     if settings.method == "learned":

@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing
+from contextlib import suppress
 from functools import partial
 from threading import Event
 from typing import Any, TypeVar
@@ -35,27 +35,30 @@ def on_cluster(calls: Sequence[Call[T]], scheduler: str, stop: Event) -> Iterato
             f"No Dask scheduler answers at {scheduler!r} ({error}). "
             "Check the address and that the scheduler runs, or leave it out."
         ) from error
-    with closing(client):
-        try:
-            yield from _results(calls, client, scheduler, stop)
-        except distributed.KilledWorker as error:
+    try:
+        yield from _results(calls, client, scheduler, stop)
+    except distributed.KilledWorker as error:
+        raise TransientError(
+            f"The Dask workers at {scheduler!r} keep dying on one fold. Give them more memory, "
+            "or leave the scheduler out."
+        ) from error
+    except Exception as error:
+        if isinstance(error, RuntimeError) and "deserialization" in str(error):
             raise TransientError(
-                f"The Dask workers at {scheduler!r} keep dying on one fold. Give them more memory, "
-                "or leave the scheduler out."
+                f"The Dask scheduler at {scheduler!r} cannot read the folds. Install this "
+                "version of omegalens for it, or leave it out."
             ) from error
-        except Exception as error:
-            if isinstance(error, RuntimeError) and "deserialization" in str(error):
-                raise TransientError(
-                    f"The Dask scheduler at {scheduler!r} cannot read the folds. Install this "
-                    "version of omegalens for it, or leave it out."
-                ) from error
-            # A client that has lost its scheduler raises errors of many classes.
-            if client.status == "running" and not isinstance(error, OSError | CancelledError):
-                raise
-            raise TransientError(
-                f"The connection to the Dask scheduler at {scheduler!r} was lost. "
-                "Start it again, or leave it out."
-            ) from error
+        # A client that has lost its scheduler raises errors of many classes.
+        if client.status == "running" and not isinstance(error, OSError | CancelledError):
+            raise
+        raise TransientError(
+            f"The connection to the Dask scheduler at {scheduler!r} was lost. "
+            "Start it again, or leave it out."
+        ) from error
+    finally:
+        # Closing can collide with Dask's attempt to reconnect, which must not hide the cause.
+        with suppress(RuntimeError, OSError):
+            client.close()
 
 
 def _results(calls: Sequence[Call[T]], client: Any, scheduler: str, stop: Event) -> Iterator[T]:

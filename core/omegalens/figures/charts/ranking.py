@@ -25,7 +25,9 @@ def bands(banded: BandResult, held_out: Bools | None = None) -> Figure:
     score = _trace(data, banded.scores, name, BLUE, banded.gaps)
     y = axis(f"{name} ({prepared.space} data)", rangemode="tozero")
     if banded.small:
-        y = axis("Frequency (share of fits)", range=[0, 1.15], tickvals=[0, 0.5, 1])
+        # A table's long feature names leave its plot too low for the longer title.
+        words = "Share of fits" if banded.gaps is None else "Frequency (share of fits)"
+        y = axis(words, range=[0, 1.15], tickvals=[0, 0.5, 1])
     layout: dict[str, Any] = {"dragmode": "select", "selectdirection": "h", "shapes": []}
     if banded.gaps is None:
         best = covered(banded.bands, len(banded.scores))

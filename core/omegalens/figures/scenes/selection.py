@@ -38,7 +38,7 @@ def selection_scene(path: RegularizationPath) -> Scene:
 def _kept(path: RegularizationPath) -> Part:
     """The channels in use, shaded over the mean spectrum or over each feature's frequency."""
     prepared, at = path.mapped.prepared, positions(path.mapped.prepared.data)
-    values, name = path.frequency, "Share of subsamples that use it"
+    values, name = path.frequency, "Share of fits"
     if prepared.gaps is not None:
         values = prepared.mean_spectrum
         name = f"Mean ({prepared.data.value_unit or 'data units'})"
