@@ -123,8 +123,10 @@ class Workspace:
         if held_out is not None:
             held_out = _read_like(file or held_out, data, source)
         notices, given = dict(self.notices) if alike else {}, self.analysis.coefficients
+        lasting: Collection[str] = ()
         if alike:
             same_target = data.target_name == self.data.target_name
+            lasting = NO_COHORT if same_target else OF_COLUMNS
             kind = (self.recipe if same_target else recipe).preparation.target_kind
             recipe = following_target(self.recipe.changed(_KIND, kind), self.recipe)
             if not same_samples:
@@ -135,10 +137,7 @@ class Workspace:
                 recipe = _with_automatic_strength(recipe, notices, "data or target")
             if given is not None and not same_features:
                 notices["coefficients"] = "The features changed, so upload the coefficients again."
-        lasting = NO_COHORT if alike and data.target_name == self.data.target_name else OF_COLUMNS
-        recipe = _with_cohort(
-            recipe, self.recipe, lasting if alike else (), data, held_out, notices
-        )
+        recipe = _with_cohort(recipe, self.recipe, lasting, data, held_out, notices)
         if not same_features:
             given = self.coefficient_file = self.coefficients_from = None
         model = self.opened or self.awaited

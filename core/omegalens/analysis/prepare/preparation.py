@@ -114,10 +114,14 @@ class Prepared:
         return tuple(self.data.feature_names[column] for column in found)
 
     @cached_property
+    def _target_in_folds(self) -> Target | None:
+        return _target(self.data, self.rows[self.in_folds], self.settings)
+
+    @cached_property
     def confounders(self) -> tuple[Confounder, ...]:
         """The other columns that go with the target, on the rows that validation uses."""
         own = self.in_folds
-        if (target := _target(self.data, self.rows[own], self.settings)) is None:
+        if (target := self._target_in_folds) is None:
             return ()
         units = np.unique(self.units[own], return_inverse=True)[1]
         adjusted = self.settings.confounders
@@ -131,8 +135,7 @@ class Prepared:
     @cached_property
     def restatements(self) -> list[str]:
         """The columns of unknown meaning that equal the classes, on the rows of validation."""
-        rows = self.rows[self.in_folds]
-        target = _target(self.data, rows, self.settings)
+        rows, target = self.rows[self.in_folds], self._target_in_folds
         return [] if target is None else unexplained_restatements(self.source, rows, target)
 
     @cached_property
